@@ -38,7 +38,7 @@ def _run(arguments: list[str]) -> int:
             stream.reconfigure(errors="backslashreplace")
     replay = None
     if arguments[:1] == ["check"] and "--no-cache" not in arguments:
-        from xcomlint.engine.replay import Replay
+        from xcomlint.engine.cache.replay import Replay
 
         replay = Replay(arguments)
         if outcome := replay.recall():

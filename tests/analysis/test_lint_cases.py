@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from xcomlint.engine.findings import findings_of
+from xcomlint.engine.findings.selection import findings_of
 from xcomlint.engine.run import analyse_paths
 
 CASES = sorted((Path(__file__).parents[1] / "fixtures" / "lint").glob("[a-z]*"))

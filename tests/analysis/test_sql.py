@@ -1,6 +1,6 @@
 import pytest
 
-from xcomlint.interp.sql import UNBOUNDED, most_rows
+from xcomlint.interp.payload.sql import UNBOUNDED, most_rows
 from xcomlint.model.names import HOLE
 
 

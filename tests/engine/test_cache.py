@@ -92,7 +92,7 @@ def test_an_unchanged_project_needs_no_heavy_import(workspace):
     )
     assert first[:2] == again[:2]
     imported = {line.rpartition("|")[2].strip() for line in again.err.splitlines()}
-    assert "xcomlint.engine.replay" in imported
+    assert "xcomlint.engine.cache.replay" in imported
     assert not imported & {"click", "astroid", "pathspec", "tomllib", "xcomlint.rules"}
 
 

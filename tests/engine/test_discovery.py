@@ -7,9 +7,9 @@ import pytest
 
 from tests.engine.workspace import READER, dag_calling, heavy_dag
 from xcomlint import limits
-from xcomlint.engine.discover import discover
-from xcomlint.engine.recording import RecordingDisk
-from xcomlint.engine.roots import find_root
+from xcomlint.engine.cache.recording import RecordingDisk
+from xcomlint.engine.discovery.discover import discover
+from xcomlint.engine.discovery.roots import find_root
 
 
 def paths(workspace, *arguments):

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.engine.workspace import miswired_dag
-from xcomlint.engine.pins import Pins
-from xcomlint.engine.recording import RecordingDisk
+from xcomlint.engine.cache.recording import RecordingDisk
+from xcomlint.engine.discovery.pins import Pins
 
 
 def version_for(workspace, files, folder="dags"):

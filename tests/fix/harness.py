@@ -4,9 +4,9 @@ from pathlib import Path
 from textwrap import dedent
 
 from tests.support.files import write
-from xcomlint.engine.fixing import changes_for
+from xcomlint.engine.findings.fixing import changes_for
+from xcomlint.engine.findings.verdict import judge
 from xcomlint.engine.run import analyse_paths
-from xcomlint.engine.verdict import judge
 from xcomlint.fix.write import write_changes
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "fix"

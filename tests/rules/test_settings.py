@@ -4,7 +4,7 @@ import pytest
 
 from xcomlint.model.facts import merge
 from xcomlint.rules import run_rules
-from xcomlint.rules.deployment import OBJECT_STORAGE
+from xcomlint.rules.deployment.settings import OBJECT_STORAGE
 from xcomlint.settings.names import is_settings_file
 from xcomlint.settings.read import read_settings
 from xcomlint.source.disk import Disk

@@ -22,7 +22,7 @@ from xcomlint.cli.options import (
     run_analysis,
 )
 from xcomlint.cli.output import Failure, notice, write_output
-from xcomlint.engine.findings import findings_of
+from xcomlint.engine.findings.selection import findings_of
 from xcomlint.report.plain import count
 
 FORMATS = ("text", "json")

@@ -19,9 +19,9 @@ from xcomlint.cli.options import (
 from xcomlint.cli.output import notice, wants_colour, write_output
 from xcomlint.config import parse_codes
 from xcomlint.engine.analysis import Analysis
-from xcomlint.engine.replay import Replay
-from xcomlint.engine.roots import absolute, check_codes
-from xcomlint.engine.verdict import judge, record_baseline
+from xcomlint.engine.cache.replay import Replay
+from xcomlint.engine.discovery.roots import absolute, check_codes
+from xcomlint.engine.findings.verdict import judge, record_baseline
 from xcomlint.fix.root import check_storage_root
 from xcomlint.model.finding import Severity
 from xcomlint.report.plain import count, relative

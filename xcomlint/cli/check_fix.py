@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from xcomlint.cli.output import Failure, notice, write_output
 from xcomlint.engine.analysis import Analysis
-from xcomlint.engine.fixing import changes_for
-from xcomlint.engine.verdict import Verdict, judge
+from xcomlint.engine.findings.fixing import changes_for
+from xcomlint.engine.findings.verdict import Verdict, judge
 from xcomlint.fix.changes import Changes
 from xcomlint.fix.patch import unified_patch
 from xcomlint.fix.write import WriteError, write_changes

@@ -4,7 +4,7 @@ import importlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from xcomlint.engine.verdict import Verdict
+from xcomlint.engine.findings.verdict import Verdict
 from xcomlint.fix.advice import BACKEND_ADVICE, BACKEND_NOTE
 from xcomlint.model.finding import Finding
 from xcomlint.report import summary
@@ -37,7 +37,7 @@ def compose(verdicts: Sequence[Verdict], layout: Layout, remarks: Sequence[str])
         findings, advice = list(map(_without_backend_note, findings)), f"{BACKEND_ADVICE}\n\n"
 
     def fingerprints() -> list[str]:
-        from xcomlint.engine.identity import fingerprints_of
+        from xcomlint.engine.findings.identity import fingerprints_of
 
         return fingerprints_of(findings, disk)
 

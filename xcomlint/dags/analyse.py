@@ -5,17 +5,17 @@ from collections.abc import Callable, Container, Sequence
 
 from xcomlint import limits
 from xcomlint.catalog.load import load_catalog
-from xcomlint.dags.dag_objects import stand_in_dag
-from xcomlint.dags.edges import adopt
+from xcomlint.dags.build.dag_objects import stand_in_dag
+from xcomlint.dags.build.edges import adopt
 from xcomlint.dags.export import export_dag, upstream_first
 from xcomlint.dags.host import AirflowHost
 from xcomlint.dags.interest import READS_VARIABLE
-from xcomlint.dags.loose import Maker, holds_task_code, loose_ends, unscheduled
-from xcomlint.dags.running import Runner
+from xcomlint.dags.run.running import Runner
 from xcomlint.dags.state import DagState, World
-from xcomlint.interp import modules
+from xcomlint.dags.unused_code import Maker, holds_task_code, loose_ends, unscheduled
 from xcomlint.interp.interpreter import Interpreter
 from xcomlint.interp.machine import OutOfStepsError
+from xcomlint.interp.objects import modules
 from xcomlint.interp.reach import AMBIENT
 from xcomlint.interp.stack import with_deep_stack
 from xcomlint.model.facts import FileFacts, Problem, ProblemKind

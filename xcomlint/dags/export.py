@@ -1,9 +1,9 @@
 """Turning what was built into the plain model."""
 
 from xcomlint.dags.state import DagState, PushRecord, TaskState, World
-from xcomlint.dags.storage import Saved
-from xcomlint.interp.content import content_of
-from xcomlint.interp.joins import known_int, walk
+from xcomlint.dags.xcom.storage import Saved
+from xcomlint.interp.payload.content import content_of
+from xcomlint.interp.values.joins import known_int, walk
 from xcomlint.model.dag import Dag, Push, Task, VariableUse
 from xcomlint.model.span import Note
 from xcomlint.source.tree import span_of

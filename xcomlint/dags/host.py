@@ -6,18 +6,18 @@ from collections.abc import Callable
 
 from astroid import nodes
 
-from xcomlint.dags import operators, wiring
-from xcomlint.dags.context import TaskInstance, xcom_call
-from xcomlint.dags.dag_objects import DagValue
-from xcomlint.dags.groups import new_group
+from xcomlint.dags.build import operators, wiring
+from xcomlint.dags.build.dag_objects import DagValue
+from xcomlint.dags.build.groups import new_group
+from xcomlint.dags.build.tasks import TaskValue
 from xcomlint.dags.interest import own_reach
 from xcomlint.dags.names import AirflowNames
+from xcomlint.dags.run.context import TaskInstance, xcom_call
 from xcomlint.dags.state import World, native
-from xcomlint.dags.tasks import TaskValue
-from xcomlint.interp.classes import find
-from xcomlint.interp.joins import walk
 from xcomlint.interp.machine import Special
-from xcomlint.interp.values import (
+from xcomlint.interp.objects.classes import find
+from xcomlint.interp.values.joins import walk
+from xcomlint.interp.values.kinds import (
     NONE,
     UNKNOWN,
     Args,

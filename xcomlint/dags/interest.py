@@ -7,11 +7,11 @@ from operator import or_
 
 from astroid import nodes
 
-from xcomlint.dags.context import TaskInstance
-from xcomlint.interp.joins import walk
+from xcomlint.dags.run.context import TaskInstance
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.reach import AMBIENT, FIRST_HOST_FLAG, UNSEEN, is_watched, reach
-from xcomlint.interp.values import NONE, Args, Bound, Function, Value
+from xcomlint.interp.values.joins import walk
+from xcomlint.interp.values.kinds import NONE, Args, Bound, Function, Value
 from xcomlint.source.signature import signature_of
 from xcomlint.source.tree import Node, body_of, lines_of, once_per_node, words_of
 

@@ -4,19 +4,25 @@ import re
 from collections.abc import Callable
 
 from xcomlint.catalog.tables import Catalog
-from xcomlint.dags import operators, storage, wiring
-from xcomlint.dags.context import VariableClass, XComClass, new_context
-from xcomlint.dags.dag_objects import new_dag
-from xcomlint.dags.decorators import AssetDecorator, DagDecorator, GroupDecorator, TaskDecorator
-from xcomlint.dags.groups import new_group
-from xcomlint.dags.results import Result
-from xcomlint.dags.returns import PokeResult
-from xcomlint.dags.scopes import TaskList, tasks_in
+from xcomlint.dags.build import operators, wiring
+from xcomlint.dags.build.dag_objects import new_dag
+from xcomlint.dags.build.decorators import (
+    AssetDecorator,
+    DagDecorator,
+    GroupDecorator,
+    TaskDecorator,
+)
+from xcomlint.dags.build.groups import new_group
+from xcomlint.dags.build.scopes import TaskList, tasks_in
+from xcomlint.dags.build.tasks import TaskValue
+from xcomlint.dags.build.xcom_args import Result
+from xcomlint.dags.run.context import VariableClass, XComClass, new_context
 from xcomlint.dags.state import World, native
-from xcomlint.dags.tasks import TaskValue
-from xcomlint.interp.joins import verdict
+from xcomlint.dags.xcom import storage
+from xcomlint.dags.xcom.returns import PokeResult
 from xcomlint.interp.machine import Machine, Special
-from xcomlint.interp.values import (
+from xcomlint.interp.values.joins import verdict
+from xcomlint.interp.values.kinds import (
     NONE,
     PLAIN,
     UNKNOWN,

@@ -7,9 +7,9 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from xcomlint.catalog.schema import OperatorFacts
-from xcomlint.interp.joins import options, present
 from xcomlint.interp.machine import Machine
-from xcomlint.interp.values import PLAIN, Args, Bulk, Instance, Map, Region, Value
+from xcomlint.interp.values.joins import options, present
+from xcomlint.interp.values.kinds import PLAIN, Args, Bulk, Instance, Map, Region, Value
 from xcomlint.model.dag import Pull, Push, Runs, VariableUse
 from xcomlint.model.facts import Misuse, MisuseKind
 from xcomlint.model.names import HOLE, may_match

@@ -3,8 +3,8 @@
 import os
 from collections.abc import Iterable, Sequence
 
+from xcomlint.engine.discovery.roots import ancestors
 from xcomlint.engine.project import Project
-from xcomlint.engine.roots import ancestors
 from xcomlint.engine.workers import InternalFailure
 from xcomlint.model.dag import Dag
 from xcomlint.model.facts import FileFacts, Flow, merge

@@ -6,13 +6,13 @@ import os
 import tokenize
 
 from xcomlint.engine.analysis import Analysis
-from xcomlint.engine.baseline import Baseline
-from xcomlint.engine.discover import is_installed
-from xcomlint.engine.findings import findings_in_paths
-from xcomlint.engine.noqa import without_suppressed
+from xcomlint.engine.cache.recording import RecordingDisk
+from xcomlint.engine.discovery.discover import is_installed
+from xcomlint.engine.discovery.roots import find_root, load_config
+from xcomlint.engine.findings.baseline import Baseline
+from xcomlint.engine.findings.noqa import without_suppressed
+from xcomlint.engine.findings.selection import findings_in_paths
 from xcomlint.engine.project import Effort, Project
-from xcomlint.engine.recording import RecordingDisk
-from xcomlint.engine.roots import find_root, load_config
 from xcomlint.engine.workers import InternalFailure, collector_off
 from xcomlint.model.finding import Finding
 from xcomlint.source.text import decode_lines

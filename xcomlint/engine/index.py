@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 
-from xcomlint.engine.recording import RecordingDisk
+from xcomlint.engine.cache.recording import RecordingDisk
 
 _IMPORT = re.compile(
     rb"import(?:_module|__|(?<![\w.]import))\b[ \t]*"

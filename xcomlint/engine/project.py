@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from xcomlint.config import Config, ConfigError
-from xcomlint.engine.discover import discover
-from xcomlint.engine.fact_cache import FactCache
+from xcomlint.engine.cache.fact_cache import FactCache
+from xcomlint.engine.cache.recording import RecordingDisk
+from xcomlint.engine.discovery.discover import discover
+from xcomlint.engine.discovery.patterns import Patterns, is_ignored, read_airflowignore
+from xcomlint.engine.discovery.pins import Pins
 from xcomlint.engine.index import Index
-from xcomlint.engine.patterns import Patterns, is_ignored, read_airflowignore
-from xcomlint.engine.pins import Pins
-from xcomlint.engine.recording import RecordingDisk
 from xcomlint.engine.workers import InternalFailure, Worker
 from xcomlint.model.facts import FileFacts
 from xcomlint.model.span import Span

@@ -7,9 +7,9 @@ from typing import Any
 
 from xcomlint.config import ConfigError
 from xcomlint.engine.analysis import Analysis
+from xcomlint.engine.cache.recording import RecordingDisk
+from xcomlint.engine.discovery.roots import absolute, find_root, load_config
 from xcomlint.engine.project import Effort, Progress, Project
-from xcomlint.engine.recording import RecordingDisk
-from xcomlint.engine.roots import absolute, find_root, load_config
 
 
 def analyse_paths(

@@ -1,9 +1,11 @@
 """The parts of the interpreter, put together."""
 
-from xcomlint.interp import access, calls, expressions, operators, statements, strings
 from xcomlint.interp.machine import Machine
-from xcomlint.interp.stdlib import CONSTANTS
-from xcomlint.interp.values import External, Str, Value
+from xcomlint.interp.objects import access, calls, operators
+from xcomlint.interp.stdlib import strings
+from xcomlint.interp.stdlib.registry import CONSTANTS
+from xcomlint.interp.syntax import expressions, statements
+from xcomlint.interp.values.kinds import External, Str, Value
 
 
 class Interpreter(Machine):

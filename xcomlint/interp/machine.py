@@ -10,8 +10,8 @@ from typing import Protocol, TypeVar
 
 from xcomlint import limits
 from xcomlint.catalog.tables import Catalog
-from xcomlint.interp.joins import join_all, present
-from xcomlint.interp.values import (
+from xcomlint.interp.values.joins import join_all, present
+from xcomlint.interp.values.kinds import (
     PLAIN,
     UNKNOWN,
     Args,

@@ -5,10 +5,10 @@ from functools import partial
 
 from astroid import nodes
 
-from xcomlint.interp.joins import walk
 from xcomlint.interp.machine import Machine, Special
-from xcomlint.interp.modules import locate_module
-from xcomlint.interp.values import (
+from xcomlint.interp.objects.modules import locate_module
+from xcomlint.interp.values.joins import walk
+from xcomlint.interp.values.kinds import (
     UNKNOWN,
     Bound,
     Class,

@@ -5,10 +5,10 @@ from collections.abc import Hashable
 
 from astroid import nodes
 
-from xcomlint.interp.joins import options, walk
 from xcomlint.interp.machine import Machine, Special
 from xcomlint.interp.reach import SHARED_STATE, can_be_filled, is_watched, reach
-from xcomlint.interp.values import (
+from xcomlint.interp.values.joins import options, walk
+from xcomlint.interp.values.kinds import (
     Args,
     Const,
     Data,

@@ -8,7 +8,7 @@ from xcomlint.model.dag import Dag, Pull, Push, PushVia, Task
 from xcomlint.model.facts import Flow
 from xcomlint.model.names import may_match
 from xcomlint.model.span import Note, Span
-from xcomlint.rules.deployment import Deployment
+from xcomlint.rules.deployment.settings import Deployment
 from xcomlint.rules.graph import Graph
 
 

@@ -44,8 +44,8 @@ from collections.abc import Iterator
 
 from xcomlint.model.finding import Finding
 from xcomlint.model.payload import PayloadKind
-from xcomlint.rules.payloads import payload_findings
 from xcomlint.rules.project import Project
+from xcomlint.rules.pushes.payloads import payload_findings
 
 CODE = "XCM103"
 

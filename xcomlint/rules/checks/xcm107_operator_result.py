@@ -29,8 +29,8 @@ from collections.abc import Iterator
 
 from xcomlint.model.dag import PushVia
 from xcomlint.model.finding import Finding
-from xcomlint.rules.payloads import heavy_uses, site_finding
 from xcomlint.rules.project import Project
+from xcomlint.rules.pushes.payloads import heavy_uses, site_finding
 
 CODE = "XCM107"
 

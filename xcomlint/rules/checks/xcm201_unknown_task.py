@@ -38,9 +38,9 @@ with DAG("compaction"), TaskGroup("daily"):
 from collections.abc import Iterator
 
 from xcomlint.model.finding import Finding
-from xcomlint.rules.guesses import guess_by_key, guess_by_name
 from xcomlint.rules.project import Project, PullUse
-from xcomlint.rules.pulls import Fault, defined_here, is_local, pull_findings, pulls
+from xcomlint.rules.pulls.guesses import guess_by_key, guess_by_name
+from xcomlint.rules.pulls.reporting import Fault, defined_here, is_local, pull_findings, pulls
 from xcomlint.rules.wording import listed, quoted
 
 CODE = "XCM201"

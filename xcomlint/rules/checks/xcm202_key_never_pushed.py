@@ -42,9 +42,9 @@ from itertools import chain
 from xcomlint.model.dag import Task
 from xcomlint.model.finding import Finding
 from xcomlint.rules.graph import never_pushes
-from xcomlint.rules.missing_key import describe_missing_key, similar_key
 from xcomlint.rules.project import Project, PullUse
-from xcomlint.rules.pulls import (
+from xcomlint.rules.pulls.missing_key import describe_missing_key, similar_key
+from xcomlint.rules.pulls.reporting import (
     ids_tried,
     is_local,
     named_tasks,

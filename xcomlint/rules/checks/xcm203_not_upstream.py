@@ -41,9 +41,9 @@ from collections.abc import Iterator
 from xcomlint.model.dag import PullVia
 from xcomlint.model.finding import Finding
 from xcomlint.model.names import is_known
-from xcomlint.rules.ordering import late_producers
 from xcomlint.rules.project import Project, PullUse
-from xcomlint.rules.pulls import Fault, defined_here, is_local, pull_findings, pulls
+from xcomlint.rules.pulls.ordering import late_producers
+from xcomlint.rules.pulls.reporting import Fault, defined_here, is_local, pull_findings, pulls
 from xcomlint.rules.wording import quoted
 
 CODE = "XCM203"

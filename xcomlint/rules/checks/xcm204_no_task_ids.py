@@ -38,9 +38,9 @@ with DAG("batches"):
 from collections.abc import Iterator
 
 from xcomlint.model.finding import Finding
-from xcomlint.rules.own_rows import may_read_itself, reads_cleared_row
 from xcomlint.rules.project import Project, PullUse
-from xcomlint.rules.pulls import Fault, defined_here, is_local, pull_findings, pulls
+from xcomlint.rules.pulls.own_rows import may_read_itself, reads_cleared_row
+from xcomlint.rules.pulls.reporting import Fault, defined_here, is_local, pull_findings, pulls
 from xcomlint.rules.wording import listed, literal
 
 CODE = "XCM204"

@@ -40,7 +40,7 @@ from collections.abc import Iterator
 from xcomlint.model.finding import Finding
 from xcomlint.model.payload import Shape
 from xcomlint.rules.project import Project, PullUse
-from xcomlint.rules.pulls import Fault, pull_findings, pulls
+from xcomlint.rules.pulls.reporting import Fault, pull_findings, pulls
 from xcomlint.rules.wording import quoted
 
 CODE = "XCM205"

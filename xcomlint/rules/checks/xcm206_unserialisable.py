@@ -39,9 +39,9 @@ with DAG("backfill"):
 from collections.abc import Iterator
 
 from xcomlint.model.finding import Finding
-from xcomlint.rules.advice import plain_value_instead, stop_pushing
 from xcomlint.rules.project import Project
-from xcomlint.rules.pushes import push_finding, pushed, readers_of
+from xcomlint.rules.pushes.advice import plain_value_instead, stop_pushing
+from xcomlint.rules.pushes.reporting import push_finding, pushed, readers_of
 from xcomlint.rules.wording import listed
 
 CODE = "XCM206"

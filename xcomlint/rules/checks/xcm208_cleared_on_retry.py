@@ -39,9 +39,9 @@ from collections.abc import Iterator
 
 from xcomlint.model.finding import Finding
 from xcomlint.model.span import Note
-from xcomlint.rules.own_rows import reads_cleared_row
 from xcomlint.rules.project import Project, PullUse
-from xcomlint.rules.pulls import Fault, is_local, pull_findings, pulls
+from xcomlint.rules.pulls.own_rows import reads_cleared_row
+from xcomlint.rules.pulls.reporting import Fault, is_local, pull_findings, pulls
 
 CODE = "XCM208"
 

@@ -33,7 +33,7 @@ from collections.abc import Iterator
 
 from xcomlint.model.finding import Finding
 from xcomlint.rules.project import Project, PullUse
-from xcomlint.rules.pulls import Fault, pull_findings
+from xcomlint.rules.pulls.reporting import Fault, pull_findings
 from xcomlint.rules.wording import listed, one_line, quoted
 
 CODE = "XCM209"

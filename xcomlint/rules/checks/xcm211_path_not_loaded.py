@@ -47,7 +47,7 @@ from xcomlint.model.links import Link
 from xcomlint.model.names import RETURN_KEY, is_known
 from xcomlint.model.span import Note
 from xcomlint.rules.project import Project, PullUse
-from xcomlint.rules.pulls import Fault, pull_findings, pulls
+from xcomlint.rules.pulls.reporting import Fault, pull_findings, pulls
 from xcomlint.rules.wording import quoted
 
 CODE = "XCM211"

@@ -38,10 +38,10 @@ from collections.abc import Iterator
 
 from xcomlint.model.finding import Finding
 from xcomlint.model.names import is_known
-from xcomlint.rules.payloads import heavy_uses
 from xcomlint.rules.project import Project, PullUse
-from xcomlint.rules.pulls import Fault, pull_findings, pulls
-from xcomlint.rules.pushes import push_finding, pushed, readers_of
+from xcomlint.rules.pulls.reporting import Fault, pull_findings, pulls
+from xcomlint.rules.pushes.payloads import heavy_uses
+from xcomlint.rules.pushes.reporting import push_finding, pushed, readers_of
 from xcomlint.rules.wording import listed
 
 CODE = "XCM301"

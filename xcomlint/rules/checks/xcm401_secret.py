@@ -39,7 +39,7 @@ from collections.abc import Iterator
 
 from xcomlint.model.finding import Finding
 from xcomlint.rules.project import Project
-from xcomlint.rules.pushes import push_finding, pushed, readers_of
+from xcomlint.rules.pushes.reporting import push_finding, pushed, readers_of
 from xcomlint.rules.wording import listed
 
 CODE = "XCM401"

@@ -33,9 +33,15 @@ from collections.abc import Iterator
 
 from xcomlint.model.facts import Setting
 from xcomlint.model.finding import Finding
-from xcomlint.rules.deployment import BACKEND, UNSEEN, Deployment, is_object_storage, may_be
+from xcomlint.rules.deployment.settings import (
+    BACKEND,
+    UNSEEN,
+    Deployment,
+    is_object_storage,
+    may_be,
+)
+from xcomlint.rules.deployment.storage_options import REQUIREMENTS, spelled
 from xcomlint.rules.project import Project
-from xcomlint.rules.storage_options import REQUIREMENTS, spelled
 
 CODE = "XCM501"
 

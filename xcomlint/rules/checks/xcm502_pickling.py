@@ -19,7 +19,7 @@ export AIRFLOW__CORE__ENABLE_XCOM_PICKLING=False
 from collections.abc import Iterator
 
 from xcomlint.model.finding import Finding
-from xcomlint.rules.deployment import PICKLING, in_config_file, is_true, may_be
+from xcomlint.rules.deployment.settings import PICKLING, in_config_file, is_true, may_be
 from xcomlint.rules.project import Project
 
 CODE = "XCM502"

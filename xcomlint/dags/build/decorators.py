@@ -1,0 +1,269 @@
+"""`@task`, `@task_group`, `@dag` and `@asset`."""
+
+from astroid import nodes
+
+from xcomlint.catalog.schema import OperatorFacts
+from xcomlint.dags.build.dag_objects import new_dag
+from xcomlint.dags.build.groups import new_group
+from xcomlint.dags.build.xcom_args import Expanded, Result, RunParameter
+from xcomlint.dags.state import Expansion, World
+from xcomlint.dags.build.tasks import expansion_of, new_task
+from xcomlint.dags.build.wiring import link
+from xcomlint.interp.objects import classes
+from xcomlint.interp.syntax.annotations import annotation_name, named_by
+from xcomlint.interp.objects.functions import parameters
+from xcomlint.interp.values.joins import verdict
+from xcomlint.interp.machine import Machine, Special
+from xcomlint.interp.values.kinds import (
+    NONE,
+    PLAIN,
+    TRUE,
+    Args,
+    Bound,
+    Builtin,
+    Class,
+    External,
+    Function,
+    Instance,
+    Items,
+    Map,
+    Str,
+    Value,
+)
+from xcomlint.model.names import HOLE
+from xcomlint.source.tree import Node, keyword_nodes
+
+_MAPPINGS = {
+    "dict",
+    "Dict",
+    "Mapping",
+    "MutableMapping",
+    "OrderedDict",
+    "defaultdict",
+    "DefaultDict",
+}
+
+
+def function_in(callee: Value | None) -> Function | None:
+    while type(callee) is Bound:
+        callee = callee.callee
+    return callee if type(callee) is Function else None
+
+
+def _name_of(callee: Value) -> str:
+    if type(callee) is External:
+        return callee.name.rpartition(".")[2]
+    function = function_in(callee)
+    return function.name if function else HOLE
+
+
+def _call_inside(it: Machine, block: Special, callee: Value, args: Args) -> Value:
+    """As under `with block:`."""
+    block.enter(it, args.node)
+    try:
+        return it.call(callee, args)
+    finally:
+        block.exit(it, args.node)
+
+
+class Decorator(Special):
+    """Works both as `@decorator` and as `@decorator(options)`, and is what it then gives."""
+
+    def __init__(self, world: World, options: dict[str, Value] | None = None) -> None:
+        self.world = world
+        self.options = options or {}
+        self.unseen_options: Value | None = None
+        self.callee: Value | None = None
+        self.fixed = Args(None)  # the arguments given to `.partial`
+
+    id_option = ""  # the option that a first positional string sets
+
+    def but(self, **changes: object) -> "Decorator":
+        twin = object.__new__(type(self))
+        twin.__dict__ = self.__dict__ | changes
+        return twin
+
+    def with_options(self, args: Args) -> "Decorator":
+        unseen = self.unseen_options or args.more_keywords
+        return self.but(options=self.options | args.keywords, unseen_options=unseen)
+
+    def call(self, it: Machine, args: Args) -> Value:
+        if self.callee is not None:
+            return PLAIN if it.in_task else self.invoke(it, args, None)
+        given = args.get(0, "python_callable")
+        args.keywords.pop("python_callable", None)
+        if given is None or given is NONE:
+            return self.with_options(args)
+        if self.id_option and not isinstance(given, (Function, Bound, Special)):
+            return self.with_options(args.after([], {self.id_option: given}))
+        return self.with_options(args).decorate(it, given, args.node)
+
+    def decorate(self, it: Machine, callee: Value, node: Node) -> Value:
+        return self.but(callee=callee)
+
+    def invoke(self, it: Machine, args: Args, expansion: Expansion | None) -> Value:
+        raise NotImplementedError
+
+    def bound_to(self, instance: Instance) -> Value:
+        return self.but(callee=Bound(self.callee, [instance], {})) if self.callee else self
+
+    def attribute(self, it: Machine, name: str, node: Node) -> Value:
+        if self.callee and name in ("function", "__wrapped__", "__name__"):
+            return Str(_name_of(self.callee)) if name == "__name__" else self.callee
+        if name == "override":
+            return Builtin(self.with_options)
+        if name == "partial":
+            return Builtin(lambda args: self.but(fixed=args.after([], self.fixed.keywords)))
+        if name in ("expand", "expand_kwargs"):
+            return Builtin(lambda args: self._expand(it, name, args))
+        return PLAIN
+
+    def _expand(self, it: Machine, method: str, args: Args) -> Value:
+        expansion, keywords = expansion_of(it, method, args)
+        given = Args(args.node, (), self.fixed.keywords | keywords)
+        given.more_keywords = self.fixed.more_keywords or args.more_keywords
+        return PLAIN if it.in_task else self.invoke(it, given, expansion)
+
+    def options_as_args(self, node: Node, **defaults: Value) -> Args:
+        """An option that we cannot see may be the id."""
+        hidden = dict.fromkeys(defaults, PLAIN) if self.unseen_options else {}
+        return Args(node, (), defaults | hidden | self.options)
+
+
+class TaskDecorator(Decorator):
+    def __init__(self, world: World, name: str, facts: OperatorFacts) -> None:
+        super().__init__(world)
+        self.name = name
+        self.facts = facts
+        self.marks: tuple[str, ...] = ()
+
+    def attribute(self, it: Machine, name: str, node: Node) -> Value:
+        if self.callee is not None or self.name != "task":
+            return super().attribute(it, name, node)
+        if name in ("run_if", "skip_if"):
+            return Builtin(lambda _: Builtin(lambda args: args.first))
+        table = it.catalog.named(f"airflow.task.{name}")
+        # We cannot tell what an unknown variant does with the function's result.
+        facts = (table and table.operator) or OperatorFacts(runs="command")
+        return TaskDecorator(self.world, f"task.{name}", facts).but(options=self.options)
+
+    def decorate(self, it: Machine, callee: Value, node: Node) -> Value:
+        if isinstance(callee, TaskDecorator):  # as in `@setup` over `@task`
+            return callee.but(marks=callee.marks + self.marks)
+        decorated = self.but(callee=callee)
+        if function := function_in(callee):
+            self.world.task_functions.setdefault(function.undecorated.node, decorated)
+        return decorated
+
+    def invoke(self, it: Machine, args: Args, expansion: Expansion | None) -> Value:
+        assert self.callee is not None
+        given = self.options_as_args(args.node, task_id=Str(_name_of(self.callee)))
+        keywords = Map({key: value for key, value in args.keywords.items() if key}, it.region)
+        keywords.rest = args.more_keywords
+        given.keywords |= {
+            "python_callable": self.callee,
+            "op_args": it.collect(Items(args.positional, args.more_positional)),
+            "op_kwargs": keywords,
+            **({"": args.keywords[""]} if "" in args.keywords else {}),
+        }
+        function = function_in(self.callee)
+        if function and "multiple_outputs" not in given.keywords:
+            given.keywords["multiple_outputs"] = verdict(_returns_mapping(it, function.undecorated))
+        task = new_task(self.world, f"@{self.name}", self.facts, given, numbered=True)
+        task.argument_nodes |= dict(
+            enumerate(args.node.args if type(args.node) is nodes.Call else ())
+        )
+        task.argument_nodes |= keyword_nodes(self.fixed.node)
+        task.expansion = expansion
+        task.is_setup, task.is_teardown = "setup" in self.marks, "teardown" in self.marks
+        if function:
+            self.world.scheduled.add(function.undecorated.node)
+        return Result(self.world, task, args.node)
+
+
+def _returns_mapping(it: Machine, function: Function) -> bool | None:
+    """Whether Airflow infers `multiple_outputs` from the return annotation."""
+    annotation = getattr(function.node, "returns", None)
+    if annotation_name(annotation).endswith("Annotated") and isinstance(
+        annotation, nodes.Subscript
+    ):
+        annotation = next(iter(getattr(annotation.slice, "elts", ())), None)
+    name = annotation_name(annotation)
+    if isinstance(annotation, nodes.Const) and "|" in str(annotation.value):
+        return False
+    if not name or name.rpartition(".")[2] in _MAPPINGS:
+        return bool(name)
+    named = named_by(it, annotation, function.scope)
+    if type(named) is Class:
+        return any(classes.inherits(named, each) for each in _MAPPINGS) or (
+            None if named.foreign_bases else False
+        )
+    if type(named) is External and it.is_trusted(named.name):
+        return named.name.rpartition(".")[2] in _MAPPINGS
+    return False if named is None else None
+
+
+class GroupDecorator(Decorator):
+    id_option = "group_id"
+
+    def invoke(self, it: Machine, args: Args, expansion: Expansion | None) -> Value:
+        assert self.callee is not None
+        options = self.options_as_args(args.node, group_id=Str(_name_of(self.callee)))
+        group = new_group(self.world, options.after([], {"add_suffix_on_collision": TRUE}))
+        group.state.expansion = expansion
+        sources = (
+            [each for each in expansion.sources.values() if isinstance(each, Result)]
+            if expansion
+            else []
+        )
+        if expansion:
+            self._share_feeders(args, sources)
+        returned = _call_inside(it, group, self.callee, args)
+        for source in sources:
+            link(self.world, source, group, args.node)
+        return group if returned is NONE else returned
+
+    def _share_feeders(self, args: Args, sources: list[Result]) -> None:
+        """Whoever uses one mapped argument of a group comes after the makers of them all."""
+        if (together := args.keywords.pop("", None)) and (function := function_in(self.callee)):
+            assert isinstance(together, Expanded)
+            for name in parameters(function):
+                args.keywords.setdefault(name, Expanded(together.source, together.node, [], name))
+        for each in args.keywords.values():
+            if isinstance(each, Expanded):
+                each.feeders = [task for source in sources for task in source.roots()]
+
+
+class DagDecorator(Decorator):
+    id_option = "dag_id"
+
+    def invoke(self, it: Machine, args: Args, expansion: Expansion | None) -> Value:
+        assert self.callee is not None
+        function = function_in(self.callee)
+        options = self.options_as_args(args.node, dag_id=Str(_name_of(self.callee)))
+        options.more_keywords = self.unseen_options
+        dag = new_dag(self.world, options)
+        names = (
+            parameters(function)[len(getattr(self.callee, "positional", ())) :] if function else []
+        )
+        given = Args(args.node, (), {name: RunParameter() for name in names})
+        _call_inside(it, dag, self.callee, given)
+        return dag
+
+
+class AssetDecorator(Decorator):
+    """Makes a DAG with one task at once."""
+
+    def attribute(self, it: Machine, name: str, node: Node) -> Value:
+        return self if name == "multi" else PLAIN
+
+    def decorate(self, it: Machine, callee: Value, node: Node) -> Value:
+        task = (
+            callee
+            if isinstance(callee, TaskDecorator)
+            else it.call(it.external("airflow.task"), Args(node, [callee]))
+        )
+        name = Str(_name_of(task.callee or PLAIN) if isinstance(task, TaskDecorator) else HOLE)
+        dag_id = self.options.get("dag_id") or self.options.get("name") or name
+        _call_inside(it, new_dag(self.world, Args(node, [dag_id])), task, Args(node))
+        return PLAIN

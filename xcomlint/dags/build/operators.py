@@ -1,0 +1,158 @@
+"""Operator classes: those of libraries, and the project's own."""
+
+import re
+from collections.abc import Callable
+
+from xcomlint.catalog.schema import OperatorFacts
+from xcomlint.dags.build.groups import group_for
+from xcomlint.dags.state import TaskState, World, default_argument, native
+from xcomlint.dags.build.tasks import TaskValue, expansion_of, feed, is_rendered, new_task
+from xcomlint.interp.objects import classes
+from xcomlint.interp.objects.functions import parameters
+from xcomlint.interp.values.joins import known_text
+from xcomlint.interp.machine import Machine, Special
+from xcomlint.interp.values.kinds import (
+    PLAIN,
+    Args,
+    Class,
+    Function,
+    Instance,
+    Seq,
+    Str,
+    Value,
+)
+from xcomlint.model.dag import Runs
+from xcomlint.source.tree import Node
+
+_OPERATOR_NAME = re.compile(r"\.[A-Z]\w*(Operator|Sensor)(Async|V\d)?$")
+_OPERATOR_MODULE = re.compile(r"^airflow\..*\b(operators?|sensors?|transfers)\..*(?<=\.)[A-Z]\w*$")
+_NOT_OPERATORS = ("Link", "Exception", "Error", "Mode", "Type", "Value", "Config", "Hook", "Mixin")
+_AIRFLOW_1_PATH = re.compile(r"\.contrib\.|_operator\.")
+
+
+def is_operator_name(name: str) -> bool:
+    return bool(_OPERATOR_NAME.search(name))
+
+
+def is_operator_base(name: str) -> bool:
+    """Some of Airflow's operators have other names, and so have the helper classes beside them."""
+    in_module = _OPERATOR_MODULE.match(name) and not name.endswith(_NOT_OPERATORS)
+    return bool(in_module) or is_operator_name(name)
+
+
+def is_airflow_1_path(name: str) -> bool:
+    return bool(_AIRFLOW_1_PATH.search(name))
+
+
+class OperatorClass(Special):
+    def __init__(self, world: World, name: str) -> None:
+        self.world = world
+        self.name = name
+        table = world.it.catalog.named(name)
+        self.catalogued = bool(table and table.operator)
+        self.facts = (table and table.operator) or OperatorFacts()
+        if is_airflow_1_path(name) and self.facts.result:
+            self.facts = self.facts._replace(result=None, keys=None)  # it pushed only on request
+
+    def attribute(self, it: Machine, name: str, node: Node) -> Value:
+        fields = self.facts.template_fields
+        if name == "template_fields" and fields is not None:
+            return it.new_list(map(Str, fields), "tuple")
+        return PLAIN
+
+    def call(self, it: Machine, args: Args) -> Value:
+        return self._make(args, custom=False).value
+
+    def _make(self, args: Args, *, custom: bool) -> TaskState:
+        task = new_task(self.world, self.name.rpartition(".")[2], self.facts, args, custom=custom)
+        task.foreign = not self.catalogued and not self.name.startswith("airflow.")
+        return task
+
+    def call_method(self, it: Machine, name: str, args: Args) -> Value:
+        if name == "partial":
+            return PartialOperator(self.world, self, args)
+        if name == "__init__" and type(instance := args.first) is Instance:
+            self.construct_base(it, instance, args.without_first())
+        return PLAIN
+
+    def construct_base(self, it: Machine, instance: Instance, args: Args) -> None:
+        args.node = instance.node
+        task = self._make(args, custom=True)
+        instance.native, task.value, task.instance = task.value, instance, instance
+        task.operator = instance.cls.node.name
+
+
+class PartialOperator(Special):
+    """What `Operator.partial(...)` gives."""
+
+    def __init__(self, world: World, operator: Value, args: Args) -> None:
+        self.world = world
+        self.operator = operator
+        self.args = args
+
+    def call_method(self, it: Machine, name: str, args: Args) -> Value:
+        if name not in ("expand", "expand_kwargs"):
+            return PLAIN
+        expansion, keywords = expansion_of(it, name, args)
+        given = Args(self.args.node, (), self.args.keywords | keywords)
+        given.more_keywords = self.args.more_keywords or args.more_keywords
+        # Airflow runs `__init__` only later, with the real values.
+        it.guarded += 1
+        try:
+            value = it.call(self.operator, given)
+        finally:
+            it.guarded -= 1
+        if made := native(value, TaskValue):
+            made.task.expansion = expansion
+            made.task.keywords |= {"": keywords[""]} if "" in keywords else {}
+            for each in keywords.values():
+                feed(self.world, made.task, each, args.node)
+        return value
+
+
+def is_operator_class(cls: Class) -> bool:
+    return any(isinstance(base, OperatorClass) for base in cls.foreign_bases)
+
+
+def instantiate(
+    world: World, instance: Instance, args: Args, initialise: Callable[[Args], None]
+) -> None:
+    """Run the `__init__` of a project's operator, then see what its template fields hold."""
+    it, cls = world.it, instance.cls
+    initialise(args.after([], _from_default_args(world, cls, args)))
+    if instance.native is None:
+        base = next(each for each in cls.foreign_bases if isinstance(each, OperatorClass))
+        base.construct_base(it, instance, Args(args.node, (), args.keywords))
+    made = native(instance, TaskValue)
+    if made is None:
+        return
+    task = made.task
+    task.keywords |= instance.attributes
+    if classes.find(cls, "execute") or classes.find(cls, "poke"):
+        task.runs = Runs.CUSTOM
+    if declared := classes.own_attribute(it, instance, "template_fields", args.node):
+        task.template_fields = _texts(declared)
+    if extensions := _texts(classes.own_attribute(it, instance, "template_ext", args.node)):
+        task.facts = task.facts._replace(template_ext=extensions)
+    for field, value in task.keywords.items():
+        if is_rendered(task, field) and not it.in_task:
+            feed(world, task, value, args.node)
+
+
+def _from_default_args(world: World, cls: Class, args: Args) -> dict[str, Value]:
+    method = classes.find(cls, "__init__")
+    if type(method) is not Function or world.it.in_task:
+        return {}
+    dag, group = group_for(world, args.keywords, "task_group", args.node)
+    names = parameters(method.undecorated)[1 + len(args.positional) :]
+    found = {name: default_argument(name, args.keywords, group, dag) for name in names}
+    return {name: value for name, value in found.items() if value}
+
+
+def _texts(value: Value | None) -> list[str] | None:
+    if type(value) is Str:
+        return [value.text]
+    if type(value) is not Seq or value.rest:
+        return None
+    texts = [known_text(each) for each in value.items]
+    return None if None in texts else [text or "" for text in texts]

@@ -1,0 +1,164 @@
+"""Making a task from an operator's arguments, and the operator object that the DAG file sees."""
+
+from xcomlint import limits
+from xcomlint.catalog.schema import OperatorFacts
+from xcomlint.dags.build.dag_objects import DagValue
+from xcomlint.dags.build.edges import add_edge, adopt
+from xcomlint.dags.build.groups import group_for, unique_id
+from xcomlint.dags.build.xcom_args import Expanded, Result, feeders_of
+from xcomlint.dags.build.scopes import Scoping
+from xcomlint.dags.state import Expansion, GroupState, TaskState, World, native
+from xcomlint.interp.stdlib.containers import is_exact
+from xcomlint.interp.values.joins import constant, verdict
+from xcomlint.interp.machine import Machine
+from xcomlint.interp.values.kinds import FORGOTTEN, NONE, PLAIN, Args, Items, Map, Seq, Str, Value
+from xcomlint.source.tree import Node, keyword_nodes
+
+NEVER_RENDERED = frozenset(
+    {"task_id", "dag", "task_group", "params", "default_args", "owner", "email", "pool", "queue"}
+    | {"doc", "doc_md", "doc_rst", "doc_json", "doc_yaml", "task_display_name", "executor_config"}
+    | {"inlets", "outlets", "retries", "priority_weight", "trigger_rule", "python_callable"}
+)
+"""Arguments that every operator takes and none lists among its template fields."""
+
+_NEIGHBOURS = {
+    "upstream_list": (True, False),
+    "downstream_list": (False, False),
+    "upstream_task_ids": (True, True),
+    "downstream_task_ids": (False, True),
+}
+
+
+def is_rendered(task: TaskState, field: str) -> bool:
+    fields = task.template_fields
+    return field not in NEVER_RENDERED if fields is None else field in fields
+
+
+class TaskValue(Scoping):
+    python_type = "BaseOperator"
+    unserialisable_as = "an operator"
+
+    def __init__(self, world: World, task: TaskState) -> None:
+        super().__init__(world)
+        self.task = task
+        task.value = self
+
+    def roots(self) -> list[TaskState]:
+        return [self.task]
+
+    def label_scope(self) -> tuple[GroupState | None, Value]:
+        group = self.task.group
+        return group, group.value if group else self
+
+    def attribute(self, it: Machine, name: str, node: Node) -> Value:
+        task = self.task
+        if name in ("task_id", "node_id"):
+            return Str(task.task_id)
+        if name == "output":
+            return Result(self.world, task, node)
+        if name in ("dag", "task_group"):
+            holder = task.dag if name == "dag" else task.group
+            return holder.value if holder else PLAIN
+        if name == "dag_id":
+            return Str(task.dag.dag_id) if task.dag else PLAIN
+        if name == "do_xcom_push":
+            return verdict(task.do_xcom_push)
+        if name in _NEIGHBOURS:
+            upwards, as_ids = _NEIGHBOURS[name]
+            tasks = task.upstream if upwards else task.downstream
+            values = [Str(each.task_id, node) if as_ids else each.value for each in tasks]
+            unsure = not task.dag or task.dag.gaps
+            return it.collect(Items(values, FORGOTTEN if unsure else None))
+        if name == "op_kwargs" and task.calls_function and (task.setting(name) or NONE) is NONE:
+            task.keywords[name] = Map({}, it.region)  # Airflow's own, which the DAG file may fill
+        return task.setting(name) or PLAIN
+
+    def set_attribute(self, it: Machine, name: str, value: Value, node: Node) -> None:
+        task = self.task
+        if it.in_task:
+            return
+        if name == "dag" and (dag := native(value, DagValue)):
+            adopt(self.world, dag.state, task)
+        elif name == "task_id" and task.dag and it.text_of(value, node).text != task.task_id:
+            task.dag.gap(node, "a task's id is changed after it was made", tasks=True)
+        elif name in ("do_xcom_push", "multiple_outputs", "is_setup", "is_teardown"):
+            setattr(task, name, it.truth(value, node))
+        task.keywords[name] = value
+        if is_rendered(task, name) and (task.instance is None or task.template_fields is not None):
+            feed(self.world, task, value, node)
+
+    def call_method(self, it: Machine, name: str, args: Args) -> Value:
+        if it.in_task:
+            return self.world.operator_method(self.task, name, args)
+        if name in ("get_direct_relatives", "get_flat_relatives", "get_dag"):
+            return FORGOTTEN
+        return super().call_method(it, name, args)
+
+
+def feed(world: World, task: TaskState, value: Value, node: Node) -> None:
+    """Add the edges that the results inside an argument imply."""
+    for feeder in feeders_of(value):
+        add_edge(world, feeder, task, node)
+
+
+def new_task(
+    world: World,
+    operator: str,
+    facts: OperatorFacts,
+    args: Args,
+    *,
+    numbered: bool = False,
+    custom: bool = False,
+) -> TaskState:
+    """A `numbered` task gets a suffix when its id is taken. A `custom` one finds its own fields."""
+    it, node = world.it, args.node
+    it.step(node, limits.STEPS_PER_TASK)
+    task = TaskState(operator, facts, node, dict(args.keywords))
+    TaskValue(world, task)
+    task.argument_nodes = keyword_nodes(node)
+    task.template_fields = None if facts.template_fields is None else list(facts.template_fields)
+    if args.more_keywords:
+        task.unseen(node, "some of its arguments are not known from the source")
+    if it.in_task:
+        return task
+    task.own = world.in_entry_file()
+    dag, task.group = group_for(world, args.keywords, "task_group", node)
+    own_id = it.text_of(args.get(0, "task_id") or PLAIN, node).text
+    task.task_id = (task.group.prefix if task.group else "") + own_id
+    if dag and numbered:
+        task.task_id = unique_id(world, dag, task.task_id, task.task_id in dag.by_id, node)
+    if dag:
+        adopt(world, dag, task)
+    else:
+        world.homeless.append(task)
+    for group in task.group.outwards() if task.group else ():
+        group.tasks.append(task)
+    for _, work in world.open_scopes[-1:]:
+        work.append(task)
+    task.do_xcom_push = it.truth(task.setting("do_xcom_push") or constant(facts.do_xcom_push), node)
+    task.multiple_outputs = it.truth(task.setting("multiple_outputs") or NONE, node)
+    for field, value in args.keywords.items():
+        if isinstance(value, Expanded) or (not custom and is_rendered(task, field)):
+            feed(world, task, value, node)
+    return task
+
+
+def expansion_of(it: Machine, method: str, args: Args) -> tuple[Expansion, dict[str, Value]]:
+    """What `.expand` or `.expand_kwargs` maps over, and the arguments that an instance gets."""
+    sources = dict(args.keywords) if method == "expand" else {"": args.first}
+    count: int | None = 1
+    for source in sources.values():
+        if isinstance(source, Result):
+            source.note_mapping(it, args.node)
+        exact = isinstance(source, (Seq, Map)) and is_exact(it, source)
+        count = (
+            count * len(it.iterate(source, args.node).certain)
+            if exact and count is not None
+            else None
+        )
+    nodes = keyword_nodes(args.node)
+    keywords: dict[str, Value] = {
+        name: Expanded(source, nodes.get(name, args.node), feeders_of(source))
+        for name, source in sources.items()
+    }
+    return Expansion(sources, None if args.more_keywords else count), keywords

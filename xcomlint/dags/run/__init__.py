@@ -1,0 +1,1 @@
+"""Run time: each task's arguments, templates, code and callbacks."""

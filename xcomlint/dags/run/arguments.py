@@ -1,0 +1,223 @@
+"""Rendering an operator's arguments as a run would, which is where most pulls happen."""
+
+from typing import Any, NamedTuple
+
+from xcomlint.dags.build.xcom_args import Expanded, Result, RunParameter
+from xcomlint.dags.run import templates
+from xcomlint.dags.state import PullRecord, TaskState, World
+from xcomlint.dags.xcom.pulled import pulled_value
+from xcomlint.dags.xcom.traffic import record_pull
+from xcomlint.interp.machine import Machine, Special
+from xcomlint.interp.objects import classes
+from xcomlint.interp.stdlib.builtins import mapped, zipped
+from xcomlint.interp.stdlib.containers import element_of
+from xcomlint.interp.stdlib.sequences import combined
+from xcomlint.interp.values.joins import join_all, known_text, parts, present, walk
+from xcomlint.interp.values.kinds import (
+    NONE,
+    PLAIN,
+    Args,
+    Instance,
+    Items,
+    Map,
+    OneOf,
+    Seq,
+    Str,
+    Value,
+)
+from xcomlint.model.dag import Pull, PullVia
+from xcomlint.model.names import HOLE, RETURN_KEY
+from xcomlint.model.span import Note, Span
+from xcomlint.source.tree import Node, span_of
+
+_COLLECTION_METHODS = {"get", "items", "keys", "values", "append", "extend", "update", "pop"}
+_DEEPEST = 20
+
+
+class Place(NamedTuple):
+    """Where in a task's arguments a value stands."""
+
+    node: Node
+    field: str
+    function: Span | None = None
+    parameter: str | None = None
+    ignored: bool = False
+    nested: bool = False
+
+    def fields(self) -> dict[str, Any]:
+        return {name: value for name, value in self._asdict().items() if name != "node"}
+
+
+class RenderedText(Special):
+    """The string that a template makes of a pulled value."""
+
+    python_type = "str"
+    watched = True
+
+    def __init__(self, record: PullRecord, value: Value) -> None:
+        self.record = record
+        self.plain = Str(HOLE, None, (value,))
+
+    def _used(self, it: Machine, node: Node, how: str) -> None:
+        if not it.guessing and self.record.pull.used_as_collection is None:
+            self.record.change(used_as_collection=Note(span_of(node), how))
+
+    def iterate(self, it: Machine, node: Node) -> Items:
+        self._used(it, node, "iterated here")
+        return Items([], Str(HOLE), open=True)
+
+    def item(self, it: Machine, index: Value, node: Node) -> Value:
+        if type(index) is Str or it.text_of(index, node).text.isdigit():
+            self._used(it, node, "indexed here")
+        return it.item(self.plain, index, node)
+
+    def call_method(self, it: Machine, name: str, args: Args) -> Value:
+        if name in _COLLECTION_METHODS:
+            self._used(it, args.node, f"`.{name}` is called here")
+        return it.call_method(self.plain, name, args)
+
+    def truth(self, it: Machine, node: Node) -> bool | None:
+        return None
+
+    def binary(self, it: Machine, op: str, left: Value, right: Value, node: Node) -> Value:
+        return self.plain if op == "+" else PLAIN
+
+    def text(self, it: Machine, node: Node) -> Str:
+        return self.plain
+
+    def handed_to(self, it: Machine, callee: str, node: Node) -> Value:
+        if callee in ("**", "pandas.DataFrame"):
+            self._used(it, node, f"given to `{callee}` here")
+        return self if callee.startswith("builtins.") else self.plain
+
+
+def render(world: World, task: TaskState, value: Value, place: Place, depth: int = 0) -> Value:
+    """The value that the task's code sees."""
+    it = world.it
+    it.step(place.node)
+    if type(value) is Str:
+        return _render_text(world, task, value, place)
+    if isinstance(value, Result):
+        return _resolve(world, value, place, PullVia.ARGUMENT)
+    if isinstance(value, Expanded):
+        return _one_item(world, task, value, place)
+    if isinstance(value, RunParameter) or depth > _DEEPEST:
+        return PLAIN
+    if type(value) is OneOf:
+        return join_all(render(world, task, each, place, depth + 1) for each in value.options)
+    inner = place._replace(nested=True)
+    if type(value) is Seq:
+        items = [render(world, task, each, inner, depth + 1) for each in value.items]
+        rest = value.rest and render(world, task, value.rest, inner, depth + 1)
+        return it.collect(Items(items, rest, value.open, value.bulk), value.kind)
+    if type(value) is Map:
+        entries = {
+            key: render(world, task, each, inner, depth + 1) for key, each in value.entries.items()
+        }
+        mapping = Map(entries, it.region)
+        mapping.maybe, mapping.rest_key, mapping.open = set(value.maybe), value.rest_key, value.open
+        mapping.rest = value.rest and render(world, task, value.rest, inner, depth + 1)
+        return mapping
+    if type(value) is Instance and (fields := _nested_fields(value)):
+        rendered = Instance(value.cls, it.region, value.node)
+        rendered.attributes = value.attributes | {
+            name: render(world, task, each, inner, depth + 1) for name, each in fields.items()
+        }
+        return rendered
+    return value
+
+
+def _nested_fields(value: Instance) -> dict[str, Value]:
+    """An object with `template_fields` of its own is rendered too, though it makes no edge."""
+    declared = value.attributes.get("template_fields") or classes.find(value.cls, "template_fields")
+    names = {known_text(each) for each in walk([declared or NONE])} if not value.native else ()
+    return {name: each for name, each in value.attributes.items() if name in names}
+
+
+def note_unrendered(world: World, value: Value, place: Place, why: str) -> None:
+    for each in walk([value]):
+        if type(each) is Str and "xcom_pull" in each.text:
+            templates.string_pulls(world, each, place.node, field=place.field, unrendered=why)
+
+
+def _render_text(world: World, task: TaskState, text: Str, place: Place) -> Value:
+    if found := templates.template_file(world, task, text.text, place.node):
+        templates.file_pulls(world, *found, place.field)
+        return Str(found[1], text.origin)
+    if "{" not in text.text:
+        return text
+    lone = templates.lone_pull(text.text)
+    fields = place._replace(nested=place.nested or not lone).fields()
+    records = templates.string_pulls(world, text, place.node, **fields)
+    if not lone or len(records) != 1:
+        bare = templates.without_tags(text.text)
+        whole = text.text.startswith("{{") and bare == HOLE
+        return PLAIN if whole and _is_native(world, task) is not False else Str(bare, text.origin)
+    value, native = pulled_value(world, records[0]), _is_native(world, task)
+    if lone[1]:
+        value = world.it.item(value, Str(lone[1]), place.node)
+        if not all(isinstance(each, (Seq, Map)) for each in present(value)):
+            return value if native else Str(HOLE, None, (value,))
+    return RenderedText(records[0], value) if native is False else value
+
+
+def _is_native(world: World, task: TaskState) -> bool | None:
+    name = "render_template_as_native_obj"
+    setting = task.keywords.get(name) or (task.dag.keywords.get(name) if task.dag else PLAIN)
+    unseen_dag = task.dag is not None and task.dag is world.stand_in
+    return None if unseen_dag else world.it.truth(setting or NONE, task.node)
+
+
+def _resolve(
+    world: World, result: Result, place: Place, via: PullVia, transformed: bool = False
+) -> Value:
+    it = world.it
+    node = place.node if result.key == RETURN_KEY else result.node
+    transformed |= bool(result.steps)
+    pull = Pull(span_of(node), via, (result.task.task_id,), result.key, transformed=transformed)
+    if world.task and result.task.dag is not world.task.dag:
+        pull = pull._replace(dag_id=result.task.dag.dag_id if result.task.dag else HOLE)
+    value = pulled_value(world, record_pull(world, pull._replace(**place.fields())), result.task)
+    for step, given in result.steps:
+        others = [
+            _resolve(world, each, place, via, True) if isinstance(each, Result) else each
+            for each in given
+        ]
+        if step == "map":
+            made = mapped(it, Args(node, [*others[:1], value]))
+        elif step == "zip":
+            made = zipped(it, Args(node, [value, *others]))
+        else:
+            made = it.collect(it.iterate(value, node))
+            for other in others:
+                made = combined(it, made, other, node)
+        value = it.collect(it.iterate(made, node))
+    return value
+
+
+def _one_item(world: World, task: TaskState, expanded: Expanded, place: Place) -> Value:
+    it, place = world.it, place._replace(node=expanded.node)
+    if expanded.field:
+        place = place._replace(parameter=None)
+    items = []
+    for source in present(expanded.source):
+        if type(source) is Seq:
+            items += [render(world, task, each, place) for each in parts(source)]
+            continue
+        if isinstance(source, Result):
+            source = _resolve(world, source, place, PullVia.EXPAND)
+        elif type(source) is Map:
+            source = render(world, task, source, place)
+        items += [_element(world, task, each, place.node) for each in present(source)]
+    item = join_all(items, PLAIN)
+    return it.item(item, Str(expanded.field), place.node) if expanded.field else item
+
+
+def _element(world: World, task: TaskState, source: Value, node: Node) -> Value:
+    it = world.it
+    items = it.iterate(
+        it.call_method(source, "items", Args(node)) if type(source) is Map else source, node
+    )
+    for expansion in task.expansions()[:1]:
+        expansion.bulk = expansion.bulk or items.bulk
+    return element_of(it.collect(items))

@@ -1,0 +1,98 @@
+"""The arguments with which Airflow calls the function of a Python task."""
+
+import re
+
+from xcomlint.dags.build.decorators import function_in
+from xcomlint.dags.build.xcom_args import Expanded
+from xcomlint.dags.run.arguments import Place, render
+from xcomlint.dags.run.context import new_context
+from xcomlint.dags.state import TaskState, World
+from xcomlint.interp.objects.functions import parameters
+from xcomlint.interp.stdlib.containers import update
+from xcomlint.interp.values.kinds import (
+    NONE,
+    PLAIN,
+    Args,
+    Bound,
+    Function,
+    Map,
+    Seq,
+    Value,
+)
+from xcomlint.source.signature import signature_of
+from xcomlint.source.tree import Node, lines_of, span_of, words_of
+
+
+def task_arguments(world: World, task: TaskState, callee: Value, function: Function | None) -> Args:
+    it, args = world.it, Args(task.node)
+    inner = function and function.undecorated
+    signature = signature_of(inner.node) if inner else None
+    by_position = signature.by_position if signature else []
+    by_position = by_position[len(callee.positional) if type(callee) is Bound else 0 :]
+
+    def place(field: str, key: object, parameter: str | None) -> Place:
+        node = task.argument_nodes.get(key) or task.argument_nodes.get(field) or task.node
+        known = inner is not None and parameter in (*by_position, *parameters(inner))
+        receiver = (
+            parameter
+            if known
+            else signature and (signature.kwarg if isinstance(key, str) else signature.vararg)
+        )
+        unread = bool(inner and receiver and key is not None and not _reads(inner.node, receiver))
+        return Place(
+            node,
+            field,
+            span_of(inner.node) if inner else None,
+            parameter if known else None,
+            unread,
+        )
+
+    given = task.setting("op_args") or NONE
+    if type(given) is Seq:
+        for position, value in enumerate(given.items):
+            parameter = by_position[position] if position < len(by_position) else None
+            args.positional.append(
+                render(world, task, value, place("op_args", position, parameter))
+            )
+        args.more_positional = given.rest and render(
+            world, task, given.rest, place("op_args", None, None)
+        )
+    elif given is not NONE:
+        items = it.iterate(render(world, task, given, place("op_args", None, None)), task.node)
+        args.positional, args.more_positional = items.certain, items.rest
+
+    keywords, given = Map({}, it.region), task.setting("op_kwargs") or NONE
+    if type(given) is Map:
+        for key, value in given.entries.items():
+            keywords.entries[key] = render(world, task, value, place("op_kwargs", key, str(key)))
+        keywords.rest = given.rest and render(
+            world, task, given.rest, place("op_kwargs", None, None)
+        )
+    elif given is not NONE:
+        update(it, keywords, render(world, task, given, place("op_kwargs", None, None)), task.node)
+    if isinstance(together := task.keywords.get(""), Expanded):
+        item = render(world, task, together, place("expand_kwargs", None, None))
+        update(it, keywords, item if task.operator.startswith("@") else PLAIN, task.node)
+    args.keywords = {str(key): value for key, value in keywords.entries.items()}
+    args.more_keywords = keywords.rest
+    return args
+
+
+def _reads(function: Node, parameter: str) -> bool:
+    if "locals" in words_of(function) or not parameter.isascii():
+        return True
+    return len(re.findall(rf"\b{parameter}\b", lines_of(function))) > 1
+
+
+def add_context(world: World, callee: Value, args: Args, templates_dict: Value) -> None:
+    """Airflow passes the context entries that the function has a parameter for."""
+    function = function_in(callee)
+    assert function is not None
+    signature = function.undecorated.node.args
+    names = parameters(function.undecorated)
+    bound = callee if type(callee) is Bound else Bound(callee, [], {})
+    taken = {*names[: len(bound.positional) + len(args.positional)], *bound.keywords}
+    context = new_context(world).entries | {"templates_dict": templates_dict}
+    for key, value in context.items():
+        if key not in taken and (signature.kwarg or key in names):
+            args.keywords.setdefault(str(key), value)

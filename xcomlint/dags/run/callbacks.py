@@ -1,0 +1,78 @@
+"""Callbacks and other functions that Airflow calls with a task's context."""
+
+from collections.abc import Iterable
+
+from xcomlint.dags.build.decorators import function_in
+from xcomlint.dags.interest import follow_call
+from xcomlint.dags.run.context import new_context
+from xcomlint.dags.run.fields import CALLABLE_FIELDS
+from xcomlint.dags.state import DagState, TaskState, World
+from xcomlint.interp.objects import classes
+from xcomlint.interp.objects.functions import parameters
+from xcomlint.interp.values.joins import walk
+from xcomlint.interp.values.kinds import PLAIN, UNKNOWN, Args, External, Function, Instance, Value
+from xcomlint.model.dag import Runs
+
+_BEFORE = ("on_execute_callback", "pre_execute")
+_AFTER = (
+    "post_execute",
+    *(f"on_{event}_callback" for event in ("success", "failure", "retry", "skipped")),
+)
+
+
+def run_before(world: World, task: TaskState) -> None:
+    _run_all(world, task, _hooks(world, task, _BEFORE))
+
+
+def run_after(world: World, task: TaskState) -> None:
+    result = task.facts.result
+    called_elsewhere = (*CALLABLE_FIELDS, *_BEFORE, *_AFTER, result.through if result else "")
+    others = (value for name, value in task.keywords.items() if name not in called_elsewhere)
+    # A library operator's other functions, such as `response_check`, may take the context too.
+    functions = filter(function_in, others) if task.runs is not Runs.CUSTOM else ()
+    _run_all(world, task, [*_hooks(world, task, _AFTER), *functions])
+
+
+def run_for_dag(world: World, dag: DagState, last: TaskState) -> None:
+    _run_all(world, last, [dag.keywords[name] for name in _AFTER if name in dag.keywords])
+
+
+def _hooks(world: World, task: TaskState, names: Iterable[str]) -> list[Value]:
+    hooks = [task.setting(name) for name in names]
+    if task.instance:
+        hooks += [
+            classes.own_attribute(world.it, task.instance, name, task.node)
+            for name in names
+            if name.endswith("execute")
+        ]
+    return [hook for hook in hooks if hook]
+
+
+def _run_all(world: World, task: TaskState, given: list[Value]) -> None:
+    world.in_callback = True
+    for callback in walk(given):
+        if type(callback) is Instance and classes.find(callback.cls, "notify"):
+            callback = world.it.attribute(callback, "notify", task.node)
+        function = function_in(callback)
+        if function is None:
+            if callback is UNKNOWN or (
+                type(callback) is External and not world.it.is_trusted(callback.name)
+            ):
+                task.unseen(task.node, "the source of one of its callbacks is not here")
+        elif function not in world.quiet_callbacks:
+            before = task.touches
+            args = _arguments(world, task, function.undecorated)
+            follow_call(world.it, callback, function, args, stored=False)
+            if task.touches == before:
+                world.quiet_callbacks.add(function)
+    world.in_callback = False
+
+
+def _arguments(world: World, task: TaskState, function: Function) -> Args:
+    context, names = new_context(world), parameters(function)
+    by_name = [name for name in ("ti", "task_instance") if name in names]
+    args = Args(task.node, [context] if not by_name or "context" in names else ())
+    for name in by_name or (("ti", "task_instance") if function.node.args.kwarg else ()):
+        args.keywords[name] = context.entries[name]
+    args.more_positional = PLAIN
+    return args

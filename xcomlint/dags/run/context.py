@@ -1,0 +1,199 @@
+"""What a running task can reach: its context, `ti`, and the XCom and Variable classes."""
+
+import re
+
+from astroid import nodes
+
+from xcomlint.dags.state import World
+from xcomlint.dags.xcom.pull_calls import pulls_of, report_misuse
+from xcomlint.dags.xcom.pulled import pulled_value
+from xcomlint.dags.xcom.traffic import function_span, record_pull, record_push
+from xcomlint.interp.machine import Machine, Special
+from xcomlint.interp.payload import library
+from xcomlint.interp.values.joins import join_all, present
+from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Builtin, Map, Str, Value
+from xcomlint.model.dag import Pull, PullVia, PushVia, VariableUse
+from xcomlint.model.facts import MisuseKind
+from xcomlint.model.names import HOLE, RETURN_KEY
+from xcomlint.source.tree import Node, keyword_nodes, lines_of, span_of
+
+PUSHES = ("xcom_push", "axcom_push")
+PULLS = ("xcom_pull", "axcom_pull")
+_TEXT_KEYS = ("ds", "ds_nodash", "ts", "ts_nodash", "ts_nodash_with_tz", "run_id")
+_OTHER_KEYS = (
+    *("dag_run", "params", "conf", "conn", "var", "macros", "test_mode", "exception", "reason"),
+    *("logical_date", "execution_date", "data_interval_start", "data_interval_end"),
+    *("next_ds", "prev_ds", "yesterday_ds", "tomorrow_ds", "next_execution_date"),
+    *("prev_execution_date", "prev_execution_date_success", "prev_start_date_success"),
+    *("prev_data_interval_start_success", "prev_data_interval_end_success"),
+    *("inlet_events", "outlet_events", "triggering_dataset_events", "triggering_asset_events"),
+)
+_PUSH_PARAMETERS = ("key", "value", "execution_date", "session", "context")
+
+
+def new_context(world: World) -> Map:
+    task = world.task
+    assert task is not None
+    ti = TaskInstance(world)
+    entries: dict[str, Value] = {
+        **dict.fromkeys(_OTHER_KEYS, PLAIN),
+        **{key: Str(HOLE) for key in _TEXT_KEYS},
+        "ti": ti,
+        "task_instance": ti,
+        "task": task.value,
+        "dag": task.dag.value if task.dag else PLAIN,
+    }
+    context = Map(dict(entries.items()), world.it.region)
+    context.rest = PLAIN
+    return context
+
+
+class TaskInstance(Special):
+    python_type = "TaskInstance"
+    watched = True
+    unserialisable_as = "the task instance"
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+
+    def attribute(self, it: Machine, name: str, node: Node) -> Value:
+        task = self.world.task
+        if task and name in ("task_id", "task", "dag_id"):
+            dag_id = task.dag.dag_id if task.dag else HOLE
+            return (
+                task.value if name == "task" else Str(task.task_id if name == "task_id" else dag_id)
+            )
+        if name in PUSHES + PULLS:
+            return Builtin(lambda args: self.call_method(it, name, args))
+        return PLAIN
+
+    def call_method(self, it: Machine, name: str, args: Args) -> Value:
+        if name == "get_template_context" and self.world.task:
+            return new_context(self.world)
+        return xcom_call(self.world, name, args) or PLAIN
+
+    def escape(self, it: Machine, callee: str, node: Node) -> None:
+        if self.world.task:
+            self.world.task.unseen(node, f"`ti` is handed to `{callee}`, whose source is not here")
+
+
+def xcom_call(world: World, name: str, args: Args, *, own: bool = True) -> Value | None:
+    """Follow `xcom_push` or `xcom_pull`. A receiver that is not surely `own` may be another's."""
+    if world.task is None or name not in PUSHES + PULLS:
+        return None
+    for other in world.task.dag.tasks if world.task.dag and name in PUSHES and not own else ():
+        other.unseen(args.node, "another task may push in its name here", pulls=False)
+    return _push(world, args) if name in PUSHES else _pull(world, args, own)
+
+
+def _push(world: World, args: Args) -> Value:
+    node, unseen = args.node, args.more_keywords or args.more_positional
+    key, value = args.get(0, "key") or unseen, args.get(1, "value") or unseen
+    wrong = next((name for name in args.keywords if name not in _PUSH_PARAMETERS), None)
+    if wrong or key is None or value is None:
+        missing = f"`{'value' if key else 'key'}` is missing"
+        detail = f"`{wrong}=` is not a parameter of `xcom_push`" if wrong else missing
+        report_misuse(world, MisuseKind.BAD_ARGUMENTS, span_of(node), detail)
+        assert world.task is not None
+        world.task.unseen(node, "this push cannot work", pulls=False)  # one fault, one finding
+        return NONE
+    for each in present(key) or [key]:
+        text = world.it.text_of(each, node).text
+        record_push(world, PushVia.CALL, node, text, value, _value_node(node))
+    return NONE
+
+
+def _value_node(call: Node) -> Node:
+    keywords = keyword_nodes(call)
+    positional = getattr(call, "args", [])
+    return keywords.get("value") or (
+        positional[-1] if positional and None not in keywords else None
+    )
+
+
+def _pull(world: World, args: Args, own: bool) -> Value:
+    node = args.node
+    values = []
+    for pull in pulls_of(world, args, span_of(node), PullVia.CALL):
+        if not own:
+            pull = pull._replace(task_ids=pull.task_ids or (HOLE,), other_runs=True)
+        values.append(_pulled(world, pull, node))
+    return join_all([*values, *filter(None, [args.keywords.get("default")])], PLAIN)
+
+
+def _pulled(world: World, pull: Pull, node: Node) -> Value:
+    pull = pull._replace(function=function_span(node), tested=pull.tested or _is_tested(node))
+    return pulled_value(world, record_pull(world, pull, node))
+
+
+def _is_tested(call: Node) -> bool:
+    parent = call.parent
+    if isinstance(
+        parent,
+        (nodes.BoolOp, nodes.If, nodes.IfExp, nodes.Compare, nodes.UnaryOp, nodes.NamedExpr),
+    ):
+        return True
+    targets = getattr(parent, "targets", None) or [getattr(parent, "target", None)]
+    if not isinstance(targets[0], nodes.AssignName):
+        return False
+    name = re.escape(targets[0].name)
+    test = (
+        rf"\b(?:if|elif|not|and|or|isinstance\()\s*\(?{name}\b(?![.\[(])|\b{name}\s+(?:is|or|and)\b"
+    )
+    return bool(re.search(test, lines_of(call.frame())))
+
+
+class XComClass(Special):
+    """`XCom.set` and `XCom.get_one` name their task and run themselves."""
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+
+    def call_method(self, it: Machine, name: str, args: Args) -> Value:
+        world, node, task = self.world, args.node, self.world.task
+        if task is None:
+            return PLAIN
+        key = it.text_of(
+            args.get(0 if name == "set" else None, "key") or Str(RETURN_KEY), node
+        ).text
+        task_id = it.text_of(args.get(None, "task_id", "task_ids") or PLAIN, node).text
+        if name in ("set", "aset"):
+            value = args.get(1, "value") or PLAIN
+            record_push(world, PushVia.CALL, node, key, value, _value_node(node))
+            for other in task.dag.tasks if task.dag and task_id != task.task_id else ():
+                other.unseen(node, "`XCom.set` may push in its name", pulls=False)
+        elif name.startswith(("get", "aget")):
+            dag_id = it.text_of(args.get(None, "dag_id", "dag_ids") or PLAIN, node).text
+            other_dag = None if task.dag and dag_id == task.dag.dag_id != HOLE else dag_id
+            named_key = key if "key" in args.keywords else None
+            pull = Pull(
+                span_of(node),
+                PullVia.CALL,
+                (task_id,),
+                named_key,
+                dag_id=other_dag,
+                other_runs=True,
+            )
+            value = _pulled(world, pull, node)
+            return value if name.endswith("get_one") else PLAIN
+        return PLAIN
+
+    def attribute(self, it: Machine, name: str, node: Node) -> Value:
+        if self.world.task:  # as in `session.query(XCom).filter(XCom.key == ...)`
+            self.world.task.unseen(node, "it queries the XCom table itself", pushes=False)
+        return PLAIN
+
+
+class VariableClass(Special):
+    def __init__(self, world: World) -> None:
+        self.world = world
+
+    def call_method(self, it: Machine, name: str, args: Args) -> Value:
+        if name in ("get", "set", "update"):
+            variable = it.text_of(args.get(0, "key") or PLAIN, args.node).text
+            task = self.world.task if it.in_task else None
+            uses = task.variables if task else self.world.parse_variables
+            uses.append(VariableUse(span_of(args.node), variable, name != "get"))
+        it.doubts += 1
+        rule = it.catalog.function(f"airflow.Variable.{name}")
+        return library.apply_rule(it, rule, None, args) if rule else PLAIN

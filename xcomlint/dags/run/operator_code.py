@@ -1,0 +1,78 @@
+"""The methods of a project's operator while it runs, and those that it has from Airflow."""
+
+from xcomlint.dags.build.xcom_args import feeders_of
+from xcomlint.dags.run.context import PULLS, PUSHES, new_context, xcom_call
+from xcomlint.dags.run.provider_results import library_result
+from xcomlint.dags.run.task_functions import call_as_task, describe_function, run_callable
+from xcomlint.dags.state import TaskState, World
+from xcomlint.dags.xcom.pull_calls import report_misuse
+from xcomlint.dags.xcom.returns import store_returns
+from xcomlint.interp.objects import classes
+from xcomlint.interp.objects.functions import call_unseen
+from xcomlint.interp.values.joins import join_all, known_text
+from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Value
+from xcomlint.model.dag import Runs
+from xcomlint.model.facts import MisuseKind
+from xcomlint.source.tree import span_of
+
+
+def run_own_methods(world: World, task: TaskState) -> None:
+    """Follow `execute` or `poke`, then each method that a `defer` names."""
+    instance = task.instance
+    assert instance is not None
+    task.methods.append("execute" if classes.find(instance.cls, "execute") else "poke")
+    for name in task.methods:
+        method = classes.own_attribute(world.it, instance, name, task.node)
+        if method is None:
+            task.unseen(task.node, "the method that it resumes in is not here")
+            continue
+        if task.function is None:
+            describe_function(task, method)
+        args = Args(task.node, [new_context(world)])
+        args.more_keywords = None if name in ("execute", "poke") else PLAIN
+        returns = call_as_task(world, method, args)
+        store_returns(world, task, returns, Runs.SENSOR if name == "poke" else Runs.CUSTOM)
+        task.keeps_rows = True
+
+
+def call_inherited(world: World, task: TaskState, name: str, args: Args) -> Value:
+    it = world.it
+    if name in PUSHES + PULLS:
+        return _xcom_method(world, task, name, args)
+    if name == "defer":
+        method = known_text(args.keywords.get("method_name")) or ""
+        task.methods += [method] * (method not in task.methods)
+        return NONE
+    if name in ("execute", "execute_callable") and world.task:
+        return _execute(world, task, args)
+    if name == "render_template" and world.task and feeders_of(args.first):
+        world.task.unseen(args.node, "a task's result is resolved by hand", pushes=False)
+    if name.startswith(("render_", "skip", "get_", "log")):
+        return it.call_method(PLAIN, name, args)
+    return call_unseen(it, name, args, trusted=False)
+
+
+def _xcom_method(world: World, task: TaskState, name: str, args: Args) -> Value:
+    if world.major == 3 and task.instance and world.task:
+        report_misuse(
+            world, MisuseKind.OPERATOR_METHOD, span_of(args.node), f"operators have no `{name}`"
+        )
+        world.task.unseen(args.node, "this call cannot work")
+        return PLAIN
+    args.positional = args.positional[0 if "context" in args.keywords else 1 :]
+    return xcom_call(world, name, args) or PLAIN
+
+
+def _execute(world: World, task: TaskState, args: Args) -> Value:
+    """The library's own `execute`: through `super()`, or on an operator made inside a task."""
+    task.rendered = (task.rendered or task.keywords) | (
+        task.instance.attributes if task.instance else {}
+    )
+    if task.instance and classes.find(task.instance.cls, "poke"):
+        world.it.call_method(task.instance, "poke", args)
+        return PLAIN
+    if task.calls_function:
+        returned = join_all(value for _, value in run_callable(world, task))
+        return returned if task.facts.runs in (Runs.FUNCTION, Runs.ISOLATED) else PLAIN
+    result = library_result(world, task)
+    return PLAIN if result is NONE and task.facts.keys is None else result

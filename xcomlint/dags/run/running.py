@@ -1,0 +1,84 @@
+"""Following each task as a run would: its arguments, its code and its callbacks."""
+
+from collections.abc import Callable
+
+from xcomlint import limits
+from xcomlint.dags.run import callbacks, fields, operator_code
+from xcomlint.dags.run.arguments import Place, render
+from xcomlint.dags.run.provider_results import library_result, push_library_result
+from xcomlint.dags.run.task_functions import run_callable
+from xcomlint.dags.state import DagState, TaskState, World
+from xcomlint.dags.xcom.returns import Returns, store_returns
+from xcomlint.dags.xcom.traffic import record_push
+from xcomlint.interp.machine import OutOfStepsError
+from xcomlint.interp.objects import classes
+from xcomlint.interp.values.joins import join_all, known_text
+from xcomlint.interp.values.kinds import PLAIN
+from xcomlint.model.dag import PushVia, Runs
+
+_DEEPEST_DEMAND = 8
+
+
+class Runner:
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self._steps_left = limits.FILE_TASK_STEPS
+        self._depth = 0
+        world.follow = self.follow
+        world.operator_method = lambda *call: operator_code.call_inherited(world, *call)
+
+    def follow(self, task: TaskState) -> None:
+        """Follow a task once. A pull asks for its producer, if that has not had its turn."""
+        if not task.started and self._depth < _DEEPEST_DEMAND:
+            task.started = True
+            self._as(task, lambda: _run(self.world, task))
+
+    def follow_dag_callbacks(self, dag: DagState, last: TaskState) -> None:
+        self._as(last, lambda: callbacks.run_for_dag(self.world, dag, last))
+
+    def _as(self, task: TaskState, action: Callable[[], None]) -> None:
+        world, it = self.world, self.world.it
+        saved = world.task, world.task_region, world.in_callback
+        budget = min(limits.TASK_STEPS, self._steps_left)
+        self._depth += 1
+        with it.new_task(budget):
+            world.task, world.task_region, world.in_callback = task, it.region, False
+            try:
+                action()
+            except (OutOfStepsError, RecursionError):
+                task.unseen(task.node, "its code is too long to follow to the end")
+            self._steps_left -= budget - it.steps_left
+        self._depth -= 1
+        world.task, world.task_region, world.in_callback = saved
+
+
+def _run(world: World, task: TaskState) -> None:
+    fields.render_fields(world, task)
+    task.keeps_rows = _pokes_in_place(task)
+    callbacks.run_before(world, task)
+    if task.runs is Runs.CUSTOM:
+        operator_code.run_own_methods(world, task)
+    elif task.calls_function:
+        _store(world, task, run_callable(world, task))
+    else:
+        push_library_result(world, task, library_result(world, task), task.node)
+    callbacks.run_after(world, task)
+
+
+def _pokes_in_place(task: TaskState) -> bool:
+    """Only a sensor that is rescheduled starts each poke without its rows."""
+    own_poke = task.instance and classes.find(task.instance.cls, "poke")
+    pokes = own_poke or task.facts.runs == Runs.SENSOR
+    return bool(pokes) and known_text(task.setting("mode")) != "reschedule"
+
+
+def _store(world: World, task: TaskState, returns: Returns) -> None:
+    if task.runs is Runs.COMMAND:
+        commands = (render(world, task, value, Place(node, "command")) for node, value in returns)
+        task.rendered["sql"] = join_all(commands)
+        site = returns[0][0] if returns else task.node
+        push_library_result(world, task, library_result(world, task), site)
+        return
+    store_returns(world, task, returns, task.runs)
+    for key in task.facts.keys or ():
+        record_push(world, PushVia.OPERATOR, task.node, key, PLAIN)

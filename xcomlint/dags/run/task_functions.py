@@ -1,0 +1,97 @@
+"""Following the function of a Python task."""
+
+import re
+
+from astroid import nodes
+
+from xcomlint.dags.build.decorators import function_in
+from xcomlint.dags.interest import follow_call, returns_a_value
+from xcomlint.dags.run.arguments import Place, note_unrendered
+from xcomlint.dags.run.binding import add_context, task_arguments
+from xcomlint.dags.state import TaskState, World
+from xcomlint.dags.xcom.returns import Returns
+from xcomlint.interp.values.joins import options, present
+from xcomlint.interp.values.kinds import (
+    NONE,
+    PLAIN,
+    Args,
+    Str,
+    Value,
+)
+from xcomlint.model.dag import Runs
+from xcomlint.model.span import Note
+from xcomlint.source.tree import Node, body_of, lines_of, span_of
+
+
+def call_as_task(world: World, callee: Value, args: Args) -> Returns:
+    """Call task code; gives each `return` that was reached, with its value."""
+    it, function = world.it, function_in(callee)
+    if function is None:
+        it.call(callee, args)
+        return []
+    inner = function.undecorated
+    for each in (function, inner):
+        it.last_returns.pop(each.node, None)
+    before = it.called.get(inner.node, 0)
+    result = follow_call(it, callee, function, args, stored=True)
+    calls = it.called.get(inner.node, 0) - before
+    world.task_calls[inner.node] = world.task_calls.get(inner.node, 0) + calls
+    inner_result, returns = it.last_returns.get(inner.node, (None, []))
+    # A wrapper that hands the result on leaves the user's own `return` as the place to report.
+    if inner_result is None or not set(present(inner_result)) <= set(options(result)):
+        returns = it.last_returns.get(function.node, (None, []))[1]
+    gives_nothing = not any(present(value) for _, value in returns)
+    always_raises = result is PLAIN and not returns
+    if world.task and gives_nothing and (always_raises or returns_a_value(inner.node)):
+        world.task.unseen(inner.node, "no `return` with a value was reached", pulls=False)
+    return returns
+
+
+def describe_function(task: TaskState, callee: Value) -> None:
+    if function := function_in(callee):
+        inner = function.undecorated
+        task.function, task.function_name = inner.node, inner.name
+        if wrapper := function.wrapper or inner.wrapper:
+            task.wrapped = Note(span_of(wrapper), "another decorator wraps the function")
+
+
+def run_callable(world: World, task: TaskState) -> Returns:
+    returns: Returns = []
+    callees = present(task.keywords.get("python_callable", PLAIN))
+    for callee in callees:
+        function = function_in(callee)
+        describe_function(task, callee)
+        args = task_arguments(world, task, callee, function)
+        if function is None:
+            task.unseen(task.node, "the source of its callable is not here")
+            continue
+        if task.runs is not Runs.ISOLATED:
+            add_context(world, callee, args, task.rendered.get("templates_dict", NONE))
+        returns += call_as_task(world, callee, args)
+        if task.runs is not Runs.COMMAND:
+            _note_templates_in_body(world, function.undecorated.node)
+    if len(callees) > 1:
+        task.wrapped = Note(
+            span_of(task.node), "which function it runs is not known from the source"
+        )
+    return returns
+
+
+def _note_templates_in_body(world: World, function: Node) -> None:
+    source = lines_of(function)
+    if (
+        "{{" not in source
+        or "xcom_pull" not in source
+        or re.search("render|Template|jinja", source)
+    ):
+        return
+    body = [function.body] if type(function) is nodes.Lambda else body_of(function)
+    for text in (each for statement in body for each in statement.nodes_of_class(nodes.Const)):
+        if (
+            isinstance(text.value, str)
+            and type(text.parent) is not nodes.Expr
+            and "{{" in text.value
+        ):
+            node = text.parent if type(text.parent) is nodes.JoinedStr else text
+            why = "it stands in the task's Python code, where Jinja does not run"
+            note_unrendered(world, Str(text.value, node), Place(node, ""), why)

@@ -1,0 +1,163 @@
+"""The pulls in Jinja templates, whether strings or files."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from xcomlint.dags.state import PullRecord, TaskState, World
+from xcomlint.dags.xcom.pull_calls import pulls_of
+from xcomlint.dags.xcom.traffic import record_pull
+from xcomlint.interp.values.joins import constant, known_text, walk
+from xcomlint.interp.values.kinds import PLAIN, Args, Str, Value
+from xcomlint.model.dag import PullVia, VariableUse
+from xcomlint.model.names import HOLE
+from xcomlint.model.span import Span
+from xcomlint.source.tree import Node, span_of
+
+_USUAL_EXTENSIONS = (".sql", ".sh", ".bash", ".hql", ".json", ".yaml", ".yml", ".html", ".j2")
+_HALVED = re.compile(r"(?<!\{)\{\s*((?:ti|task_instance)\.xcom_pull\([^{}]*\)[^{}]*)\}")
+_TAG = re.compile(r"\{\{.*?(?:\}\}|\Z)|\{%.*?(?:%\}|\Z)", re.S)
+_HANDS_ON_TI = re.compile(r"[(,=]\s*(?:ti|task_instance)\s*[,)]|\b(?:ti|task_instance)\s*\|")
+_VARIABLE = re.compile(r"\bvar\.(?:value|json)\.(?:get\(\s*['\"]([^'\"]+)|(\w+))")
+_EXPECTS_A_MISS = re.compile(r"\b(?:or|if|default)\b")
+_INCLUDE = re.compile(r"\{%-?\s*(?:include|import|from|extends)\s+['\"]([^'\"\n]+)")
+_LONE_PULL = re.compile(
+    r"""\{\{\s*\w+\.xcom_pull\([^()]*\)(?:\[['"](\w+)['"]\])?(?:\s*\|\s*tojson)?\s*\}\}"""
+)
+_LONGEST_TEMPLATE = 300_000
+
+
+def lone_pull(text: str) -> re.Match[str] | None:
+    """Matches a template that is one pull; group 1 is the key that it picks from the value."""
+    return _LONE_PULL.fullmatch(text)
+
+
+def without_tags(text: str) -> str:
+    return _TAG.sub(HOLE, text)
+
+
+def template_file(world: World, task: TaskState, name: str, node: Node) -> tuple[str, str] | None:
+    """The path and text of the file that a templated string names."""
+    extensions = task.facts.template_ext or (
+        _USUAL_EXTENSIONS if task.template_fields is None else ()
+    )
+    if "\n" in name or not name.endswith(tuple(extensions)):
+        return None
+    found = _read(world, task, name)
+    if found is None and task.facts.template_ext and " " not in name:
+        task.unseen(node, "its template file was not found", pushes=False)
+    return found
+
+
+def _read(world: World, task: TaskState, name: str) -> tuple[str, str] | None:
+    if HOLE in name or "\0" in name:
+        return None
+    it = world.it
+    search = task.dag.keywords.get("template_searchpath", PLAIN) if task.dag else PLAIN
+    given = (known_text(it.text_of(each, None)) for each in walk([search]))
+    located = (
+        it.project.locate(folder, it.roots) for folder in given if folder and "\0" not in folder
+    )
+    folders = [os.path.dirname(it.entry), *filter(None, located)]
+    path = it.project.locate(name, folders) or it.project.locate(name.lstrip("/"), folders)
+    text = it.project.text(path) if path else None
+    return (path, text) if path and text is not None else None
+
+
+def file_pulls(world: World, path: str, text: str, field: str, seen: tuple[str, ...] = ()) -> None:
+    assert world.task is not None
+    lines = text.split("\n")
+
+    def place(line: int) -> Span:
+        content = lines[min(line, len(lines)) - 1]
+        start = re.search(r"\b\w+\.xcom_pull", content)
+        column = start.start() + 1 if start else 1
+        return Span(path, line, column, line, len(content) + 1)
+
+    _note_other_uses(world, text, None)
+    for line, args in _calls(world, text, None):
+        for pull in pulls_of(world, args, place(line), PullVia.TEMPLATE):
+            record_pull(world, pull._replace(field=field))
+    for name in _INCLUDE.findall(text):
+        if (found := _read(world, world.task, name)) is None:
+            world.task.unseen(None, "a template that it includes was not found", pushes=False)
+        elif found[0] not in (path, *seen) and len(seen) < 5:
+            file_pulls(world, *found, field, (*seen, path))
+
+
+def string_pulls(world: World, template: Str, node: Node, **fields: Any) -> list[PullRecord]:
+    """Record the pulls of a templated string; `fields` are set on each."""
+    text = template.text
+    _note_other_uses(world, text, node)
+    if "xcom_pull" not in text:
+        return []
+    span = span_of(template.origin or node)
+    formatted = {
+        getattr(getattr(each, "task", None), "task_id", None) for each in template.embedded
+    }
+    records = []
+    fields["tested"] = any(map(_EXPECTS_A_MISS.search, _TAG.findall(text)))
+    for _, args in _calls(world, text, node):
+        via = (
+            PullVia.FORMATTED
+            if known_text(args.get(0, "task_ids")) in formatted - {None}
+            else PullVia.TEMPLATE
+        )
+        records += [
+            record_pull(world, pull._replace(**fields)) for pull in pulls_of(world, args, span, via)
+        ]
+    for halved in _HALVED.findall(_TAG.sub("", text)):
+        why = "it has single braces, as an f-string or `.format` leaves of double ones"
+        for _, args in _calls(world, "{{ " + halved + " }}", node):
+            for pull in pulls_of(world, args, span, PullVia.TEMPLATE):
+                record_pull(world, pull._replace(**fields)._replace(unrendered=why))
+    return records
+
+
+def _note_other_uses(world: World, text: str, node: Node) -> None:
+    task = world.task
+    assert task is not None
+    for tag in _TAG.findall(text) if "{" in text else ():
+        for quoted, plain in _VARIABLE.findall(tag):
+            task.variables.append(VariableUse(span_of(node or task.node), plain or quoted, False))
+        if _HANDS_ON_TI.search(tag) or "xcom_push" in tag:
+            task.unseen(node, "a template hands `ti` to a macro")
+
+
+def _calls(world: World, text: str, node: Node) -> Iterator[tuple[int, Args]]:
+    if "xcom_pull" not in text or not _TAG.search(text):
+        return
+    import jinja2
+
+    try:
+        if len(text) > _LONGEST_TEMPLATE:
+            raise RecursionError
+        tree = jinja2.Environment(extensions=["jinja2.ext.do"]).parse(text)
+        calls = list(tree.find_all(jinja2.nodes.Call))
+    except (jinja2.TemplateSyntaxError, RecursionError, ValueError):
+        assert world.task is not None
+        world.task.unseen(node, "one of its templates cannot be read", pushes=False)
+        return
+    for call in calls:
+        if getattr(call.node, "attr", None) == "xcom_pull":
+            keywords = {each.key: _value(world, each.value) for each in call.kwargs}
+            args = Args(node, [_value(world, each) for each in call.args], keywords)
+            args.more_keywords = PLAIN if call.dyn_args or call.dyn_kwargs else None
+            yield call.lineno, args
+
+
+def _value(world: World, node: Any) -> Value:
+    from jinja2 import nodes
+
+    if isinstance(node, nodes.Const):
+        return constant(node.value)
+    if isinstance(node, (nodes.List, nodes.Tuple)):
+        return world.it.new_list(_value(world, each) for each in node.items)
+    if isinstance(node, (nodes.Concat, nodes.Add)):
+        pieces = (_value(world, each) for each in node.iter_child_nodes())
+        return Str("".join(each.text if type(each) is Str else HOLE for each in pieces))
+    own_dag = (
+        isinstance(node, nodes.Getattr) and node.attr == "dag_id" and world.task and world.task.dag
+    )
+    return Str(own_dag.dag_id) if own_dag else PLAIN

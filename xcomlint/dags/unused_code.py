@@ -1,0 +1,102 @@
+"""Task code that no DAG of its own file uses: it is followed with unknown arguments."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from astroid import nodes
+
+from xcomlint.dags.build.decorators import Decorator, TaskDecorator, function_in
+from xcomlint.dags.state import World
+from xcomlint.interp.machine import Machine
+from xcomlint.interp.objects import classes
+from xcomlint.interp.values.kinds import (
+    FALSE,
+    PLAIN,
+    Args,
+    Bound,
+    Class,
+    Function,
+    Instance,
+    Module,
+    Str,
+    Value,
+)
+from xcomlint.source.tree import Node, file_of, lines_of, once_per_node
+
+_MAKES_TASKS = re.compile(r"python_callable|@\s*task\b|task(?<!\wtask)(?:\.\w+)?\(")
+_TASK_WORDS = (".xcom_push(", "def execute(", "def poke(")
+
+Maker = Callable[[], object]
+
+
+@once_per_node
+def holds_task_code(definition: Node) -> bool:
+    return _makes_tasks(definition) or any(word in lines_of(definition) for word in _TASK_WORDS)
+
+
+def _makes_tasks(definition: Node) -> bool:
+    text = lines_of(definition)
+    return ("task" in text or "python_callable" in text) and bool(_MAKES_TASKS.search(text))
+
+
+def loose_ends(world: World, module: Module) -> dict[Node, Maker]:
+    """Each unused definition of the entry file, with a way to make tasks of it."""
+    it, found = world.it, {}
+    for node, value in _members(module):
+        if node not in it.called and (maker := _maker(it, node, value)):
+            found[node] = maker
+    return found | unscheduled(world, module.path)
+
+
+def unscheduled(world: World, path: str) -> dict[Node, Maker]:
+    """The task functions in a file that were defined, and never made a task."""
+    return {
+        node: partial(_call_blindly, world.it, value, node)
+        for node, value in world.task_functions.items()
+        if node not in world.scheduled and file_of(node).path == path
+    }
+
+
+def _members(module: Module) -> Iterator[tuple[Node, Value]]:
+    for value in module.scope.names.values():
+        for each in (value, *(value.names.values() if type(value) is Class else ())):
+            function = function_in(each.callee if isinstance(each, Decorator) else each)
+            holder = function.undecorated if function else each
+            node = holder.node if isinstance(holder, (Function, Class)) else None
+            is_own = node and type(node) is not nodes.Lambda and file_of(node).path == module.path
+            if is_own and holds_task_code(node):
+                yield node, each
+
+
+def _maker(it: Machine, node: Node, value: Value) -> Maker | None:
+    if type(value) is Class:
+        is_operator = value.foreign_bases and not value.names.keys().isdisjoint(("execute", "poke"))
+        named = Bound(value, [], {"task_id": Str(node.name)})
+        return partial(_call_blindly, it, named, node) if is_operator else None
+    if isinstance(value, TaskDecorator):
+        return None
+    if _makes_tasks(node):
+        return partial(_call_blindly, it, _callable(it, value), node)
+    if ".xcom_push(" not in lines_of(node):
+        return None
+    # Only its explicit pushes count: nothing shows that its result is stored.
+    keywords = {
+        "python_callable": _callable(it, value),
+        "do_xcom_push": FALSE,
+        "task_id": Str(node.name),
+    }
+    return partial(it.call, it.external("airflow.PythonOperator"), Args(node, (), keywords))
+
+
+def _callable(it: Machine, value: Value) -> Value:
+    """A method is given an instance about which nothing is known."""
+    if type(value) is not Function or value.owner is None or value.style == "property":
+        return value
+    return classes.bind(it, value, Instance(value.owner, it.region, value.node), value.node)
+
+
+def _call_blindly(it: Machine, callee: Value, node: Node) -> Value:
+    args = Args(node)
+    args.more_keywords = PLAIN
+    return it.call(callee, args)

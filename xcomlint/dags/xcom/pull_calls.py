@@ -1,0 +1,118 @@
+"""Reading the arguments of `xcom_pull`, in Python or in a template."""
+
+from xcomlint.dags.build.tasks import TaskValue
+from xcomlint.dags.state import World, native
+from xcomlint.interp.values.joins import parts, present, walk
+from xcomlint.interp.values.kinds import NONE, Args, Seq, Str, Value
+from xcomlint.model.dag import Pull, PullVia
+from xcomlint.model.facts import MisuseKind
+from xcomlint.model.names import HOLE, RETURN_KEY
+from xcomlint.model.span import Span
+
+_PARAMETERS = {"task_ids", "dag_id", "key", "include_prior_dates", "session", "map_indexes"}
+_PARAMETERS |= {"default", "run_id", "context"}
+
+
+def report_misuse(world: World, kind: MisuseKind, span: Span, detail: str) -> None:
+    task = world.task
+    assert task is not None
+    if not world.it.guessing:
+        world.misuse(kind, span, detail, task)
+
+
+def pulls_of(world: World, args: Args, span: Span, via: PullVia) -> list[Pull]:
+    """One pull for each way in which the call can be meant; none if it cannot work."""
+    if fault := _fault(world, args):
+        report_misuse(world, fault[0], span, fault[1])
+        return []
+    it, task = world.it, world.task
+    assert task is not None
+    unseen = args.more_keywords or args.more_positional
+    dag_ids = _names(args.get(1, "dag_id") or NONE)
+    own_dag = task.dag.dag_id if task.dag else HOLE
+    other_dag = next(
+        (name for name in dag_ids if name not in (None, own_dag) or name == HOLE), None
+    )
+    prior = it.truth(args.get(3, "include_prior_dates") or NONE, args.node) is not False
+    base = Pull(
+        span,
+        via,
+        None,
+        dag_id=other_dag,
+        other_runs=prior or "run_id" in args.keywords,
+        map_indexes="map_indexes" in args.keywords,
+        has_default="default" in args.keywords or _is_survey(args.get(0, "task_ids") or NONE),
+    )
+    keys = _names(args.get(2, "key") or unseen or Str(RETURN_KEY))
+    targets = _targets(args.get(0, "task_ids") or unseen or NONE)
+    given = args.get(0, "task_ids") or NONE
+    sure = len(keys) == len(targets) == 1 and not (type(given) is Seq and given.rest)
+    return [
+        base._replace(task_ids=ids, many=many, key=key, tested=not sure)
+        for ids, many in targets
+        for key in keys
+    ]
+
+
+def _is_survey(ids: Value) -> bool:
+    """Code that asks every task of `upstream_task_ids` expects some to have nothing."""
+    origins = (each.origin for each in walk([ids]) if type(each) is Str)
+    return any(getattr(origin, "attrname", "").endswith("task_ids") for origin in origins)
+
+
+def _names(value: Value) -> list[str | None]:
+    if value is NONE:
+        return [None]
+    names = [each.text if type(each) is Str else HOLE for each in present(value)]
+    return [HOLE] if HOLE in names else list(dict.fromkeys(names))
+
+
+def _targets(value: Value) -> list[tuple[tuple[str, ...] | None, bool]]:
+    candidates = present(value)
+    if not any(type(each) is Seq for each in candidates):
+        return [(None if name is None else (name,), False) for name in _names(value)]
+    targets: list[tuple[tuple[str, ...] | None, bool]] = []
+    for each in candidates:
+        items = parts(each) if type(each) is Seq else [each]
+        names = [[name or HOLE for name in _names(item)] for item in items]
+        if type(each) is Seq and each.rest:  # any number of these
+            targets.append((tuple(name for some in names for name in some), True))
+        elif len(names) == 1:
+            targets += [((name,), type(each) is Seq) for name in names[0]]
+        else:
+            targets.append((tuple(some[0] if len(some) == 1 else HOLE for some in names), True))
+    return targets
+
+
+def _fault(world: World, args: Args) -> tuple[MisuseKind, str] | None:
+    if wrong := next((name for name in args.keywords if name not in _PARAMETERS), None):
+        hint = "; it is `task_ids=`" if wrong == "task_id" else ""
+        return MisuseKind.BAD_ARGUMENTS, f"`{wrong}=` is not a parameter of `xcom_pull`{hint}"
+    ids = args.get(0, "task_ids")
+    if native(ids, TaskValue):
+        return MisuseKind.BAD_ARGUMENTS, "`task_ids` is an operator, not its id"
+    if args.get(2, "key") is NONE and world.major == 3:
+        return MisuseKind.KEY_NONE, "`key=None` is refused"
+    second = args.get(1)
+    if (
+        type(second) is Str
+        and second.known
+        and args.get(2, "key") is None
+        and _is_key(world, second.text, args)
+    ):
+        return (
+            MisuseKind.KEY_AS_DAG_ID,
+            f"the second positional argument, `{second.text}`, is `dag_id`",
+        )
+    return None
+
+
+def _is_key(world: World, text: str, args: Args) -> bool:
+    """Whether what stands in the place of a DAG's id is surely meant as a key."""
+    task, ids = world.task, args.first
+    if task is None or task.dag is None or any(dag.dag_id == text for dag in world.dags):
+        return False
+    producer = task.dag.by_id.get(ids.text) if type(ids) is Str else None
+    return text == RETURN_KEY or (
+        producer is not None and "include_prior_dates" not in args.keywords
+    )

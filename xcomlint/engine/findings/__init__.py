@@ -1,0 +1,1 @@
+"""Which of the rules' findings are reported, and whether they fail the check."""

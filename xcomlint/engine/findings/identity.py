@@ -1,0 +1,92 @@
+"""What makes a finding the same finding after its lines have moved or been reformatted."""
+
+import ast
+import os
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+from xcomlint.engine.cache.recording import RecordingDisk
+from xcomlint.model.finding import Finding
+from xcomlint.model.names import display
+from xcomlint.model.span import Span
+from xcomlint.source.disk import digest
+from xcomlint.source.text import decode_lines
+
+_STRING_OR_COMMENT = re.compile(
+    r"""(?:\b[rbuf]{1,2})?(("{3}|'{3}).*?\2|(["'])(?:\\.|[^\\\n])*?\3)|#[^\n]*""", re.I | re.S
+)
+
+
+class Identity(NamedTuple):
+    """Baseline files store these, so how each field is made must never change."""
+
+    path: str  # relative, with forward slashes
+    code: str
+    dag: str
+    task: str
+    function: str  # the functions and classes around the site
+    source: str  # a hash of the site's words; no text, since a site may hold a secret
+
+
+def identify(findings: Iterable[Finding], base: str, disk: RecordingDisk) -> list[Identity]:
+    @cache
+    def lines_of(path: str) -> list[str]:
+        return decode_lines(disk.bytes_of(path), path)
+
+    @cache
+    def blocks_of(path: str) -> list[tuple[range, str]]:
+        return _blocks(disk.bytes_of(path), path)
+
+    def enclosing(span: Span) -> str:
+        return ".".join(name for lines, name in blocks_of(span.path) if span.line in lines)
+
+    return [
+        Identity(
+            os.path.relpath(finding.span.path, base).replace(os.sep, "/"),
+            finding.code,
+            display(finding.dag_id or ""),
+            display(finding.task_id or ""),
+            enclosing(finding.span),
+            _words_hash(lines_of(finding.span.path), finding.span),
+        )
+        for finding in findings
+    ]
+
+
+def fingerprints_of(findings: Iterable[Finding], disk: RecordingDisk) -> list[str]:
+    """For CI systems, which merge findings with equal fingerprints."""
+    seen: Counter[Identity] = Counter()
+    fingerprints = []
+    for identity in identify(findings, os.getcwd(), disk):
+        seen[identity] += 1
+        fingerprints.append(digest(ascii((*identity, seen[identity])).encode()))
+    return fingerprints
+
+
+def _words_hash(lines: list[str], span: Span) -> str:
+    """Formatters change spaces, quotes, brackets and commas, but not the words."""
+    site = lines[span.line - 1 : span.end_line] or [""]
+    site[-1] = site[-1][: span.end_column - 1]
+    site[0] = site[0][span.column - 1 :]
+    text = _STRING_OR_COMMENT.sub(lambda match: match[1] or "", "\n".join(site))
+    return digest(re.sub(r"\W+", "", text).encode())[:12]
+
+
+def _blocks(data: bytes, path: str) -> list[tuple[range, str]]:
+    """The lines and name of each function and class, outer ones first."""
+    if not path.endswith(".py"):
+        return []
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(data)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return []
+    return [
+        (range(node.lineno, (node.end_lineno or node.lineno) + 1), node.name)
+        for node in ast.walk(tree)
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
+    ]

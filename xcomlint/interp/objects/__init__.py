@@ -1,0 +1,1 @@
+"""Calls, attributes and operators, on the project's functions, classes and modules."""

@@ -1,0 +1,188 @@
+"""Defining and calling the project's functions."""
+
+import copy
+
+from astroid import nodes
+
+from xcomlint import limits
+from xcomlint.interp.machine import NEXT, Frame, Machine, Special
+from xcomlint.interp.payload.value_sizes import new_bulk
+from xcomlint.interp.shortcuts import can_be_shared, can_pass_over, repeat_key
+from xcomlint.interp.syntax.annotations import informed
+from xcomlint.interp.values.joins import is_unknown, join, join_all, walk
+from xcomlint.interp.values.kinds import (
+    FOREIGN,
+    NONE,
+    PLAIN,
+    UNKNOWN,
+    Args,
+    Bound,
+    Data,
+    External,
+    Function,
+    Instance,
+    Items,
+    Map,
+    Scope,
+    Unknown,
+    Value,
+)
+from xcomlint.model.payload import PayloadKind
+from xcomlint.source.signature import signature_of
+from xcomlint.source.tree import Node, body_of
+
+_STYLES = {
+    "builtins.staticmethod": "staticmethod",
+    "builtins.classmethod": "classmethod",
+    "builtins.property": "property",
+}
+_TRANSPARENT = ("apply_defaults", "abstractmethod", "override", "final")
+
+
+def define(it: Machine, node: Node) -> Function:
+    defaults = {name: it.evaluate(default) for name, default in signature_of(node).defaults}
+    scope = it.frame.scope
+    while scope.transient and scope.parent:
+        scope = scope.parent
+    return Function(node, scope, it.frame.module, defaults)
+
+
+def decorate(it: Machine, value: Value, decorators: Node) -> Value:
+    for node in reversed(decorators.nodes if decorators else []):
+        if isinstance(node, nodes.Attribute) and node.attrname in ("setter", "deleter"):
+            return it.evaluate(node.expr)
+        value = apply_decorator(it, it.evaluate(node), value, node)
+    return value
+
+
+def apply_decorator(it: Machine, decorator: Value, value: Value, node: Node) -> Value:
+    name = decorator.name if type(decorator) is External else ""
+    if name.endswith(_TRANSPARENT):
+        return value
+    if type(value) is Function and (style := _STYLES.get(name) or _style_by_name(name)):
+        value.style = style
+        return value
+    result: Value = UNKNOWN
+    if not isinstance(decorator, (External, Unknown)):
+        result = it.call(decorator, Args(node, [value]))
+    if is_unknown(result):
+        foreign = not it.is_trusted(name) if name else result is UNKNOWN and decorator is not PLAIN
+        # Most decorators hand the result on, so the function is still worth following.
+        result = copy.copy(value) if type(value) is Function else value
+        if type(result) is Function:
+            result.wrapper, result.foreign = node, foreign or result.foreign
+    elif type(result) is Function and type(value) is Function and result.node is not value.node:
+        result.inner, result.wrapper = value.undecorated, node
+    return result
+
+
+def _style_by_name(name: str) -> str | None:
+    return "property" if name.endswith("cached_property") else None
+
+
+def parameters(function: Function) -> list[str]:
+    """The names that can be given by keyword."""
+    return signature_of(function.node).by_keyword
+
+
+def _bind(it: Machine, function: Function, args: Args) -> dict[str, Value]:
+    signature, keywords = signature_of(function.node), args.keywords
+    names = dict(zip(signature.by_position, args.positional, strict=False))
+    for name in signature.names[len(names) :]:
+        if name in keywords:
+            names[name] = keywords[name]
+            continue
+        unseen = args.more_keywords or (
+            args.more_positional if name in signature.by_position else None
+        )
+        default = function.defaults.get(name)
+        names[name] = join(default, unseen) if unseen else default or UNKNOWN
+    if signature.kwarg:
+        mapping = Map(
+            {key: value for key, value in keywords.items() if key not in names}, it.region
+        )
+        names[signature.kwarg], mapping.rest = mapping, args.more_keywords
+    if signature.vararg:
+        extra = args.positional[len(signature.by_position) :]
+        more = args.more_positional
+        names[signature.vararg] = it.collect(Items(extra, more, open=more is not None), "tuple")
+    for name, annotation in signature.annotations if it.in_task else ():
+        names[name] = informed(it, names[name], annotation, function.scope)
+    return names
+
+
+def call(it: Machine, function: Function, args: Args) -> Value:
+    node = function.node
+    earlier = _running_call(it, node) if node in it.called else None
+    if earlier and it.in_task:
+        return PLAIN  # the call in progress already shows what the function does
+    # Recursion under conditions that we cannot decide would have no end.
+    if (earlier and it.region.beyond(earlier.region)) or len(it.callers) >= limits.CALL_DEPTH:
+        return call_unseen(it, function.name, args, trusted=False)
+    if function.foreign and not it.in_task:
+        it.host.call_unseen(f"the decorator of {function.name}", args, trusted=False)
+    it.step(args.node)
+    it.called[node] = it.called.get(node, 0) + 1
+    if it.in_task and it.callers and can_pass_over(it, function, args):
+        return PLAIN
+    if (key := repeat_key(it, function, args)) in it.results:
+        return it.results[key]
+    frame = Frame(
+        Scope(_bind(it, function, args), function.scope, it.region), function.module, function
+    )
+    it.callers.append(it.frame)
+    it.frame, region, guessing, it.guessing = frame, it.region, it.guessing, 0
+    try:
+        falls_through = _run_body(it, node, frame)
+    finally:
+        it.frame, it.region, it.guessing = it.callers.pop(), region, guessing
+    values = [value for _, value in frame.returns]
+    result = frame.yielded or join_all([*values, NONE] if falls_through else values, PLAIN)
+    it.last_returns[node] = result, frame.returns
+    if key is not None and can_be_shared(result, args):
+        it.results[key] = result
+    return result
+
+
+def _running_call(it: Machine, node: Node) -> Frame | None:
+    for frame in (it.frame, *reversed(it.callers)):
+        if frame.function is not None and frame.function.node is node:
+            return frame
+    return None
+
+
+def _run_body(it: Machine, node: Node, frame: Frame) -> bool:
+    if type(node) is nodes.Lambda:
+        frame.returns.append((node.body, it.evaluate(node.body)))
+        return False
+    return bool(it.run_block(body_of(node)) & NEXT)
+
+
+def call_unseen(it: Machine, name: str, args: Args, *, trusted: bool) -> Value:
+    """Call code that we cannot see. A trusted library makes no tasks and touches no XCom."""
+    if (result := it.host.call_unseen(name, args, trusted)) is not None:
+        return result
+    it.doubts += 1
+    given = args.values()
+    reached = given if trusted else walk(given, attributes=True)
+    it.step(args.node, len(reached) // 10)
+    for value in reached:
+        if isinstance(value, Special) and not trusted:
+            value.escape(it, name, args.node)
+        elif type(value) is Instance and isinstance(value.native, Special) and not trusted:
+            value.native.escape(it, name, args.node)
+        elif it.in_task and value in given and isinstance(value, (Function, Bound)):
+            _call_back(it, value, args)
+    if trusted or not it.in_task or args.node is None:
+        return PLAIN if trusted else UNKNOWN
+    bulk = new_bulk(PayloadKind.JSON, f"the records that `{name}` gives", args.node)
+    return Data(it.catalog.type(FOREIGN), args.node, bulk._replace(weak=True))
+
+
+def _call_back(it: Machine, callback: Value, args: Args) -> None:
+    """Follow a function that a library is given, as in `pool.submit(work, ti)`."""
+    position = args.positional.index(callback) + 1 if callback in args.positional else 0
+    passed = Args(args.node, args.positional[position:] if position else ())
+    passed.keywords = {key: value for key, value in args.keywords.items() if value is not callback}
+    passed.more_positional = PLAIN
+    it.maybe(args.node, lambda: it.call(callback, passed))

@@ -1,0 +1,169 @@
+"""Imports: project modules are followed, and all others are names.
+
+Of an imported module, only the statements with an effect run at once; see source/outline.py.
+"""
+
+import os
+import sys
+from collections.abc import Callable
+
+from astroid import nodes
+
+from xcomlint import limits
+from xcomlint.interp.machine import Frame, Machine
+from xcomlint.interp.values.kinds import UNKNOWN, External, Module, Scope, Value
+from xcomlint.source.imports import module_in
+from xcomlint.source.outline import outline_of
+from xcomlint.source.tree import Node, UnusableSourceError
+
+
+def load(it: Machine, path: str, name: str) -> Module:
+    """Run a module once. One that is still running is returned as far as it has got."""
+    if module := it.modules.get(path):
+        return module
+    module = it.modules[path] = Module(name, path, it.outermost)
+    if not path.endswith(".py"):
+        return module
+    try:
+        file = it.project.source(path) if len(it.callers) < limits.CALL_DEPTH else None
+    except UnusableSourceError as error:
+        it.problems.append(error.problem)
+        file = None
+    if file is None:
+        module.stars.append(External(name))  # whatever is asked of it is unknown
+        return module
+    statements = file.tree.body
+    if path != it.entry:
+        _, module.deferred, statements, imports = outline_of(file.tree)
+        it.host.imported(imports)
+    if statements:
+        _at_top_level(it, module, module.scope, lambda: it.run_block(statements))
+    return module
+
+
+def _at_top_level(it: Machine, module: Module, scope: Scope, action: Callable[[], object]) -> None:
+    saved = it.frame, it.region, it.guarded, it.guessing, it.doubts, it.in_task
+    it.callers.append(it.frame)
+    it.frame, it.region, it.guarded, it.guessing, it.in_task = (
+        Frame(scope, module),
+        it.outermost,
+        0,
+        0,
+        False,
+    )
+    try:
+        action()
+    finally:
+        it.callers.pop()
+        it.frame, it.region, it.guarded, it.guessing, it.doubts, it.in_task = saved
+
+
+def global_named(it: Machine, module: Module, name: str) -> Value | None:
+    """A name of the module that is not among its variables yet."""
+    if (statement := module.deferred.get(name)) is None:
+        if not module.stars:
+            return None
+        stars = (each for each in reversed(module.stars) if type(each) is Module and name[0] != "_")
+        found = (each.scope.names.get(name) or global_named(it, each, name) for each in stars)
+        return next(filter(None, found), None)
+    if name not in module.resolved:
+        module.resolved[name] = UNKNOWN  # in case it refers to itself
+        scope = Scope({}, module.scope, it.outermost)
+        scope.transient = True
+        run = _IMPORTS.get(type(statement))
+        it.deferring += 1
+        try:
+            _at_top_level(
+                it,
+                module,
+                scope,
+                lambda: run(it, statement, name) if run else it.run_block([statement]),
+            )
+        finally:
+            it.deferring -= 1
+        module.resolved.update(scope.names)
+    return module.resolved[name]
+
+
+def locate_module(it: Machine, name: str, level: int, importer: str) -> str | None:
+    """The project file or folder that an import in `importer` means."""
+    if level:
+        for _ in range(level):
+            importer = os.path.dirname(importer)
+        return module_in(importer, name.split(".") if name else [], it.project.disk)
+    if name.partition(".")[0] in sys.stdlib_module_names:
+        return None
+    path = it.project.find(name, it.roots) or it.project.find_near(name, importer)
+    # A folder such as `sql/` or `docker/` does not hide the library of that name.
+    if path and name.partition(".")[0] in it.catalog.packages:
+        return None if path == importer or not path.endswith(".py") else path
+    return path
+
+
+def import_module(it: Machine, name: str, level: int = 0) -> Value:
+    if not level and (known := it.host.resolve(name)) is not None:
+        return known
+    if path := locate_module(it, name, level, it.frame.module.path):
+        return load(it, path, name)
+    return UNKNOWN if level else it.external(name)
+
+
+def attribute(it: Machine, module: Module, name: str) -> Value:
+    value = module.scope.names.get(name) or global_named(it, module, name)
+    if value is None or value is UNKNOWN:  # the latter while `from . import name` is under way
+        value = _submodule(it, module, name) or value
+    # A folder of the project may share its name with an installed package, which Python prefers.
+    if value is None and (not module.path.endswith(".py") or it.is_trusted(module.name)):
+        return it.external(f"{module.name}.{name}")
+    return value or from_libraries(it, module, name)
+
+
+def _submodule(it: Machine, module: Module, name: str) -> Value | None:
+    folder = module.path.removesuffix(os.sep + "__init__.py")
+    if folder.endswith(".py"):
+        return None
+    dotted = f"{module.name}.{name}"
+    # Folders of one name under several roots make one package.
+    path = module_in(folder, [name], it.project.disk) or it.project.find(dotted, it.roots)
+    return load(it, path, dotted) if path else None
+
+
+def from_libraries(it: Machine, module: Module, name: str) -> Value:
+    """A name that only a `from library import *` can have brought."""
+    pending, dotted = list(module.stars), []
+    for each in pending:
+        if type(each) is External:
+            dotted.append(f"{each.name}.{name}")
+        elif type(each) is Module:
+            pending += [star for star in each.stars if star not in pending]
+    known = [each for each in dotted if it.host.resolve(each) or it.catalog.named(each)]
+    return it.external((known or dotted)[-1]) if dotted else UNKNOWN
+
+
+def run_import(it: Machine, node: Node, only: str | None = None) -> None:
+    for name, alias in node.names:
+        package = name.partition(".")[0]
+        if only not in (None, alias or package):
+            continue
+        module = import_module(it, name)
+        if not alias and package != name:
+            module = import_module(it, package) if type(module) is Module else it.external(package)
+        it.frame.scope.names[alias or package] = module
+
+
+def run_import_from(it: Machine, node: Node, only: str | None = None) -> None:
+    module, importer = import_module(it, node.modname, node.level or 0), it.frame.module
+    if not (only or node.level or it.guarded or it.region.parent):
+        it.host.imported([f"{node.modname}.{name}" for name, _ in node.names])
+    for name, alias in node.names:
+        if name != "*":
+            if only in (None, alias or name):
+                it.frame.scope.names[alias or name] = it.attribute(module, name, node)
+        elif module is not importer and importer not in getattr(module, "stars", ()):
+            importer.stars.append(module)
+
+
+_IMPORTS: dict[type, Callable[[Machine, Node, str], None]] = {
+    nodes.Import: run_import,
+    nodes.ImportFrom: run_import_from,
+}

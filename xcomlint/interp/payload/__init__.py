@@ -1,0 +1,1 @@
+"""Values that come from libraries, and how large they are."""

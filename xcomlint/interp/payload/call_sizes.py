@@ -1,0 +1,188 @@
+"""How large the result of a library call is, by its rule and its arguments."""
+
+import re
+
+from xcomlint.catalog.schema import Rule
+from xcomlint.interp.machine import Machine
+from xcomlint.interp.payload.value_sizes import (
+    bulk_of,
+    extent_of,
+    is_small,
+    mark_use,
+    new_bulk,
+)
+from xcomlint.interp.values.joins import known_int, options, present, walk
+from xcomlint.interp.values.kinds import (
+    NONE,
+    TABLE,
+    Args,
+    Bulk,
+    Const,
+    Data,
+    Map,
+    Seq,
+    Slice,
+    Str,
+    Value,
+)
+from xcomlint.model.payload import PayloadKind
+from xcomlint.source.tree import Node
+
+_SETTINGS_FILE = re.compile(
+    r"(?<![a-z])(conf|configs?|configuration|settings?|credentials?|creds|secrets?|token|schema"
+    r"|param(eter)?s|hyperparam\w*|metrics?|meta(data)?|state|status|version|checkpoint|watermark"
+    r"|last|summary|stats|template|key)(?![a-z])[^/]*$|(^|/)(conf|configs?|settings|secrets)/"
+    r"|\.(ya?ml|toml|ini|cfg|conf|env|sql|j2|jinja2?|pem|key|pid|lock|md5|sha\d*)$",
+    re.I,
+)
+_STATUS_URL = re.compile(r"(^|/)(health|healthz|healthcheck|ping|status|version|count)/?$")
+_PAGE_SIZE = re.compile(
+    r"[?&][$_]?(?:limit|top|per_?page|page_?size|max_?results)=([1-9]\d{0,9})(?=&|$)", re.I
+)
+_CELLS = re.compile(r"(?:!|^(?=\w+:))[A-Z]{1,3}(\d{1,9})(?::[A-Z]{1,3}(\d{1,9}))?$")  # Sheet!A1:D9
+
+Size = tuple[Bulk | None, bool]  # the bulk, and whether it is known to be small
+
+
+def text_in(value: Value | None) -> str | None:
+    """The text, holes and all, of a string or of a path object."""
+    texts = (each.text for each in options(value or NONE) if isinstance(each, (Str, Data)))
+    return next(filter(None, texts), None)
+
+
+def urls_in(args: Args) -> list[str]:
+    """The arguments of an HTTP request that may be its URL."""
+    candidates = (*args.positional[:2], args.get(None, "url", "endpoint"))
+    return [text_in(each) or "" for each in candidates]
+
+
+def is_settings_file(path: str | None) -> bool:
+    return bool(path and _SETTINGS_FILE.search(path[-300:]))
+
+
+def size_of(it: Machine, rule: Rule, receiver: Data | None, args: Args) -> Size:
+    if rule.small or _within_limit(it, rule, args) or _asks_for_little(it, rule, args):
+        return None, True
+    inputs: list[Value] = [receiver] if receiver and not rule.source else []
+    if rule.from_arguments:
+        inputs += _data_arguments(args)
+        it.step(args.node, len(walk(inputs)) // 4)
+        for each in present(inputs[-1]) if inputs and rule.source == PayloadKind.FRAME else ():
+            if type(each) is Data:
+                mark_use(each, TABLE)
+        if bulk := bulk_of(*inputs, handles=True):
+            return bulk, False
+        names_a_file = rule.path and any(type(each) is Str for each in present(args.first))
+        if all(map(is_small, inputs)) and not names_a_file:
+            return None, True
+        if rule.source and (bulk := extent_of(*inputs)):
+            return bulk._replace(weak=False), False
+    if rule.source == PayloadKind.FRAME and (parsed := bulk_of(args.first, handles=True)):
+        return parsed, False  # read from data that is already here, whose trail goes on
+    if rule.source:
+        return _new(rule, args.node, _queries(it, rule, args)), False
+    if receiver and not rule.from_arguments:
+        return receiver.bulk, receiver.small
+    return None, False
+
+
+def _asks_for_little(it: Machine, rule: Rule, args: Args) -> bool:
+    if rule.small_with and args.positional:
+        return all(
+            type(each) is Data and each.table.name == rule.small_with for each in args.positional
+        )
+    query = args.named(rule.sql) if rule.sql else None
+    if type(query) is Data and query.small and query.table.facts.role != "small":
+        return True  # a query that was built as an object, with a bound
+    if rule.source == PayloadKind.HTTP:
+        urls = urls_in(args)
+        return any(map(_STATUS_URL.search, urls)) or _is_one_short_page(it, urls, args)
+    if rule.source == PayloadKind.ROWS and not rule.sql:
+        ranges = filter(None, (_CELLS.search(text_in(each) or "") for each in args.values()))
+        return any(int(each[2] or each[1]) - int(each[1]) < it.max_items for each in ranges)
+    return bool(rule.path) and is_settings_file(text_in(args.named(rule.path)))
+
+
+def _is_one_short_page(it: Machine, urls: list[str], args: Args) -> bool:
+    """In a loop, a page size bounds only each request."""
+    query = args.get(None, "params", "data")
+    entries = query.entries.items() if type(query) is Map else ()
+    fields = [f"?{key}={known_int(value) or text_in(value)}" for key, value in entries]
+    sizes = [int(size) for text in (*urls, *fields) for size in _PAGE_SIZE.findall(text)]
+    in_loop = any(region.repeats for region in it.region.outwards())
+    return bool(sizes) and max(sizes) <= it.max_items and not in_loop
+
+
+def _data_arguments(args: Args) -> list[Value]:
+    """Leave out options such as `columns=names`, whose size says nothing."""
+    named = [each for each in args.keywords.values() if bulk_of(each, handles=True)]
+    extra = [args.more_positional] if args.more_positional else []
+    first = args.positional[:1] or [
+        args.keywords[key] for key in _DATA_KEYS if key in args.keywords
+    ]
+    return first + [each for each in args.positional[1:] if bulk_of(each)] + named + extra
+
+
+_DATA_KEYS = ("data", "obj", "objs", "object", "left", "right", "X", "x", "s")
+
+
+def _new(rule: Rule, node: Node, queries: tuple[str, ...] = ()) -> Bulk:
+    step = "queried here, with no small LIMIT" if queries else "loaded here"
+    bulk = new_bulk(PayloadKind(rule.source), rule.label or _LABELS[rule.source], node, step)
+    return bulk._replace(queries=queries)
+
+
+_LABELS: dict[str, str] = {
+    PayloadKind.FRAME: "a DataFrame",
+    PayloadKind.JSON: "records from an API",
+    PayloadKind.HTTP: "an HTTP response body",
+    PayloadKind.FILE: "the contents of a file",
+    PayloadKind.ROWS: "the rows of a query",
+    PayloadKind.ARRAY: "an array",
+    PayloadKind.NAMES: "a list of object names",
+}
+
+
+def _queries(it: Machine, rule: Rule, args: Args) -> tuple[str, ...]:
+    given = present(args.named(rule.sql) or NONE)
+    statements = [each for one in given for each in (one.items if type(one) is Seq else [one])]
+    return tuple(filter(None, map(text_in, statements)))
+
+
+def _within_limit(it: Machine, rule: Rule, args: Args) -> bool:
+    limit = args.named(rule.limit) if rule.limit else None
+    if rule.limit_key:
+        dicts = (each.entries for each in walk(args.values()) if type(each) is Map)
+        limit = next(
+            (each[key] for each in dicts for key in rule.limit_key.split() if key in each), limit
+        )
+    if limit is None or limit is NONE:
+        return 0 < rule.default_limit <= it.max_items
+    return is_few(it, limit)
+
+
+def is_few(it: Machine, count: Value) -> bool:
+    """Whether a bound is small. One that we cannot read gets the benefit of the doubt."""
+    if type(count) is Seq and count.items:
+        return is_few(it, count.items[0])
+    if (number := known_int(count)) is not None:
+        return 0 <= number <= it.max_items
+    return not (
+        type(count) is Data and count.table.name == "count" and count.bulk
+    ) and not isinstance(count, (Const, Slice))
+
+
+def is_short_slice(it: Machine, index: Slice, scale: int = 1) -> bool:
+    lower = 0 if index.lower is NONE else known_int(index.lower)
+    if index.upper is NONE:
+        return lower is not None and -it.max_items * scale <= lower < 0
+    upper = known_int(index.upper)
+    if lower is None:
+        return False  # one batch among many
+    if upper is None:
+        return is_few(it, index.upper)
+    return (upper >= 0 or lower < 0) and upper - lower <= it.max_items * scale
+
+
+def loop_bulk(it: Machine) -> Bulk | None:
+    return next((region.bulk for region in it.region.outwards() if region.bulk), None)

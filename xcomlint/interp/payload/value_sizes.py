@@ -1,0 +1,174 @@
+"""How large a value is."""
+
+from collections.abc import Iterator
+
+from xcomlint.interp.machine import Machine
+from xcomlint.interp.values.joins import options, parts, walk
+from xcomlint.interp.values.kinds import (
+    COLLECTION,
+    TABLE,
+    Bulk,
+    Const,
+    Data,
+    Instance,
+    Map,
+    OneOf,
+    Seq,
+    Str,
+    Unknown,
+    Value,
+)
+from xcomlint.model.names import HOLE
+from xcomlint.model.payload import PayloadKind
+from xcomlint.model.span import Note
+from xcomlint.source.tree import Node, span_of
+
+SCALARS_PER_ITEM = 100
+"""So many characters or numbers weigh about as much as one record."""
+
+_LONGEST_TRAIL = 8
+_WIDE_RECORD = 5
+
+
+def new_bulk(kind: PayloadKind, description: str, node: Node, step: str = "loaded here") -> Bulk:
+    return Bulk(kind, description, (Note(span_of(node), step),))
+
+
+def extended(bulk: Bulk, *notes: Note) -> Bulk:
+    trail = bulk.trail + notes
+    if len(trail) > _LONGEST_TRAIL:
+        trail = trail[:1] + trail[1 - _LONGEST_TRAIL :]
+    return bulk._replace(trail=trail)
+
+
+def built_bulk(count: int, node: Node) -> Bulk:
+    description = f"a collection of {count:,} items"
+    return new_bulk(PayloadKind.JSON, description, node, f"{count:,} items are made here")
+
+
+def bulks(value: Value, *, handles: bool = False) -> Iterator[Bulk]:
+    """Every reason to hold the value for bulk data."""
+    queue, seen = [value], {value}
+    for each in queue:
+        inside = parts(each)
+        if type(each) is Data:
+            role = each.table.facts.role
+            counts = role == "data" or (role == "part" and _is_used_as_data(each))
+            if each.bulk and (counts or (handles and role == "handle")):
+                yield each.bulk._replace(weak=False) if each.bulk.weak else each.bulk
+        elif type(each) is Str:
+            inside = each.embedded
+        elif type(each) is Instance and each.native is None:
+            inside = each.attributes.values()
+        elif isinstance(each, (Seq, Map)) and each.bulk and each.rest:
+            yield from filter(None, [_gathered(each.bulk, each.rest)])
+        for part in inside:
+            if part not in seen:
+                seen.add(part)
+                queue.append(part)
+
+
+def bulk_of(*values: Value, handles: bool = False) -> Bulk | None:
+    """The surest reason to hold one of the values for bulk data."""
+    found = [bulk for value in values for bulk in bulks(value, handles=handles)]
+    return min(found, key=lambda bulk: bool(bulk.queries), default=None)
+
+
+def extent_of(*values: Value) -> Bulk | None:
+    """The data that one of the values was taken from, though it may be light itself."""
+    return next(filter(None, (getattr(each, "bulk", None) for each in walk(values))), None)
+
+
+def _is_used_as_data(part: Data) -> bool:
+    return part.used_as >= (TABLE if part.bulk and part.bulk.weak else COLLECTION)
+
+
+def mark_use(data: Data | None, use: int) -> None:
+    """How a value is used tells what it is, also in the task that pushed it."""
+    while data is not None:
+        data.used_as = max(data.used_as, use)
+        data = data.twin
+
+
+def _gathered(bulk: Bulk, item: Value) -> Bulk | None:
+    """The payload of a collection with one such item for each of `bulk`; none for ids or paths."""
+    items = options(item)
+    if any(type(each) is Data and each.bulk and each.table.facts.kind for each in items):
+        return None  # the items speak for themselves
+    if not bulk.weak and any(
+        type(each) is Data and each.table.facts.role == "item" for each in items
+    ):
+        return bulk
+    # Without evidence that the loop is over data, only a wide record is one.
+    needed = _WIDE_RECORD if bulk.weak or bulk.kind is PayloadKind.NAMES else 2
+    if all(_width(each) < needed for each in items):
+        return None
+    if bulk.kind is PayloadKind.ROWS:
+        return bulk
+    return bulk._replace(
+        kind=PayloadKind.JSON, description="records gathered in a loop", weak=False
+    )
+
+
+def _width(value: Value, depth: int = 0) -> int:
+    """How many fields a record has. One of paths and counters alone is a job, not data."""
+    if type(value) is Data:
+        return _WIDE_RECORD if value.table.facts.role == "item" else 0
+    if type(value) is Str:
+        return max((_width(part) for part in value.embedded if type(part) is Data), default=0)
+    if depth > 3 or not isinstance(value, (Seq, Map, OneOf, Instance)):
+        return 0
+    inside = list(value.attributes.values() if isinstance(value, Instance) else parts(value))
+    deepest = max((_width(part, depth + 1) for part in inside), default=0)
+    if isinstance(value, OneOf):
+        return deepest
+    has_path = any(type(part) is Str and "/" in part.text for part in inside)
+    if not any(_is_field(part) and not (has_path and isinstance(part, Unknown)) for part in inside):
+        return max(deepest, 2 * (len(inside) >= _WIDE_RECORD))
+    has_more = not isinstance(value, Instance) and value.rest is not None and _is_field(value.rest)
+    return max(deepest, len(inside) + has_more)
+
+
+def _is_field(value: Value) -> bool:
+    for each in walk([value]):
+        inside = walk(each.embedded) if type(each) is Str and each.text == HOLE else [each]
+        if any(isinstance(part, Unknown) or _is_of_a_record(part) for part in inside):
+            return True
+    return False
+
+
+def _is_of_a_record(value: Value) -> bool:
+    facts = value.table.facts if type(value) is Data else None
+    return facts is not None and (facts.shape != "scalar" or facts.role == "item")
+
+
+def is_small(value: Value) -> bool:
+    """Whether the value is known to be small. An unknown field of a record counts as small."""
+    if isinstance(value, (Seq, Map)):
+        return not value.open and all(map(_is_small_member, parts(value))) and not bulk_of(value)
+    if type(value) is OneOf:
+        return all(map(is_small, value.options))
+    if type(value) is Data:
+        return value.small
+    return type(value) is Const or (type(value) is Str and value.known)
+
+
+def _is_small_member(value: Value) -> bool:
+    return not any(isinstance(each, (Seq, Map)) and each.open for each in walk([value]))
+
+
+def bounded(it: Machine, value: Value, node: Node) -> Value:
+    """The value, now known to hold only a few items."""
+    if type(value) is OneOf:
+        return OneOf(tuple(bounded(it, option, node) for option in value.options))
+    if type(value) is Data and not value.small:
+        return Data(value.table, value.node, small=True)
+    if type(value) is Seq and value.open:
+        seq = Seq(value.kind, list(value.items), it.region, node)
+        seq.rest = value.rest
+        return seq
+    if type(value) is Map and value.open:
+        mapping = Map(dict(value.entries), it.region)
+        mapping.rest, mapping.rest_key = value.rest, value.rest_key
+        return mapping
+    return Str(value.text, value.origin) if type(value) is Str else value

@@ -1,0 +1,169 @@
+"""Changing lists and dicts. A change is certain only in the region where the container was made."""
+
+from collections.abc import Hashable
+
+from astroid import nodes
+
+from xcomlint import limits
+from xcomlint.interp.machine import Machine, Special
+from xcomlint.interp.payload.value_sizes import extended, new_bulk
+from xcomlint.interp.values.joins import NO_KEY, from_key, join, join_all, key_of, parts
+from xcomlint.interp.values.kinds import (
+    PLAIN,
+    Bulk,
+    Const,
+    Data,
+    Items,
+    Map,
+    OneOf,
+    Region,
+    Seq,
+    Unknown,
+    Value,
+)
+from xcomlint.model.payload import PayloadKind
+from xcomlint.model.span import Note
+from xcomlint.source.tree import Node, span_of
+
+
+def grow(container: Seq | Map, value: Value, regions: list[Region]) -> None:
+    """Add an item that may be absent, or be added in each turn of the loops among `regions`."""
+    container.rest = join(container.rest, value)
+    for region in regions:
+        if region.few and not region.repeats:
+            return
+        container.open |= region.repeats and not region.few
+        if region.bulk and not _has_sure_bulk(container):
+            container.bulk = extended(region.bulk, Note(span_of(region.node), "gathered here"))
+    _note_paging(container, regions)
+
+
+def _note_paging(container: Seq | Map, regions: list[Region]) -> None:
+    """What a `while` loop gathers, batch by batch, from unseen code is pages of data."""
+    bulk = container.bulk
+    if bulk and bulk.weak and any(type(region.node) is nodes.While for region in regions):
+        container.bulk = bulk._replace(weak=False, description="records gathered page by page")
+
+
+def _has_sure_bulk(container: Seq | Map) -> bool:
+    return container.bulk is not None and not container.bulk.queries and not container.bulk.weak
+
+
+def _take_size(container: Seq | Map, is_open: bool, bulk: Bulk | None) -> None:
+    container.open |= is_open
+    if bulk and not _has_sure_bulk(container):
+        container.bulk = bulk
+
+
+def append(it: Machine, seq: Seq, value: Value) -> None:
+    regions = it.region.beyond(seq.region)
+    if seq.kind == "set":
+        key = key_of(value)
+        it.step(None, len(seq.items) // 50)
+        if key is not NO_KEY and any(key_of(item) == key for item in seq.items):
+            return
+    if regions or seq.rest or len(seq.items) >= limits.COLLECTION_ITEMS:
+        grow(seq, value, regions)
+    else:
+        seq.items.append(value)
+
+
+def extend(it: Machine, seq: Seq, items: Items) -> None:
+    it.step(None, len(items.certain) // 10)
+    for value in items.certain:
+        append(it, seq, value)
+    if items.rest:
+        regions = it.region.beyond(seq.region)
+        _take_size(seq, items.open, items.bulk or _pages(regions, items.rest))
+        grow(seq, items.rest, regions)
+
+
+def _pages(regions: list[Region], item: Value) -> Bulk | None:
+    """A small batch of records on each turn of a `while` loop adds up to a data set."""
+    loop = next((region.node for region in regions if type(region.node) is nodes.While), None)
+    if loop is None or type(item) is not Data or item.table.facts.role != "item":
+        return None
+    return new_bulk(PayloadKind.JSON, "records gathered page by page", loop, "gathered here")
+
+
+def blur(seq: Seq) -> None:
+    """Forget which items the list has, and their order."""
+    if seq.items:
+        seq.rest = join_all(parts(seq))
+        seq.items = []
+
+
+def element_of(container: Seq | Map) -> Value:
+    return join_all(parts(container), PLAIN)
+
+
+def store(it: Machine, mapping: Map, index: Value, value: Value) -> None:
+    regions = it.region.beyond(mapping.region)
+    key = key_of(index)
+    if key is NO_KEY or len(mapping.entries) >= limits.COLLECTION_ITEMS:
+        mapping.rest_key = join(mapping.rest_key, index)
+        grow(mapping, value, regions)
+    elif regions:
+        _maybe_store(mapping, key, value)
+    else:
+        mapping.entries[key] = value
+        mapping.maybe.discard(key)
+
+
+def _maybe_store(mapping: Map, key: Hashable, value: Value) -> None:
+    if key not in mapping.entries:
+        mapping.maybe.add(key)
+    mapping.entries[key] = join(mapping.entries.get(key), value)
+
+
+def update(it: Machine, mapping: Map, other: Value, node: Node) -> None:
+    if type(other) is OneOf:
+        it.each(other, node, lambda option: update(it, mapping, option, node))
+        return
+    if isinstance(other, Special):
+        other = other.handed_to(it, "**", node)
+    if it.in_task and (type(other) is not Map or other.rest):
+        # Any flag may be overwritten, so no branch on one is dead.
+        flags = {key: each for key, each in mapping.entries.items() if type(each) is Const}
+        mapping.entries |= {key: join(each, PLAIN) for key, each in flags.items()}
+    if type(other) is not Map:
+        mapping.rest_key = join(mapping.rest_key, PLAIN)
+        # Data is kept whole, so that the dict weighs what the data does.
+        rest = other if isinstance(other, (Data, Unknown)) else PLAIN
+        grow(mapping, rest, it.region.beyond(mapping.region))
+        return
+    it.step(None, len(other.entries) // 10)
+    for key, value in list(other.entries.items()):
+        if key in other.maybe:
+            _maybe_store(mapping, key, value)
+        else:
+            store(it, mapping, from_key(key, it.region), value)
+    if other.rest:
+        mapping.rest_key = join(mapping.rest_key, other.rest_key or PLAIN)
+        grow(mapping, other.rest, it.region.beyond(mapping.region))
+        _take_size(mapping, other.open, other.bulk)
+
+
+def remove(it: Machine, mapping: Map, index: Value) -> None:
+    key = key_of(index)
+    if key is NO_KEY:
+        mapping.maybe.update(mapping.entries)
+    elif key in mapping.entries:
+        if it.region.beyond(mapping.region):
+            mapping.maybe.add(key)
+        else:
+            del mapping.entries[key]
+            mapping.maybe.discard(key)
+
+
+def copy_of(it: Machine, mapping: Map) -> Map:
+    copy = Map({}, it.region)
+    update(it, copy, mapping, None)
+    copy.factory = mapping.factory
+    return copy
+
+
+def is_exact(it: Machine, container: Seq | Map) -> bool:
+    """Whether we know just what it holds."""
+    certain = type(container) is not Map or not container.maybe
+    return certain and container.rest is None and it.settled(container)

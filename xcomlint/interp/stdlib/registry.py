@@ -1,0 +1,201 @@
+"""The parts of the standard library whose exact result can shape a DAG."""
+
+import itertools
+import re
+import string
+import textwrap
+from collections.abc import Callable
+
+from xcomlint import limits
+from xcomlint.interp.machine import Implementation, Machine
+from xcomlint.interp.objects import modules
+from xcomlint.interp.payload.call_sizes import is_few
+from xcomlint.interp.payload.value_sizes import bounded, bulk_of
+from xcomlint.interp.stdlib import containers, mappings
+from xcomlint.interp.stdlib.builtins import BUILTINS, for_each
+from xcomlint.interp.values.copies import deep_copy
+from xcomlint.interp.values.joins import join_all, known_int, known_text
+from xcomlint.interp.values.kinds import (
+    NONE,
+    PLAIN,
+    UNKNOWN,
+    Args,
+    Bound,
+    Builtin,
+    Function,
+    Instance,
+    Items,
+    Map,
+    Seq,
+    Str,
+    Value,
+)
+from xcomlint.model.names import HOLE
+
+CONSTANTS = {
+    f"string.{name}": getattr(string, name)
+    for name in ("ascii_lowercase", "ascii_uppercase", "digits")
+}
+CONSTANTS |= {"os.sep": "/", "os.path.sep": "/", "os.pardir": ".."}
+
+# A user's pattern could take for ever; these, of one repeated character class, cannot.
+_SIMPLE_PATTERN = re.compile(r"(\[[^\]]+\]|\\.|[^\\\[(])\+?")
+
+
+def _partial(it: Machine, args: Args) -> Value:
+    return Bound(args.first, args.positional[1:], args.keywords)
+
+
+def _wraps(it: Machine, args: Args) -> Value:
+    def rename(given: Args) -> Value:
+        if type(given.first) is Function and type(args.first) is Function:
+            given.first.name = args.first.name
+        return given.first
+
+    return Builtin(rename)
+
+
+def _reduce(it: Machine, args: Args) -> Value:
+    items = it.iterate(args.get(1) or PLAIN, args.node)
+    start, *others = [*args.positional[2:3], *items.certain] or [items.rest or PLAIN]
+    results = [start]
+
+    def step(item: Value) -> None:
+        results.append(it.call(args.first, Args(args.node, [results[-1], item])))
+
+    for_each(it, it.collect(items._replace(certain=others)), args.node, step)
+    return join_all(results[-2:]) if items.rest else results[-1]
+
+
+def _chain(it: Machine, args: Args) -> Value:
+    parts = it.collect(Items(args.positional, args.more_positional, open=True))
+    return _flatten(it, Args(args.node, [parts]))
+
+
+def _flatten(it: Machine, args: Args) -> Value:
+    result = Seq("iterator", [], it.region, args.node)
+    for_each(
+        it,
+        args.first,
+        args.node,
+        lambda part: containers.extend(it, result, it.iterate(part, args.node)),
+    )
+    return result
+
+
+def _product(it: Machine, args: Args) -> Value:
+    each = [it.iterate(value, args.node) for value in args.positional]
+    if args.keywords or any(items.rest for items in each):
+        row = it.new_list((containers.element_of(it.collect(items)) for items in each), "tuple")
+        return it.collect(Items([], row, open=True), "iterator", args.node)
+    result = Seq("iterator", [], it.region, args.node)
+    for values in itertools.product(*(items.certain for items in each)):
+        it.step(args.node)
+        containers.append(it, result, it.new_list(values, "tuple"))
+    return result
+
+
+def _pairwise(it: Machine, args: Args) -> Value | None:
+    items = it.iterate(args.first, args.node)
+    pairs = (it.new_list(pair, "tuple") for pair in itertools.pairwise(items.certain))
+    return None if items.rest else it.new_list(pairs, "iterator")
+
+
+def _islice(it: Machine, args: Args) -> Value:
+    seq, count = it.collect(it.iterate(args.first, args.node), "iterator"), args.get(1) or NONE
+    if len(args.positional) == 2 and seq.rest is None and (stop := known_int(count)) is not None:
+        return it.new_list(seq.items[:stop], "iterator")
+    containers.blur(seq)
+    return bounded(it, seq, args.node) if len(args.positional) == 2 and is_few(it, count) else seq
+
+
+def _default_dict(it: Machine, args: Args) -> Value:
+    mapping = Map({}, it.region)
+    mappings.fill(it, mapping, Args(args.node, args.positional[1:], args.keywords))
+    mapping.factory = args.get(0)
+    return mapping
+
+
+def _field(it: Machine, args: Args) -> Value:
+    factory = args.keywords.get("default_factory")
+    return it.call(factory, Args(args.node)) if factory else args.get(None, "default") or PLAIN
+
+
+def _as_dict(it: Machine, args: Args) -> Value:
+    value = args.first
+    return Map(dict(value.attributes.items()), it.region) if type(value) is Instance else value
+
+
+def _copy(it: Machine, args: Args) -> Value:
+    value = args.first
+    return (
+        it.call_method(value, "copy", Args(args.node)) if isinstance(value, (Seq, Map)) else value
+    )
+
+
+def _text_function(function: Callable[[str], str]) -> Implementation:
+    def run(it: Machine, args: Args) -> Value:
+        text = args.first
+        return Str(function(text.text), text.origin, text.embedded) if type(text) is Str else text
+
+    return run
+
+
+def _substitute(it: Machine, args: Args) -> Value:
+    pattern, replacement, text = (known_text(args.get(position)) for position in range(3))
+    plain = len(args.values()) == 3 and replacement is not None and "\\" not in replacement
+    if plain and pattern and text is not None and _SIMPLE_PATTERN.fullmatch(pattern):
+        try:
+            if len(text) * len(replacement or "") <= limits.TEXT_LENGTH:
+                return Str(re.sub(pattern, replacement or "", text))
+        except re.error:
+            it.doubts += 1
+    return Str(HOLE, None, tuple(filter(bulk_of, args.positional[2:3])))
+
+
+def _import_module(it: Machine, args: Args) -> Value:
+    name = known_text(args.first)
+    return modules.import_module(it, name) if name and name[0] != "." else UNKNOWN
+
+
+def _gather(it: Machine, args: Args) -> Value:
+    return it.collect(
+        Items(args.positional, args.more_positional, open=args.more_positional is not None)
+    )
+
+
+def _shift(op: str) -> Implementation:
+    return lambda it, args: it.host.shift(op, args.first, args.get(1) or PLAIN, args.node)
+
+
+def _shuffle(it: Machine, args: Args) -> Value:
+    if type(args.first) is Seq:
+        containers.blur(args.first)
+    return NONE
+
+
+STDLIB: dict[str, Implementation] = {
+    "functools.partial": _partial,
+    "functools.wraps": _wraps,
+    "functools.reduce": _reduce,
+    "itertools.chain": _chain,
+    "itertools.chain.from_iterable": _flatten,
+    "itertools.product": _product,
+    "itertools.pairwise": _pairwise,
+    "itertools.islice": _islice,
+    "collections.defaultdict": _default_dict,
+    "collections.OrderedDict": BUILTINS["builtins.dict"],
+    "dataclasses.field": _field,
+    "dataclasses.asdict": _as_dict,
+    "copy.copy": _copy,
+    "copy.deepcopy": lambda it, args: deep_copy(it, args.first),
+    "textwrap.dedent": _text_function(textwrap.dedent),
+    "inspect.cleandoc": _text_function(str.strip),
+    "re.sub": _substitute,
+    "importlib.import_module": _import_module,
+    "asyncio.gather": _gather,
+    "operator.rshift": _shift(">>"),
+    "operator.lshift": _shift("<<"),
+    "random.shuffle": _shuffle,
+    "typing.cast": lambda it, args: args.get(1) or PLAIN,
+}

@@ -1,0 +1,1 @@
+"""The meaning of each kind of statement and expression."""

@@ -1,0 +1,79 @@
+"""Annotations as evidence, where the value itself is unknown."""
+
+import re
+
+from astroid import nodes
+
+from xcomlint.interp.machine import Machine
+from xcomlint.interp.objects.modules import global_named
+from xcomlint.interp.payload.value_sizes import new_bulk
+from xcomlint.interp.values.joins import is_unknown, parts, present
+from xcomlint.interp.values.kinds import Data, External, Items, Map, Scope, Seq, Value
+from xcomlint.model.payload import PayloadKind
+from xcomlint.source.tree import Node, file_of
+
+_COLLECTIONS = {"list", "sequence", "iterable", "iterator", "collection"}
+
+
+def informed(it: Machine, value: Value, annotation: Node, scope: Scope) -> Value:
+    """The value, or what its annotation says of it if nothing else is known."""
+    if annotation is None or not it.in_task:
+        return value
+    options = present(value)
+    inside = [part for each in options for part in (parts(each) if type(each) is Seq else [each])]
+    if not inside or not all(map(is_unknown, inside)):
+        return value
+    return _declared(it, annotation, scope) or value
+
+
+def annotation_name(node: Node) -> str:
+    """The dotted name at the head of an annotation, also when that is written as a string."""
+    if isinstance(node, nodes.Const) and isinstance(node.value, str):
+        return re.split(r"[^\w.]", node.value.strip())[0]
+    if isinstance(node, nodes.Subscript):
+        return annotation_name(node.value)
+    if isinstance(node, nodes.Attribute):
+        return f"{annotation_name(node.expr)}.{node.attrname}"
+    return node.name if isinstance(node, nodes.Name) else ""
+
+
+def named_by(it: Machine, annotation: Node, scope: Scope) -> Value | None:
+    first, *rest = annotation_name(annotation).split(".")
+    while scope.parent is not None and first not in scope.names:
+        scope = scope.parent
+    value = scope.names.get(first)
+    if value is None and first:
+        value = global_named(it, it.modules[file_of(annotation).path], first)
+    for name in rest:
+        value = it.attribute(value, name, annotation) if value else None
+    return value
+
+
+def _declared(it: Machine, node: Node, scope: Scope) -> Value | None:
+    if isinstance(node, nodes.BinOp):
+        return _declared(it, node.left, scope) or _declared(it, node.right, scope)
+    named = named_by(it, node, scope)
+    table = it.catalog.named(named.name) if type(named) is External else None
+    if table and table.is_type:
+        facts = table.facts
+        bulk = None
+        if facts.kind and facts.role == "data":
+            bulk = new_bulk(PayloadKind(facts.kind), facts.label, node, "declared here")
+        return Data(table, node, bulk)
+    return _container(it, node, scope) if isinstance(node, nodes.Subscript) else None
+
+
+def _container(it: Machine, node: Node, scope: Scope) -> Value | None:
+    outer = annotation_name(node).rpartition(".")[2].lower()
+    inner = node.slice.elts if isinstance(node.slice, nodes.Tuple) else [node.slice]
+    declared = [_declared(it, each, scope) for each in inner]
+    found = next(filter(None, declared), None)
+    if found is None or outer in ("optional", "union", "annotated"):
+        return found
+    if outer == "tuple":
+        return it.new_list((each or it.small(node) for each in declared), "tuple")
+    if outer in ("dict", "mapping"):
+        mapping = Map({}, it.region)
+        mapping.rest = found
+        return mapping
+    return it.collect(Items([], found, open=True)) if outer in _COLLECTIONS else None

@@ -1,0 +1,305 @@
+"""The value of each kind of expression."""
+
+import builtins
+from collections.abc import Callable
+
+from astroid import nodes
+
+from xcomlint.interp.machine import NEXT, Machine
+from xcomlint.interp.objects import functions, modules, operators
+from xcomlint.interp.stdlib import containers, strings
+from xcomlint.interp.syntax import loops
+from xcomlint.interp.syntax.narrowing import holds_a_few_times, narrowed
+from xcomlint.interp.values.joins import constant, join, join_all, known_text, options, present
+from xcomlint.interp.values.kinds import (
+    FALSE,
+    NONE,
+    PLAIN,
+    UNKNOWN,
+    Args,
+    External,
+    Items,
+    Map,
+    Region,
+    Scope,
+    Seq,
+    Slice,
+    Str,
+    Unknown,
+    Value,
+)
+from xcomlint.model.names import HOLE
+from xcomlint.source.tree import Node
+
+_BUILTINS = {name: External(f"builtins.{name}") for name in dir(builtins)}
+_CONVERSIONS = {ord("r"): "r", ord("s"): "s", ord("a"): "a"}
+_KINDS = {nodes.List: "list", nodes.Tuple: "tuple", nodes.Set: "set"}
+_KINDS |= {nodes.ListComp: "list", nodes.SetComp: "set", nodes.GeneratorExp: "generator"}
+
+
+def evaluate(it: Machine, node: Node) -> Value:
+    return _EVALUATORS.get(type(node), _unsupported)(it, node)
+
+
+def _unsupported(it: Machine, node: Node) -> Value:
+    return UNKNOWN
+
+
+def _const(it: Machine, node: Node) -> Value:
+    value = node.value
+    return Str(value, node) if type(value) is str else constant(value)
+
+
+def _name(it: Machine, node: Node) -> Value:
+    name, scope = node.name, it.frame.scope
+    while name not in scope.names:
+        if scope.parent is None:
+            module = it.frame.module
+            value = module.resolved.get(name) or modules.global_named(it, module, name)
+            return value or _BUILTINS.get(name) or modules.from_libraries(it, module, name)
+        scope = scope.parent
+    return scope.names[name]
+
+
+def _attribute(it: Machine, node: Node) -> Value:
+    return it.attribute(evaluate(it, node.expr), node.attrname, node)
+
+
+def _subscript(it: Machine, node: Node) -> Value:
+    return it.item(evaluate(it, node.value), evaluate(it, node.slice), node)
+
+
+def _slice(it: Machine, node: Node) -> Value:
+    bounds = (node.lower, node.upper, node.step)
+    return Slice(*(NONE if bound is None else evaluate(it, bound) for bound in bounds))
+
+
+def _call(it: Machine, node: Node) -> Value:
+    it.step(node)
+    function = node.func
+    if type(function) is nodes.Attribute:
+        receiver = evaluate(it, function.expr)
+        return it.call_method(receiver, function.attrname, _arguments(it, node))
+    callee = evaluate(it, function)
+    return it.call(callee, _arguments(it, node))
+
+
+def _arguments(it: Machine, node: Node) -> Args:
+    args = Args(node)
+    for each in node.args:
+        if type(each) is nodes.Starred or args.more_positional:
+            spread = it.collect(Items(args.positional, args.more_positional), "tuple")
+            _elements(it, [each], spread)
+            args.positional, args.more_positional = spread.items, spread.rest
+        else:
+            args.positional.append(evaluate(it, each))
+    for keyword in node.keywords:
+        value = evaluate(it, keyword.value)
+        if keyword.arg is not None:
+            args.keywords[keyword.arg] = value
+            continue
+        mapping = Map({}, it.region)
+        containers.update(it, mapping, value, keyword.value)
+        for key, each in mapping.entries.items():
+            args.keywords[str(key)] = join(each, PLAIN) if key in mapping.maybe else each
+        if mapping.rest:
+            args.more_keywords = join(args.more_keywords, mapping.rest)
+    return args
+
+
+def _elements(it: Machine, elements: list[Node], seq: Seq) -> Seq:
+    for element in elements:
+        if type(element) is nodes.Starred:
+            containers.extend(it, seq, it.iterate(evaluate(it, element.value), element))
+        elif seq.rest is None and seq.kind != "set":
+            seq.items.append(evaluate(it, element))
+        else:
+            containers.append(it, seq, evaluate(it, element))
+    return seq
+
+
+def _sequence(it: Machine, node: Node) -> Value:
+    it.step(node, len(node.elts) // 10)
+    return _elements(it, node.elts, Seq(_KINDS[type(node)], [], it.region, node))
+
+
+def _dict(it: Machine, node: Node) -> Value:
+    it.step(node, len(node.items) // 10)
+    mapping = Map({}, it.region)
+    for key, value in node.items:
+        if type(key) is nodes.Const:
+            mapping.entries[key.value] = evaluate(it, value)
+            mapping.maybe.discard(key.value)
+        elif type(key) is nodes.DictUnpack:
+            containers.update(it, mapping, evaluate(it, value), value)
+        else:
+            containers.store(it, mapping, evaluate(it, key), evaluate(it, value))
+    return mapping
+
+
+def _comprehension(it: Machine, node: Node) -> Value:
+    result: Seq | Map
+    if type(node) is nodes.DictComp:
+        result = Map({}, it.region)
+    else:
+        result = Seq(_KINDS[type(node)], [], it.region, node)
+
+    def add() -> None:
+        if type(result) is Map:
+            containers.store(it, result, evaluate(it, node.key), evaluate(it, node.value))
+        elif type(result) is Seq:
+            containers.append(it, result, evaluate(it, node.elt))
+
+    frame, outer = it.frame, it.frame.scope
+    frame.scope = Scope({}, outer, it.region)
+    try:
+        _generate(it, node, node.generators, add)
+    finally:
+        frame.scope = outer
+    return result
+
+
+def _generate(it: Machine, node: Node, clauses: list[Node], add: Callable[[], None]) -> None:
+    if not clauses:
+        add()
+        return
+    clause = clauses[0]
+
+    def filtered() -> None:
+        it.region.few = any(holds_a_few_times(it, test) for test in clause.ifs)
+        _generate(it, node, clauses[1:], add)
+
+    def body(item: Value) -> int:
+        it.assign(clause.target, item)
+        tests = [it.truth(evaluate(it, test), test) for test in clause.ifs]
+        if None in tests and False not in tests:
+            it.maybe(clause.ifs[0], filtered)
+        elif False not in tests:
+            _generate(it, node, clauses[1:], add)
+        return NEXT
+
+    loops.over(it, node, it.iterate(evaluate(it, clause.iter), clause.iter), body, [])
+
+
+def _f_string(it: Machine, node: Node) -> Value:
+    pieces = [
+        Str(part.value) if type(part) is nodes.Const else _field(it, part) for part in node.values
+    ]
+    return strings.concatenate(it, pieces, node)
+
+
+def _field(it: Machine, node: Node) -> Str:
+    value = evaluate(it, node.value)
+    spec = "" if node.format_spec is None else known_text(evaluate(it, node.format_spec))
+    if spec is None:
+        return Str(HOLE)
+    return strings.formatted(it, value, _CONVERSIONS.get(node.conversion), spec, node.parent)
+
+
+def _binary(it: Machine, node: Node) -> Value:
+    # A long chain leans left; walking down it here keeps the Python stack shallow.
+    chain = [node]
+    while type(chain[-1].left) is nodes.BinOp:
+        chain.append(chain[-1].left)
+    value = evaluate(it, chain[-1].left)
+    for link in reversed(chain):
+        it.step(link)
+        value = operators.binary(it, link.op, value, evaluate(it, link.right), link)
+    return value
+
+
+def _unary(it: Machine, node: Node) -> Value:
+    return operators.unary(it, node.op, evaluate(it, node.operand), node.operand)
+
+
+def _compare(it: Machine, node: Node) -> Value:
+    left, results = evaluate(it, node.left), []
+    for op, operand in node.ops:
+        right = evaluate(it, operand)
+        results.append(operators.compare(it, op, left, right, node))
+        left = right
+    return FALSE if FALSE in results else PLAIN if PLAIN in results else results[-1]
+
+
+def _boolean(it: Machine, node: Node) -> Value:
+    stops_on, outer = node.op == "or", it.region
+    results: list[Value] = []
+    try:
+        for operand in node.values[:-1]:
+            value = evaluate(it, operand)
+            holds = it.truth(value, operand)
+            if holds is stops_on:
+                return join_all([*results, value])
+            if holds is None:
+                results += _deciding(value, stops_on)
+                it.region = Region(it.region, operand)
+        last = evaluate(it, node.values[-1])
+        if isinstance(last, (Seq, Map)) and last.region is it.region:
+            last.region = outer
+        return join_all([*results, last])
+    finally:
+        it.region = outer
+
+
+def _deciding(value: Value, truth: bool) -> list[Value]:
+    """What an undecided operand may be when it ends `and` or `or`: falsy data is empty."""
+    if truth:
+        return present(value)
+    return [each if isinstance(each, Unknown) or each is NONE else FALSE for each in options(value)]
+
+
+def _conditional(it: Machine, node: Node) -> Value:
+    holds = it.truth(evaluate(it, node.test), node.test)
+    if holds is not None:
+        return evaluate(it, node.body if holds else node.orelse)
+
+    def arm(expression: Node, when: bool) -> Value:
+        return it.maybe(
+            node.test, lambda: narrowed(it, node, when, lambda: evaluate(it, expression))
+        )
+
+    return join(arm(node.body, True), arm(node.orelse, False))
+
+
+def _named(it: Machine, node: Node) -> Value:
+    value = evaluate(it, node.value)
+    it.assign(node.target, value)
+    return value
+
+
+def _yield(it: Machine, node: Node) -> Value:
+    frame = it.frame
+    frame.yielded = frame.yielded or Seq("generator", [], frame.scope.region, node)
+    value = NONE if node.value is None else evaluate(it, node.value)
+    if type(node) is nodes.YieldFrom:
+        containers.extend(it, frame.yielded, it.iterate(value, node))
+    else:
+        containers.append(it, frame.yielded, value)
+    return PLAIN
+
+
+_EVALUATORS: dict[type, Callable[[Machine, Node], Value]] = {
+    nodes.Const: _const,
+    nodes.Name: _name,
+    nodes.AssignName: _name,
+    nodes.Attribute: _attribute,
+    nodes.AssignAttr: _attribute,
+    nodes.Subscript: _subscript,
+    nodes.Slice: _slice,
+    nodes.Call: _call,
+    **dict.fromkeys((nodes.List, nodes.Tuple, nodes.Set), _sequence),
+    nodes.Dict: _dict,
+    **dict.fromkeys((nodes.ListComp, nodes.SetComp, nodes.DictComp), _comprehension),
+    nodes.GeneratorExp: _comprehension,
+    nodes.JoinedStr: _f_string,
+    nodes.BinOp: _binary,
+    nodes.UnaryOp: _unary,
+    nodes.Compare: _compare,
+    nodes.BoolOp: _boolean,
+    nodes.IfExp: _conditional,
+    nodes.NamedExpr: _named,
+    nodes.Lambda: functions.define,
+    nodes.Await: lambda it, node: evaluate(it, node.value),
+    nodes.Yield: _yield,
+    nodes.YieldFrom: _yield,
+}

@@ -1,0 +1,253 @@
+"""The effect of each kind of statement."""
+
+from collections.abc import Callable
+
+from astroid import nodes
+
+from xcomlint.interp.machine import BREAK, CONTINUE, NEXT, RAISE, RETURN, Machine, Special
+from xcomlint.interp.objects import access, classes, functions, modules
+from xcomlint.interp.objects.operators import binary
+from xcomlint.interp.payload.call_sizes import loop_bulk
+from xcomlint.interp.shortcuts import only_logs
+from xcomlint.interp.stdlib import containers
+from xcomlint.interp.syntax import branches, loops
+from xcomlint.interp.syntax.annotations import informed
+from xcomlint.interp.values.joins import join, join_all, options, present
+from xcomlint.interp.values.kinds import (
+    NONE,
+    PLAIN,
+    Args,
+    Class,
+    Data,
+    Instance,
+    Items,
+    Map,
+    Region,
+    Seq,
+    Slice,
+    Str,
+    Value,
+)
+from xcomlint.model.names import HOLE
+from xcomlint.source.tree import Node, lines_of
+
+
+def run_block(it: Machine, statements: list[Node]) -> int:
+    outer, exits = it.region, 0
+    for statement in statements:
+        it.step(statement)
+        run = _STATEMENTS.get(type(statement))
+        outcome = (run(it, statement) if run else None) or NEXT
+        if outcome != NEXT:
+            exits |= outcome & ~NEXT
+            if not outcome & NEXT:
+                it.region = outer
+                return exits
+            if outcome & (RETURN | BREAK | CONTINUE):
+                it.region = Region(it.region, statement)
+    it.region = outer
+    return exits | NEXT
+
+
+def assign(it: Machine, target: Node, value: Value) -> None:
+    if type(target) is nodes.AssignName:
+        _bind(it, target.name, value)
+    elif type(target) is nodes.AssignAttr:
+        access.set_attribute(it, it.evaluate(target.expr), target.attrname, value, target)
+    elif type(target) is nodes.Subscript:
+        access.set_item(it, it.evaluate(target.value), it.evaluate(target.slice), value, target)
+    elif isinstance(target, (nodes.Tuple, nodes.List)):
+        _unpack(it, target, value)
+
+
+def _bind(it: Machine, name: str, value: Value) -> None:
+    scope = it.frame.outer_names.get(name)
+    if scope is None:
+        it.frame.scope.names[name] = value
+    else:
+        certain = not it.region.beyond(scope.region)
+        scope.names[name] = value if certain else join(scope.names.get(name), value)
+
+
+def _unpack(it: Machine, target: Node, value: Value) -> None:
+    candidates = present(value)
+    it.guessing += len(options(value)) > 1
+    spreads = [_spread(it, target, _unpacked(it, each, target)) for each in candidates]
+    it.guessing -= len(options(value)) > 1
+    for position, element in enumerate(target.elts):
+        part = join_all((spread[position] for spread in spreads), PLAIN)
+        assign(it, element.value if type(element) is nodes.Starred else element, part)
+
+
+def _unpacked(it: Machine, value: Value, target: Node) -> Items:
+    if type(value) is Data and value.table.member("__unpack__"):
+        return Items([], it.call_method(value, "__unpack__", Args(target)))
+    # Unpacking a part of a response shows it to be short, not to be a collection of data.
+    is_part = type(value) is Data and value.table.facts.role == "part"
+    return Items([], value) if is_part else it.iterate(value, target)
+
+
+def _spread(it: Machine, target: Node, items: Items) -> list[Value]:
+    """One value for each element of the target."""
+    count, certain = len(target.elts), items.certain
+    star = next((n for n, each in enumerate(target.elts) if type(each) is nodes.Starred), None)
+    if star is None:
+        return (certain + [items.rest or PLAIN] * count)[:count]
+    after = count - star - 1
+    if items.rest is None and len(certain) >= count - 1:
+        end = len(certain) - after
+        return [*certain[:star], it.new_list(certain[star:end]), *certain[end:]]
+    rest = join_all([*certain, items.rest or PLAIN])
+    middle = it.collect(items._replace(certain=[], rest=rest))
+    return [*(certain + [rest] * star)[:star], middle, *[rest] * after]
+
+
+def _assignment(it: Machine, node: Node) -> None:
+    value = it.evaluate(node.value)
+    for target in node.targets:
+        assign(it, target, value)
+
+
+def _annotated(it: Machine, node: Node) -> None:
+    if node.value is not None:
+        value = informed(it, it.evaluate(node.value), node.annotation, it.frame.scope)
+        assign(it, node.target, value)
+
+
+def _augmented(it: Machine, node: Node) -> None:
+    current, operand, op = it.evaluate(node.target), it.evaluate(node.value), node.op[:-1]
+    if type(current) is Seq and current.kind != "tuple" and op in "+|":
+        containers.extend(it, current, it.iterate(operand, node))
+    elif type(current) is Map and op == "|":
+        containers.update(it, current, operand, node)
+    else:
+        if op == "+" and (bulk := loop_bulk(it)) and _is_text(current):
+            # Text that grows in a loop over data weighs as much as a list of its pieces.
+            operand = Str(HOLE, None, (it.collect(Items([], operand, True, bulk)),))
+        assign(it, node.target, binary(it, op, current, operand, node))
+
+
+def _is_text(value: Value) -> bool:
+    return any(type(each) is Str for each in options(value))
+
+
+def _expression(it: Machine, node: Node) -> None:
+    if not (it.in_task and only_logs(it, node)):
+        it.evaluate(node.value)
+
+
+def _return(it: Machine, node: Node) -> int:
+    value = NONE if node.value is None else it.evaluate(node.value)
+    if function := it.frame.function:
+        value = informed(it, value, function.node.returns, function.scope)
+    it.frame.returns.append((node, value))
+    return RETURN
+
+
+def _jump(it: Machine, node: Node) -> int:
+    kind = BREAK if type(node) is nodes.Break else CONTINUE
+    it.frame.loop_exits.append((kind, dict(it.frame.scope.names)))
+    return kind
+
+
+def _raise(it: Machine, node: Node) -> int:
+    it.doubts += 1
+    if node.exc is not None and "xcom_pull" in lines_of(node):
+        it.evaluate(node.exc)
+    return RAISE
+
+
+def _assert(it: Machine, node: Node) -> None:
+    it.evaluate(node.test)
+
+
+def _delete(it: Machine, node: Node) -> None:
+    for target in node.targets:
+        if type(target) is not nodes.Subscript:
+            continue
+        container, index = it.evaluate(target.value), it.evaluate(target.slice)
+        if type(index) is Slice and index.upper is NONE and type(target.value) is nodes.Name:
+            _bind(it, target.value.name, it.item(container, Slice(NONE, index.lower, NONE), target))
+        else:
+            it.call_method(
+                container, "pop", Args(node, [index if type(index) is not Slice else PLAIN])
+            )
+
+
+def _global(it: Machine, node: Node) -> None:
+    frame = it.frame
+    for name in node.names:
+        scope = frame.scope.parent if type(node) is nodes.Nonlocal else frame.module.scope
+        while scope and scope.parent and name not in scope.names:
+            scope = scope.parent
+        if scope and scope is not frame.scope:
+            frame.outer_names[name] = scope
+
+
+def _function(it: Machine, node: Node) -> None:
+    _bind(it, node.name, functions.decorate(it, functions.define(it, node), node.decorators))
+
+
+def _class(it: Machine, node: Node) -> None:
+    cls = classes.define(it, node)
+    decorated = functions.decorate(it, cls, node.decorators)
+    _bind(it, node.name, decorated if type(decorated) is Class else cls)
+
+
+def _with(it: Machine, node: Node) -> int:
+    entered: list[Special] = []
+    try:
+        for expression, target in node.items:
+            value = _enter(it, it.evaluate(expression), expression, entered)
+            if target is not None:
+                assign(it, target, value)
+        return run_block(it, node.body)
+    finally:
+        for special in reversed(entered):
+            special.exit(it, node)
+
+
+def _enter(it: Machine, value: Value, node: Node, entered: list[Special]) -> Value:
+    if len(candidates := present(value)) == 1:
+        value = candidates[0]
+    if type(value) is Instance and classes.find(value.cls, "__enter__"):
+        return it.call_method(value, "__enter__", Args(node))
+    special = value.native if type(value) is Instance else value
+    if isinstance(special, Special):
+        result = special.enter(it, node)
+        entered.append(special)
+        return value if result is special else result
+    if type(value) is Seq and value.kind == "generator":
+        value = containers.element_of(value)  # a function under @contextmanager
+    it.host.entered(value, node)
+    return value
+
+
+_STATEMENTS: dict[type, Callable[[Machine, Node], int | None]] = {
+    nodes.Assign: _assignment,
+    nodes.AnnAssign: _annotated,
+    nodes.AugAssign: _augmented,
+    nodes.Expr: _expression,
+    nodes.Return: _return,
+    nodes.Break: _jump,
+    nodes.Continue: _jump,
+    nodes.Raise: _raise,
+    nodes.Assert: _assert,
+    nodes.Delete: _delete,
+    nodes.Global: _global,
+    nodes.Nonlocal: _global,
+    nodes.FunctionDef: _function,
+    nodes.AsyncFunctionDef: _function,
+    nodes.ClassDef: _class,
+    nodes.Import: modules.run_import,
+    nodes.ImportFrom: modules.run_import_from,
+    nodes.If: branches.run_if,
+    nodes.Match: branches.run_match,
+    nodes.Try: branches.run_try,
+    nodes.TryStar: branches.run_try,
+    nodes.For: loops.run_for,
+    nodes.AsyncFor: loops.run_for,
+    nodes.While: loops.run_while,
+    nodes.With: _with,
+    nodes.AsyncWith: _with,
+}

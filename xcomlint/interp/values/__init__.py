@@ -1,0 +1,1 @@
+"""What expressions evaluate to, and how the values of different paths merge."""

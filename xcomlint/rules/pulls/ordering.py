@@ -1,0 +1,30 @@
+"""Which producers a pull can get ahead of."""
+
+from xcomlint.model.dag import PullVia, Runs, Task
+from xcomlint.model.names import is_known
+from xcomlint.rules.graph import never_pushes
+from xcomlint.rules.project import PullUse
+from xcomlint.rules.pulls.reporting import ids_tried, named_tasks, searches_dag
+
+
+def late_producers(use: PullUse) -> list[Task]:
+    """The tasks that the pull counts on, though no edge makes it wait for them."""
+    links, consumer, pull = use
+    if _polls(use):
+        return []
+    if searches_dag(use):  # any one task with the key will do
+        pushers = links.possible_pushers(pull.key)
+        if any(task is consumer or links.is_upstream(task, consumer) for task in pushers):
+            return []
+        return [task for task in links.seen_pushers(pull.key) if is_known(task.task_id)]
+    # Ids that include the puller's own are a survey of the DAG, which expects gaps.
+    if consumer.task_id in ids_tried(use):
+        return []
+    producers = (task for task in named_tasks(use) if not never_pushes(task, pull.key))
+    return [task for task in producers if not links.is_upstream(task, consumer)]
+
+
+def _polls(use: PullUse) -> bool:
+    _, task, pull = use
+    is_sensor = task.runs is Runs.SENSOR or "sensor" in task.operator.lower()
+    return pull.via is PullVia.CALL and (is_sensor or (pull.repeats and not pull.loop))
