@@ -34,7 +34,7 @@ def analyse(root, source, files=None, *, entry="flow.py", version=None, **option
 
 
 def only_dag(*args, **kwargs):
-    [dag] = [each for each in analyse(*args, **kwargs).dags if not each.loose]
+    [dag] = [each for each in analyse(*args, **kwargs).dags if not each.unused_code]
     return dag
 
 

@@ -75,7 +75,7 @@ with DAG("d"):
 
 
 @pytest.mark.parametrize(("options", "pushes"), [("", 1), (", do_xcom_push=False", 0)])
-def test_an_operator_is_loose_only_while_no_dag_uses_it(tmp_path, options, pushes):
+def test_an_operator_is_unused_only_while_no_dag_uses_it(tmp_path, options, pushes):
     plugin = """
         import pandas
         from airflow.models import BaseOperator

@@ -72,8 +72,8 @@ def test_a_piped_picture_is_utf_8_in_any_locale(graph):
 
 
 def test_task_code_outside_any_dag_is_not_shown(graph):
-    loose = "from airflow.sdk import task\n\n@task\ndef unused():\n    return open('f').read()\n"
-    assert [dag["dag_id"] for dag in dags_of(graph("--format", "json", a=loose, b=QUIET))] == [
+    unused = "from airflow.sdk import task\n\n@task\ndef unused():\n    return open('f').read()\n"
+    assert [dag["dag_id"] for dag in dags_of(graph("--format", "json", a=unused, b=QUIET))] == [
         "a_quiet_one"
     ]
 

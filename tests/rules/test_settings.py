@@ -2,9 +2,9 @@ import textwrap
 
 import pytest
 
+from xcomlint.model.deployment import OBJECT_STORAGE
 from xcomlint.model.facts import merge
 from xcomlint.rules import run_rules
-from xcomlint.rules.deployment.settings import OBJECT_STORAGE
 from xcomlint.settings.names import is_settings_file
 from xcomlint.settings.read import read_settings
 from xcomlint.source.disk import Disk

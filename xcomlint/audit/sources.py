@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from xcomlint.model.dag import Dag, Push, Runs, Task
-from xcomlint.model.finding import Finding
+from xcomlint.model.finding import Category, Finding
 from xcomlint.model.links import Links
 from xcomlint.model.names import HOLE, RETURN_KEY, is_known, may_match
 from xcomlint.model.span import Span
@@ -21,7 +21,7 @@ class Source(NamedTuple):
 
 
 def is_payload_finding(finding: Finding | None) -> bool:
-    return finding is not None and finding.code.startswith("XCM1")
+    return finding is not None and finding.category is Category.PAYLOAD
 
 
 class Sources:

@@ -12,7 +12,7 @@ from xcomlint.dags.host import AirflowHost
 from xcomlint.dags.interest import READS_VARIABLE
 from xcomlint.dags.run.running import Runner
 from xcomlint.dags.state import DagState, World
-from xcomlint.dags.unused_code import Maker, holds_task_code, loose_ends, unscheduled
+from xcomlint.dags.unused_code import Maker, holds_task_code, unscheduled, unused_definitions
 from xcomlint.interp.interpreter import Interpreter
 from xcomlint.interp.machine import OutOfStepsError
 from xcomlint.interp.objects import modules
@@ -21,7 +21,7 @@ from xcomlint.interp.stack import with_deep_stack
 from xcomlint.model.facts import FileFacts, Problem, ProblemKind
 from xcomlint.model.span import Note, Span
 from xcomlint.source.disk import Disk
-from xcomlint.source.project import Project
+from xcomlint.source.sources import Sources
 from xcomlint.source.tree import Node, span_of
 
 
@@ -37,7 +37,7 @@ class Analyser:
         max_items: int = 100,
         catalog_files: Sequence[str] = (),
     ) -> None:
-        self._project = Project(root, disk, import_roots)
+        self._sources = Sources(root, disk, import_roots)
         self._catalog = load_catalog(catalog_files)
         self._max_items = max_items
 
@@ -47,10 +47,10 @@ class Analyser:
         airflow_version: tuple[int, ...] | None,
         used_elsewhere: Container[Span] = (),
     ) -> FileFacts:
-        """Loose task code in `used_elsewhere` is left out, as `merge` would drop it anyway."""
-        disk = self._project.disk
+        """Unused task code in `used_elsewhere` is left out, as `merge` would drop it anyway."""
+        disk = self._sources.disk
         disk.asked.clear()
-        it = Interpreter(self._project, self._catalog, path, self._max_items)
+        it = Interpreter(self._sources, self._catalog, path, self._max_items)
         entry = _Entry(World(it, airflow_version))
         facts = with_deep_stack(lambda: entry.facts(used_elsewhere))
         asked = sorted(disk.asked)
@@ -70,18 +70,18 @@ class _Entry:
     def facts(self, used_elsewhere: Container[Span]) -> FileFacts:
         world, it = self.world, self.it
         self._read_entry()
-        self._house_the_homeless()
+        self._adopt_tasks_without_dag()
         self._follow([dag for dag in world.dags if dag.own])
         used = self._used()
         called = [
             node for node, count in world.task_calls.items() if it.called.get(node, 0) > count
         ]
         misuses = tuple(world.misuses)
-        ends = loose_ends(world, it.modules[it.entry])
+        ends = unused_definitions(world, it.modules[it.entry])
         for definition, make_tasks in ends.items():
             if span_of(definition) not in used_elsewhere:
-                self._follow_loose_end(definition, make_tasks)
-        dags = [dag for dag in world.dags if dag.own and (dag.tasks or not dag.loose)]
+                self._follow_unused(definition, make_tasks)
+        dags = [dag for dag in world.dags if dag.own and (dag.tasks or not dag.unused_code)]
         return FileFacts(
             path=it.entry,
             dags=tuple(export_dag(world, dag) for dag in dags),
@@ -101,7 +101,7 @@ class _Entry:
 
     def _used(self) -> tuple[Span, ...]:
         world = self.world
-        if not any(dag.own and not dag.loose for dag in world.dags):
+        if not any(dag.own and not dag.unused_code for dag in world.dags):
             return ()
         run = {*world.scheduled, *world.task_calls, *filter(holds_task_code, self.it.called)}
         return tuple(sorted(map(span_of, run)))
@@ -120,19 +120,19 @@ class _Entry:
             return False
         return True
 
-    def _house_the_homeless(self) -> None:
+    def _adopt_tasks_without_dag(self) -> None:
         world = self.world
-        for task in world.homeless:
+        for task in world.tasks_without_dag:
             if task.dag is None and task.own:
                 adopt(world, stand_in_dag(world, task.node), task)
         if (dag := world.stand_in) and dag.tasks:
             dag.own = any(task.own for task in dag.tasks)
-            dag.loose = None if world.unseen_dag else span_of(dag.node)
+            dag.unused_code = None if world.unseen_dag else span_of(dag.node)
 
     def _follow(self, dags: list[DagState]) -> None:
         it = self.it
         # Who reads a Variable matters only where some task writes one.
-        writes = any(it.project.mentions(path, b"Variable.set") for path in it.modules)
+        writes = any(it.sources.mentions(path, b"Variable.set") for path in it.modules)
         it.never_passed_over = AMBIENT | READS_VARIABLE * writes
         for dag in dags:
             tasks = upstream_first(dag.tasks)
@@ -141,7 +141,7 @@ class _Entry:
             if tasks:
                 self.runner.follow_dag_callbacks(dag, tasks[-1])
 
-    def _follow_loose_end(self, definition: Node, make_tasks: Maker) -> None:
+    def _follow_unused(self, definition: Node, make_tasks: Maker) -> None:
         world = self.world
         earlier, world.dags, world.task_functions, world.stand_in = world.dags, [], {}, None
         stand_in = stand_in_dag(world, definition)
@@ -150,6 +150,6 @@ class _Entry:
         for make_task in unscheduled(world, self.it.entry).values():
             self._build(make_task)
         for dag in world.dags:
-            dag.own, dag.loose = True, span_of(definition)
+            dag.own, dag.unused_code = True, span_of(definition)
         self._follow(world.dags)
         world.dags = earlier + world.dags

@@ -43,7 +43,7 @@ def export_dag(world: World, dag: DagState) -> Dag:
         more_edges=dag.more_edges,
         airflow_major=world.major,
         max_active_runs=known_int(dag.keywords.get("max_active_runs")),
-        loose=dag.loose,
+        unused_code=dag.unused_code,
     )
 
 

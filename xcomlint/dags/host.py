@@ -94,7 +94,7 @@ class AirflowHost:
             wiring.link(world, UNKNOWN, args.first, args.node)
             return NONE
         unplaced = world.task is not None and (
-            world.task.dag is None or world.task.dag.loose is not None
+            world.task.dag is None or world.task.dag.unused_code is not None
         )
         return xcom_call(world, name, args, own=unplaced)
 

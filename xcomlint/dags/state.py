@@ -45,7 +45,7 @@ class DagState:
         self.more_tasks = False
         self.more_edges = False
         self.own = False  # the entry file made it or added to it, and did not merely import it
-        self.loose: Span | None = None
+        self.unused_code: Span | None = None
 
     def matching(self, pattern: str) -> list[TaskState]:
         """Some of the tasks whose id fits: enough to tell what a pull from them gives."""
@@ -188,7 +188,7 @@ class World:
         self.open_dags: list[DagState] = []  # the `with` blocks that we are in
         self.open_groups: list[GroupState] = []
         self.open_scopes: list[tuple[list[TaskState], list[TaskState]]] = []  # setup or teardown
-        self.homeless: list[TaskState] = []  # tasks that have no DAG yet
+        self.tasks_without_dag: list[TaskState] = []  # tasks that have no DAG yet
         self.unseen_dag: Node = None  # where a DAG came from code that we cannot see
         self.stand_in: DagState | None = None  # holds the tasks of that DAG
         self.task_functions: dict[Node, Value] = {}  # each `def` under a task decorator

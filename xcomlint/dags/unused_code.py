@@ -40,7 +40,7 @@ def _makes_tasks(definition: Node) -> bool:
     return ("task" in text or "python_callable" in text) and bool(_MAKES_TASKS.search(text))
 
 
-def loose_ends(world: World, module: Module) -> dict[Node, Maker]:
+def unused_definitions(world: World, module: Module) -> dict[Node, Maker]:
     """Each unused definition of the entry file, with a way to make tasks of it."""
     it, found = world.it, {}
     for node, value in _members(module):

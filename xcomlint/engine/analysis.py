@@ -51,7 +51,7 @@ class Analysis:
     def dags(self) -> list[Dag]:
         """The real DAGs that are defined in the named files, or use one."""
         paths = self.named_entries.union(facts.path for facts in self.dependents)
-        return [dag for dag in self.flow.dags if dag.loose is None and dag.path in paths]
+        return [dag for dag in self.flow.dags if dag.unused_code is None and dag.path in paths]
 
     def is_named(self, path: str) -> bool:
         if path in self.paths:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from xcomlint.fix import notices
 from xcomlint.fix.code.files import Files
 from xcomlint.fix.edits import DeclinedError, Edit
+from xcomlint.fix.inputs import FixInputs
 from xcomlint.fix.module import Origin
 from xcomlint.fix.plan import Plan, declined
-from xcomlint.fix.project import Project
 from xcomlint.fix.rewrite.file import rewrite_file
 from xcomlint.fix.storage import Rewrite
 from xcomlint.fix.write import FileChange
@@ -23,7 +23,7 @@ class Changes(NamedTuple):
 
 
 def build_changes(
-    plan: Plan, project: Project, *, storage_root: str | None, unsafe: bool = False
+    plan: Plan, project: FixInputs, *, storage_root: str | None, unsafe: bool = False
 ) -> Changes:
     findings = list(plan.findings)
     rewrites = {

@@ -41,7 +41,7 @@ class DagsFolders:
     @cached_property
     def _root_is_the_folder(self) -> bool:
         root, disk = self._project.root, self._project.disk
-        paths = {dag.path for dag in self._flow.dags if dag.loose is None}
+        paths = {dag.path for dag in self._flow.dags if dag.unused_code is None}
         if PurePath(root).parent.name == "dags" or any(map(self._named_folder, paths)):
             return False
         imports = [each for path in sorted(paths) for each in self._files.imports(path)]

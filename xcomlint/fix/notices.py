@@ -3,8 +3,8 @@
 import os
 from collections.abc import Iterator, Sequence
 
+from xcomlint.fix.inputs import FixInputs
 from xcomlint.fix.module import Origin, StorageModule
-from xcomlint.fix.project import Project
 from xcomlint.fix.storage import Rewrite
 
 _PROVIDERS = {
@@ -22,7 +22,7 @@ def no_root(count: int) -> str:
     )
 
 
-def deployment_points(rewrites: Sequence[Rewrite], project: Project, root: str) -> Iterator[str]:
+def deployment_points(rewrites: Sequence[Rewrite], project: FixInputs, root: str) -> Iterator[str]:
     modules = dict.fromkeys(module for rewrite in rewrites for module in rewrite.modules)
     for module in modules:
         yield from _module_points(module, os.path.relpath(module.path, project.root), root)

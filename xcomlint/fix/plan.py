@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from xcomlint.fix.advice import BACKEND_NOTE
 from xcomlint.fix.edits import DeclinedError
-from xcomlint.fix.project import Project
+from xcomlint.fix.inputs import FixInputs
 from xcomlint.fix.proof.evidence import Evidence
 from xcomlint.fix.proof.readers import Readers
 from xcomlint.fix.repairs import Repair, repair_pull, stop_push
@@ -24,7 +24,7 @@ class Plan(NamedTuple):
     rewrites: dict[int, Rewrite]  # by position in `findings`
 
 
-def plan_fixes(findings: Sequence[Finding], flow: Flow, project: Project) -> Plan:
+def plan_fixes(findings: Sequence[Finding], flow: Flow, project: FixInputs) -> Plan:
     """Only `findings` start a fix, but a fix changes readers anywhere in `flow`."""
     plan = Plan(list(findings), {})
     if not any(each.code.startswith((_HEAVY, *_BROKEN_PULLS)) for each in findings):

@@ -9,9 +9,9 @@ from xcomlint.fix.edits import Action, DeclinedError, Edit, template_id
 from xcomlint.fix.proof.evidence import Evidence
 from xcomlint.fix.proof.readers import Readers
 from xcomlint.model.dag import PullVia, PushVia
+from xcomlint.model.index import PullUse, PushUse
 from xcomlint.model.names import HOLE, RETURN_KEY
 from xcomlint.model.repairs import only_pusher_id, prefixed_id
-from xcomlint.rules.project import PullUse, PushUse
 
 
 class Repair(NamedTuple):
@@ -35,7 +35,7 @@ def stop_push(evidence: Evidence, readers: Readers, uses: list[PushUse]) -> Repa
     """`do_xcom_push=False`, on operators from which nothing reads any key."""
     edits = []
     for links, task, push in uses:
-        if links.dag.loose or push.via is PushVia.CALL or push.key != RETURN_KEY:
+        if links.dag.unused_code or push.via is PushVia.CALL or push.key != RETURN_KEY:
             return None
         source = evidence.files.source(task.span.path)
         call = source.call_at(task.span)

@@ -15,10 +15,10 @@ from xcomlint.fix.proof.loads import load_in_reader
 from xcomlint.fix.proof.mapping import must_stay_mappable
 from xcomlint.fix.proof.pushes import check_storable, save_push
 from xcomlint.fix.proof.readers import Readers, Unfollowed
+from xcomlint.model.index import PushUse
 from xcomlint.model.payload import Shape
+from xcomlint.model.pushers import Graph
 from xcomlint.model.span import Span
-from xcomlint.rules.graph import Graph
-from xcomlint.rules.project import PushUse
 from xcomlint.source.imports import is_inside
 
 _HOLDS_NO_DICT = (Shape.SCALAR, Shape.TEXT, Shape.BYTES, Shape.FRAME)
@@ -87,7 +87,7 @@ class StoragePlanner:
             ]
             for _, task in runners:
                 check_runs_plainly(task)
-            running = dict.fromkeys(links for links, _ in runners if links.dag.loose is None)
+            running = dict.fromkeys(links for links, _ in runners if links.dag.unused_code is None)
             deployed = [links for links in running if not evidence.is_test(links.dag.path)]
             self._check_errors_are_loud(source, node, deployed)
             self._checked[node] = self._modules_of(deployed)

@@ -30,7 +30,7 @@ from xcomlint.interp.values.kinds import (
 )
 from xcomlint.model.facts import Problem
 from xcomlint.model.names import HOLE
-from xcomlint.source.project import Project
+from xcomlint.source.sources import Sources
 from xcomlint.source.tree import Node
 
 # The ways in which a statement may end, as bits.
@@ -182,12 +182,12 @@ class Host(Protocol):
 class Machine(ABC):
     host: Host
 
-    def __init__(self, project: Project, catalog: Catalog, entry: str, max_items: int) -> None:
-        self.project = project
+    def __init__(self, sources: Sources, catalog: Catalog, entry: str, max_items: int) -> None:
+        self.sources = sources
         self.catalog = catalog
         self.entry = entry
         self.max_items = max_items
-        self.roots = project.roots_of(entry)
+        self.roots = sources.roots_of(entry)
         self.region = self.outermost = Region(conditional=False)
         module = Module("", entry, self.region)
         self.frame = Frame(module.scope, module)

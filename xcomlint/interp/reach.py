@@ -101,7 +101,7 @@ def _reach_of(it: Machine, start: tuple[Node, ...]) -> int:
             found |= _own_reach(node) | it.host.own_reach(node)
             if found & AMBIENT or len(pending) > _MOST_DEFINITIONS:
                 return found | AMBIENT
-            named = it.project.remembered((node, it.roots), partial(_named_by, it, node))
+            named = it.sources.remembered((node, it.roots), partial(_named_by, it, node))
             if None in named:
                 found |= UNSEEN
                 seen.add(None)
@@ -110,7 +110,7 @@ def _reach_of(it: Machine, start: tuple[Node, ...]) -> int:
         return found
 
     if start not in it.reaches:
-        it.reaches[start] = it.project.remembered((start, it.roots), follow)
+        it.reaches[start] = it.sources.remembered((start, it.roots), follow)
     return it.reaches[start]
 
 
@@ -182,7 +182,7 @@ def _in_file(
 ) -> list[Node]:
     try:
         return (
-            _binding(it, it.project.source(path), names, words, seen)
+            _binding(it, it.sources.source(path), names, words, seen)
             if path.endswith(".py")
             else []
         )

@@ -121,7 +121,7 @@ class Dag(NamedTuple):
     max_active_runs: int | None = None
     # Set on a stand-in that holds task code no DAG was seen to use, such as an operator class
     # in a plugin: the span of that `def` or `class`. Only rules about pushed values apply.
-    loose: Span | None = None
+    unused_code: Span | None = None
 
     @property
     def complete(self) -> bool:

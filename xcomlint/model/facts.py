@@ -58,7 +58,7 @@ class FileFacts(NamedTuple):
     problems: tuple[Problem, ...] = ()
     settings: tuple[Setting, ...] = ()
     used: tuple[Span, ...] = ()  # each `def` and `class` that was run on the way to a real DAG
-    left_to_others: tuple[Span, ...] = ()  # loose code not followed, as other files use it
+    left_to_others: tuple[Span, ...] = ()  # unused code not followed, as other files use it
     called: tuple[Note, ...] = ()  # task functions also called directly: their `def`, and name
     files: tuple[str, ...] = ()  # every file read, this one included
     inputs: tuple[tuple[str, str], ...] = ()  # (key, Disk.fingerprint(key)) of all it relies on
@@ -75,11 +75,11 @@ class Flow(NamedTuple):
 
 
 def merge(files: Iterable[FileFacts]) -> Flow:
-    """Join files in any order. Loose task code gives way to a real DAG that uses it."""
+    """Join files in any order. Unused task code gives way to a real DAG that uses it."""
     ordered = sorted(files, key=lambda facts: facts.path)
     used = {span for facts in ordered for span in facts.used}
     return Flow(
-        dags=tuple(dag for facts in ordered for dag in facts.dags if dag.loose not in used),
+        dags=tuple(dag for facts in ordered for dag in facts.dags if dag.unused_code not in used),
         misuses=tuple(dict.fromkeys(each for facts in ordered for each in facts.misuses)),
         problems=tuple(dict.fromkeys(each for facts in ordered for each in facts.problems)),
         settings=tuple(each for facts in ordered for each in facts.settings),

@@ -3,12 +3,37 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from xcomlint.model.dag import Dag, Pull, Push, Task, VariableUse
 from xcomlint.model.span import Note, Span
 
 
 class Severity(StrEnum):
     ERROR = "error"
     WARNING = "warning"
+
+
+class Category(StrEnum):
+    """What a finding is about. Its value is the first digit of the code."""
+
+    FILE = "0"  # a file that could not be analysed
+    PAYLOAD = "1"
+    BROKEN = "2"  # a push, pull or use that fails or gives the wrong value
+    HABIT = "3"
+    SECRET = "4"
+    SETTING = "5"
+
+
+class Use(NamedTuple):
+    """One task of one DAG that has the fault of a finding."""
+
+    dag_id: str | None  # None in task code that no DAG was seen to use
+    task_id: str | None
+    site: Push | Pull | VariableUse | None = None
+    dag: Span | None = None  # where the DAG is made, as two files can give one id
+
+
+def use_in(dag: Dag, task: Task, site: Push | Pull | VariableUse | None = None) -> Use:
+    return Use(None if dag.unused_code else dag.dag_id, task.task_id, site, dag.span)
 
 
 class FixStatus(NamedTuple):
@@ -29,15 +54,35 @@ class Finding(NamedTuple):
     trail: tuple[Note, ...] = ()  # how the value got to `span`, the origin first
     related: tuple[Note, ...] = ()  # other places: readers, the producer
     notes: tuple[str, ...] = ()
-    dag_id: str | None = None
-    task_id: str | None = None
-    key: str | None = None
+    uses: tuple[Use, ...] = ()  # the message speaks of the first
     fix: FixStatus | None = None
+
+    @property
+    def category(self) -> Category:
+        return category_of(self.code)
 
     @property
     def severity(self) -> Severity:
         return severity_of(self.code)
 
+    @property
+    def dag_id(self) -> str | None:
+        return self.uses[0].dag_id if self.uses else None
+
+    @property
+    def task_id(self) -> str | None:
+        return self.uses[0].task_id if self.uses else None
+
+    @property
+    def key(self) -> str | None:
+        site = self.uses[0].site if self.uses else None
+        return site.name if isinstance(site, VariableUse) else site.key if site else None
+
+
+def category_of(code: str) -> Category:
+    return Category(code[3])
+
 
 def severity_of(code: str) -> Severity:
-    return Severity.ERROR if code[3] in "024" else Severity.WARNING
+    errors = (Category.FILE, Category.BROKEN, Category.SECRET)
+    return Severity.ERROR if category_of(code) in errors else Severity.WARNING

@@ -10,7 +10,7 @@ from xcomlint.model.facts import Flow
 from xcomlint.model.finding import Finding
 from xcomlint.model.span import Span
 from xcomlint.rules import checks
-from xcomlint.rules.project import Project
+from xcomlint.rules.project import ProjectModel
 
 
 class Rule(NamedTuple):
@@ -18,7 +18,7 @@ class Rule(NamedTuple):
     name: str
     summary: str  # one sentence
     page: str  # Markdown: why it matters, with a bad and a good example
-    check: Callable[[Project], Iterable[Finding]]
+    check: Callable[[ProjectModel], Iterable[Finding]]
 
 
 @cache
@@ -38,9 +38,12 @@ def all_rules() -> list[Rule]:
 
 def run_rules(flow: Flow, *, object_storage: bool = False) -> list[Finding]:
     """Every finding in source order. `object_storage` says that big values skip the database."""
-    project = Project(flow, object_storage=object_storage)
+    project = ProjectModel(flow, object_storage=object_storage)
     found: dict[tuple[Span, str], Finding] = {}
     for rule in _load_rules():
         for finding in rule.check(project):
-            found.setdefault((finding.span, finding.code), finding)
+            site = finding.span, finding.code
+            if first := found.get(site):
+                finding = first._replace(uses=first.uses + finding.uses)
+            found[site] = finding
     return [found[site] for site in sorted(found)]

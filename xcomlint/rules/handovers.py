@@ -9,7 +9,7 @@ from xcomlint.model.dag import Task, VariableUse
 from xcomlint.model.links import Links
 from xcomlint.model.names import is_known
 from xcomlint.model.span import Span
-from xcomlint.rules.project import Project
+from xcomlint.rules.project import ProjectModel
 
 # Airflow encrypts Variables and masks those with such names. In XCom they would lie in clear.
 SECRET_NAME = re.compile(r"token|passw|passphrase|secret|api_?key|private_key|credential", re.I)
@@ -24,7 +24,7 @@ class Access(NamedTuple):
 ByName = dict[str, list[Access]]
 
 
-def handovers(project: Project) -> Iterator[tuple[Access, list[Access]]]:
+def handovers(project: ProjectModel) -> Iterator[tuple[Access, list[Access]]]:
     """Each place that writes such a Variable, with the reads downstream of it."""
     writes, reads = _accesses(project)
     reported: set[Span] = set()
@@ -39,7 +39,7 @@ def handovers(project: Project) -> Iterator[tuple[Access, list[Access]]]:
                     yield write, later
 
 
-def _accesses(project: Project) -> tuple[ByName, ByName]:
+def _accesses(project: ProjectModel) -> tuple[ByName, ByName]:
     """All writes, and the reads that do not follow a write in their own task."""
     writes: ByName = defaultdict(list)
     reads: ByName = defaultdict(list)

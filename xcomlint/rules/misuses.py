@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 
 from xcomlint.model.facts import MisuseKind
-from xcomlint.model.finding import Finding
-from xcomlint.rules.project import Project
+from xcomlint.model.finding import Finding, Use
+from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.wording import one_line, quoted
 
 
 def misuse_findings(
-    project: Project, code: str, texts: Mapping[MisuseKind, tuple[str, str]]
+    project: ProjectModel, code: str, texts: Mapping[MisuseKind, tuple[str, str]]
 ) -> Iterator[Finding]:
     """`texts` has a message, with `{task}` and `{detail}` in it, and a suggestion for each kind."""
     for misuse in project.flow.misuses:
@@ -21,6 +21,5 @@ def misuse_findings(
                 misuse.span,
                 message.format(task=task, detail=one_line(misuse.detail)),
                 suggestion,
-                dag_id=misuse.dag_id,
-                task_id=misuse.task_id,
+                uses=(Use(misuse.dag_id, misuse.task_id),),
             )

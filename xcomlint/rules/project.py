@@ -1,108 +1,16 @@
-"""The model, indexed once for all rules. A site is one place in the source, with all its uses."""
+"""What a rule is given: the indexed model, and where large values go."""
 
-from collections import defaultdict
-from functools import cached_property
-from typing import NamedTuple
-
-from xcomlint.model.dag import Dag, Pull, Push, PushVia, Task
 from xcomlint.model.facts import Flow
-from xcomlint.model.names import may_match
-from xcomlint.model.span import Note, Span
-from xcomlint.rules.deployment.settings import Deployment
-from xcomlint.rules.graph import Graph
+from xcomlint.model.index import Index, PushUse
+from xcomlint.model.span import Note
 
 
-class PushUse(NamedTuple):
-    """A push as one task of one DAG runs it."""
-
-    links: Graph
-    task: Task
-    push: Push
-
-
-class PullUse(NamedTuple):
-    """A pull as one task of one DAG runs it."""
-
-    links: Graph
-    task: Task
-    pull: Pull
-
-
-class Project:
+class ProjectModel(Index):
     def __init__(self, flow: Flow, *, object_storage: bool) -> None:
-        self.flow = flow
+        super().__init__(flow)
         self.object_storage = object_storage
-        self.deployment = Deployment(flow.settings)
-        self.graphs = [Graph(dag) for dag in sorted(flow.dags, key=lambda dag: bool(dag.loose))]
-
-    @cached_property
-    def push_sites(self) -> list[list[PushUse]]:
-        """The keys of a `multiple_outputs` return are left out: the return stands for them."""
-        sites: dict[Span, list[PushUse]] = defaultdict(list)
-        for links in self.graphs:
-            for task in links.dag.tasks:
-                for push in task.pushes:
-                    if push.via is not PushVia.OUTPUT_KEY:
-                        sites[push.span].append(PushUse(links, task, push))
-        return list(sites.values())
-
-    @cached_property
-    def pull_sites(self) -> list[list[PullUse]]:
-        """Pulls in code that no DAG was seen to use are left out: nothing is known of them."""
-        sites: dict[Span, list[PullUse]] = defaultdict(list)
-        for links in self.graphs:
-            for task in () if links.dag.loose else links.dag.tasks:
-                for pull in task.pulls:
-                    sites[pull.span].append(PullUse(links, task, pull))
-        return list(sites.values())
-
-    def readers(self, use: PushUse) -> list[PullUse]:
-        """Every pull, in any DAG, that may read the value or one of its output keys."""
-        links, task, push = use
-        rows = [push, *output_keys(use)]
-        near = [
-            PullUse(links, link.consumer, link.pull)
-            for row in rows
-            for link in links.readers(task, row)
-        ]
-        far = [
-            reader
-            for reader in self._cross_dag_pulls
-            if any(_may_read(reader.pull, links.dag, task, row) for row in rows)
-        ]
-        return near + far
-
-    def is_unread(self, use: PushUse) -> bool:
-        """Whether it is certain that no task in the project reads the value."""
-        return not (use.links.has_unseen_readers or self.readers(use))
 
     def refused_part(self, use: PushUse) -> Note | None:
         """The part of the value that makes the push fail, unless the codec may be another."""
         stock = self.deployment.has_stock_codec(use.links.dag.airflow_major)
         return use.push.content.unserialisable if stock else None
-
-    @cached_property
-    def _cross_dag_pulls(self) -> list[PullUse]:
-        return [
-            PullUse(links, task, pull)
-            for links in self.graphs
-            for task in links.dag.tasks
-            for pull in task.pulls
-            if pull.dag_id is not None and not pull.unrendered
-        ]
-
-
-def output_keys(use: PushUse) -> list[Push]:
-    """The extra rows that `multiple_outputs` makes of a return."""
-    if use.push.via is not PushVia.RETURN:
-        return []
-    pushes = use.task.pushes
-    return [row for row in pushes if row.via is PushVia.OUTPUT_KEY and row.span == use.push.span]
-
-
-def _may_read(pull: Pull, dag: Dag, task: Task, push: Push) -> bool:
-    return (
-        may_match(pull.dag_id or "", dag.dag_id)
-        and (pull.key is None or may_match(pull.key, push.key))
-        and (pull.task_ids is None or any(may_match(name, task.task_id) for name in pull.task_ids))
-    )

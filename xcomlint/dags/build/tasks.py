@@ -130,7 +130,7 @@ def new_task(
     if dag:
         adopt(world, dag, task)
     else:
-        world.homeless.append(task)
+        world.tasks_without_dag.append(task)
     for group in task.group.outwards() if task.group else ():
         group.tasks.append(task)
     for _, work in world.open_scopes[-1:]:

@@ -57,11 +57,11 @@ def _read(world: World, task: TaskState, name: str) -> tuple[str, str] | None:
     search = task.dag.keywords.get("template_searchpath", PLAIN) if task.dag else PLAIN
     given = (known_text(it.text_of(each, None)) for each in walk([search]))
     located = (
-        it.project.locate(folder, it.roots) for folder in given if folder and "\0" not in folder
+        it.sources.locate(folder, it.roots) for folder in given if folder and "\0" not in folder
     )
     folders = [os.path.dirname(it.entry), *filter(None, located)]
-    path = it.project.locate(name, folders) or it.project.locate(name.lstrip("/"), folders)
-    text = it.project.text(path) if path else None
+    path = it.sources.locate(name, folders) or it.sources.locate(name.lstrip("/"), folders)
+    text = it.sources.text(path) if path else None
     return (path, text) if path and text is not None else None
 
 

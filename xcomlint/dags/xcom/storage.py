@@ -55,5 +55,5 @@ def _load(it: Machine, args: Args) -> Value:
 
 def is_ours(it: Machine) -> bool:
     """A project may have its own module of that name."""
-    path = it.project.find(MODULE, it.roots)
-    return path is None or "xcom-storage:" in (it.project.text(path) or "")
+    path = it.sources.find(MODULE, it.roots)
+    return path is None or "xcom-storage:" in (it.sources.text(path) or "")

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 
 from xcomlint.engine.analysis import Analysis
-from xcomlint.model.finding import Finding
+from xcomlint.model.finding import Category, Finding
 from xcomlint.model.names import HOLE
 
 
 def bearing_on(analysis: Analysis, findings: Sequence[Finding]) -> set[str]:
     """Files that may share the code of the findings, or read what their DAGs push."""
-    findings = [each for each in findings if not each.code.startswith("XCM0")]  # a file's own
+    findings = [each for each in findings if each.category is not Category.FILE]
     files = {finding.span.path for finding in findings}
     files.update(note.span.path for finding in findings for note in finding.related)
-    if any(finding.code.startswith("XCM1") for finding in findings):
+    if any(finding.category is Category.PAYLOAD for finding in findings):
         files |= analysis.index.pulling_across_dags
-    if any(finding.code.startswith("XCM3") for finding in findings):
+    if any(finding.category is Category.HABIT for finding in findings):
         tasks = (task for dag in analysis.flow.dags for task in dag.tasks)
         files |= _naming(analysis, {use.name for task in tasks for use in task.variables})
     return analysis.index.users(files)

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 from xcomlint.engine.analysis import Analysis
 from xcomlint.engine.discovery.discover import discover
 from xcomlint.engine.findings import context
+from xcomlint.fix.inputs import FixInputs
 from xcomlint.fix.plan import plan_fixes
-from xcomlint.fix.project import Project
 from xcomlint.model.facts import Flow
-from xcomlint.model.finding import Finding
+from xcomlint.model.finding import Category, Finding
 
 if TYPE_CHECKING:
     from xcomlint.fix.changes import Changes
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def with_fix_status(analysis: Analysis, findings: Sequence[Finding]) -> list[Finding]:
     if not findings:
         return []
-    heavy = any(finding.code.startswith("XCM1") for finding in findings)
+    heavy = any(finding.category is Category.PAYLOAD for finding in findings)
     flow = _flow_behind_fixes(analysis) if heavy and not analysis.is_whole else analysis.flow
     return plan_fixes(findings, flow, _project(analysis)).findings
 
@@ -44,9 +44,9 @@ def _flow_behind_fixes(analysis: Analysis) -> Flow:
     return analysis.flow
 
 
-def _project(analysis: Analysis) -> Project:
+def _project(analysis: Analysis) -> FixInputs:
     config = analysis.config
-    return Project(
+    return FixInputs(
         root=config.root,
         disk=analysis.disk,
         python_files=[*analysis.index.files, *_nested_files(analysis)],

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from xcomlint.fix.code.syntax import Source
 from xcomlint.fix.edits import DeclinedError
-from xcomlint.fix.project import Project
+from xcomlint.fix.inputs import FixInputs
 from xcomlint.model.span import Span
 from xcomlint.source.text import decode_lines
 
@@ -37,7 +37,7 @@ class Import(NamedTuple):
 class Files:
     """Imports are resolved generously: a name may stand for several files."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: FixInputs) -> None:
         self.project = project
         self._texts: dict[str, str] = {}
         self._sources: dict[str, Source] = {}

@@ -9,8 +9,8 @@ from xcomlint.fix.folder import DagsFolders
 from xcomlint.fix.module import Origin, StorageModule, read_module
 from xcomlint.fix.proof.evidence import Evidence
 from xcomlint.model.dag import Dag
+from xcomlint.model.deployment import BACKEND, PICKLING, is_true
 from xcomlint.model.span import Span
-from xcomlint.rules.deployment.settings import BACKEND, PICKLING, is_true
 from xcomlint.source.imports import is_inside
 
 OLDEST_AIRFLOW = (2, 8)

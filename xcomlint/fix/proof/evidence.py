@@ -12,13 +12,13 @@ from xcomlint.fix.code.mentions import Mentions
 from xcomlint.fix.code.references import References
 from xcomlint.fix.code.syntax import Def, Function, Node, Source, contains, last_name
 from xcomlint.fix.edits import DeclinedError
-from xcomlint.fix.project import Project
+from xcomlint.fix.inputs import FixInputs
 from xcomlint.model.dag import Dag, Runs, Task
 from xcomlint.model.facts import Flow
+from xcomlint.model.index import Index, PullUse, PushUse
 from xcomlint.model.names import display
+from xcomlint.model.pushers import Graph
 from xcomlint.model.span import Span
-from xcomlint.rules import project as rules
-from xcomlint.rules.graph import Graph
 
 _ISOLATING = ("virtualenv", "external_python", "externalpython")
 
@@ -39,9 +39,9 @@ class Placed(NamedTuple):
 
 
 class Evidence:
-    def __init__(self, flow: Flow, project: Project) -> None:
+    def __init__(self, flow: Flow, project: FixInputs) -> None:
         self.project = project
-        self.model = rules.Project(flow, object_storage=False)
+        self.model = Index(flow)
         self.files = Files(project)
         self.references = References(self.files)
         self.mentions = Mentions(self.files)
@@ -114,16 +114,16 @@ class Evidence:
     def dags_by_file(self) -> dict[str, list[Graph]]:
         found = defaultdict(list)
         for links in self.model.graphs:
-            if links.dag.loose is None:
+            if links.dag.unused_code is None:
                 found[links.dag.path].append(links)
         return dict(found)
 
     @cached_property
-    def push_sites(self) -> dict[Span, list[rules.PushUse]]:
+    def push_sites(self) -> dict[Span, list[PushUse]]:
         return {uses[0].push.span: uses for uses in self.model.push_sites}
 
     @cached_property
-    def pull_sites(self) -> dict[Span, list[rules.PullUse]]:
+    def pull_sites(self) -> dict[Span, list[PullUse]]:
         return {uses[0].pull.span: uses for uses in self.model.pull_sites}
 
     @cached_property
@@ -142,7 +142,7 @@ class Evidence:
     def _by_line(self) -> dict[tuple[str, int], dict[Span, list[Placed]]]:
         sites = defaultdict(list)
         for placed in self._tasks:
-            if placed.dag.loose is None:
+            if placed.dag.unused_code is None:
                 sites[placed.task.span].append(placed)
         found: dict[tuple[str, int], dict[Span, list[Placed]]] = defaultdict(dict)
         for span, tasks in sites.items():

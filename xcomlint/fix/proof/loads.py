@@ -19,8 +19,8 @@ from xcomlint.fix.proof.onlookers import check_argument_is_private
 from xcomlint.fix.proof.pushes import Row
 from xcomlint.fix.proof.readers import Unfollowed
 from xcomlint.model.dag import Pull, PullVia, Runs
+from xcomlint.model.index import PullUse
 from xcomlint.model.names import HOLE
-from xcomlint.rules.project import PullUse
 
 
 class Loaded(NamedTuple):

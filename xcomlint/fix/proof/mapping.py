@@ -5,8 +5,8 @@ from xcomlint.fix.proof.evidence import Evidence
 from xcomlint.fix.proof.pushes import Row
 from xcomlint.fix.proof.readers import Readers
 from xcomlint.model.dag import PullVia, Task
+from xcomlint.model.index import PullUse
 from xcomlint.model.names import HOLE, RETURN_KEY
-from xcomlint.rules.project import PullUse
 
 
 def has_own_expand(evidence: Evidence, task: Task) -> bool:

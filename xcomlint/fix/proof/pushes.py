@@ -18,9 +18,9 @@ from xcomlint.fix.proof.callers import tasks_given_result, tasks_reaching
 from xcomlint.fix.proof.evidence import Evidence, Placed, check_runs_plainly, named
 from xcomlint.fix.proof.onlookers import check_result_is_private
 from xcomlint.model.dag import Push, PushVia, Runs
+from xcomlint.model.index import PushUse, output_keys
 from xcomlint.model.names import RETURN_KEY
 from xcomlint.model.payload import Shape
-from xcomlint.rules.project import PushUse, output_keys
 
 
 class Row(NamedTuple):
@@ -41,7 +41,7 @@ def check_storable(uses: list[PushUse]) -> None:
     for links, _, push in uses:
         if push.via is PushVia.OPERATOR:
             raise DeclinedError("the operator pushes the value itself, in code that is not yours")
-        if links.dag.loose:
+        if links.dag.unused_code:
             raise DeclinedError("no DAG was seen to use this code, so its readers are unknown")
         if (part := push.content.unserialisable) and push.content.shape is not Shape.BYTES:
             raise DeclinedError(f"it holds {part.text}, which Airflow cannot serialise", part.span)

@@ -23,10 +23,10 @@ from xcomlint.fix.code.syntax import Source
 from xcomlint.fix.edits import DeclinedError
 from xcomlint.fix.proof.evidence import Evidence, Placed, named
 from xcomlint.model.dag import Pull, PullVia
+from xcomlint.model.index import PullUse
 from xcomlint.model.names import HOLE, is_known, may_match
+from xcomlint.model.pushers import Graph
 from xcomlint.model.span import Span
-from xcomlint.rules.graph import Graph
-from xcomlint.rules.project import PullUse
 
 
 class Unfollowed(NamedTuple):
@@ -225,7 +225,7 @@ def _check_fully_seen(links: Graph) -> None:
 
 def _followed_lines(graphs: list[Graph]) -> dict[tuple[str, int], list[Pull]]:
     found = defaultdict(list)
-    for links in (links for links in graphs if links.dag.loose is None):
+    for links in (links for links in graphs if links.dag.unused_code is None):
         for pull in {pull.span: pull for task in links.dag.tasks for pull in task.pulls}.values():
             for line in range(pull.span.line, pull.span.end_line + 1):
                 found[pull.span.path, line].append(pull)

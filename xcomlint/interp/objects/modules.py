@@ -25,7 +25,7 @@ def load(it: Machine, path: str, name: str) -> Module:
     if not path.endswith(".py"):
         return module
     try:
-        file = it.project.source(path) if len(it.callers) < limits.CALL_DEPTH else None
+        file = it.sources.source(path) if len(it.callers) < limits.CALL_DEPTH else None
     except UnusableSourceError as error:
         it.problems.append(error.problem)
         file = None
@@ -90,10 +90,10 @@ def locate_module(it: Machine, name: str, level: int, importer: str) -> str | No
     if level:
         for _ in range(level):
             importer = os.path.dirname(importer)
-        return module_in(importer, name.split(".") if name else [], it.project.disk)
+        return module_in(importer, name.split(".") if name else [], it.sources.disk)
     if name.partition(".")[0] in sys.stdlib_module_names:
         return None
-    path = it.project.find(name, it.roots) or it.project.find_near(name, importer)
+    path = it.sources.find(name, it.roots) or it.sources.find_near(name, importer)
     # A folder such as `sql/` or `docker/` does not hide the library of that name.
     if path and name.partition(".")[0] in it.catalog.packages:
         return None if path == importer or not path.endswith(".py") else path
@@ -124,7 +124,7 @@ def _submodule(it: Machine, module: Module, name: str) -> Value | None:
         return None
     dotted = f"{module.name}.{name}"
     # Folders of one name under several roots make one package.
-    path = module_in(folder, [name], it.project.disk) or it.project.find(dotted, it.roots)
+    path = module_in(folder, [name], it.sources.disk) or it.sources.find(dotted, it.roots)
     return load(it, path, dotted) if path else None
 
 

@@ -41,7 +41,7 @@ def _open(it: Machine, args: Args) -> Value | None:
     # A data file that a task reads is only a sample of what it will meet.
     wanted = path.endswith(_READABLE) and (not it.in_task or is_settings_file(path))
     found = locate(it, path) if wanted and mode in ("r", "rt", "rb") else None
-    content = it.project.text(found) if found else None
+    content = it.sources.text(found) if found else None
     if content is not None:
         return _RepositoryFile(content)
     rule = it.catalog.function("builtins.open")

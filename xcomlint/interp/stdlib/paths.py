@@ -87,7 +87,7 @@ def _joined(it: Machine, parts: list[Value], node: Node) -> str:
 
 
 def locate(it: Machine, path: str) -> str | None:
-    return it.project.locate(path, it.roots) if is_known(path) and "\0" not in path else None
+    return it.sources.locate(path, it.roots) if is_known(path) and "\0" not in path else None
 
 
 def listing(it: Machine, folder: str, pattern: str) -> list[str] | None:
@@ -95,14 +95,14 @@ def listing(it: Machine, folder: str, pattern: str) -> list[str] | None:
     found = None if it.in_task else locate(it, folder)
     if found is None or not is_known(pattern) or "/" in pattern:
         return None
-    names = (name for name in it.project.disk.names_in(found) if name != "__pycache__")
+    names = (name for name in it.sources.disk.names_in(found) if name != "__pycache__")
     return [name for name in names if fnmatchcase(name, pattern)]
 
 
 def _exists(it: Machine, path: str, test: str) -> Value:
     if it.in_task or (found := locate(it, path)) is None:
         return PLAIN
-    return verdict(test == "exists" or it.project.disk.is_folder(found) == test.endswith("dir"))
+    return verdict(test == "exists" or it.sources.disk.is_folder(found) == test.endswith("dir"))
 
 
 def _names(it: Machine, folder: str, pattern: str, prefix: str = "") -> Value:

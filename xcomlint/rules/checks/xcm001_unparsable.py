@@ -23,13 +23,13 @@ from collections.abc import Iterator
 
 from xcomlint.model.facts import ProblemKind
 from xcomlint.model.finding import Finding
-from xcomlint.rules.project import Project
+from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.wording import one_line
 
 CODE = "XCM001"
 
 
-def check(project: Project) -> Iterator[Finding]:
+def check(project: ProjectModel) -> Iterator[Finding]:
     for problem in project.flow.problems:
         if problem.kind is ProblemKind.UNPARSABLE:
             yield Finding(

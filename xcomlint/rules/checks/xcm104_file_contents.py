@@ -42,11 +42,11 @@ from collections.abc import Iterator
 
 from xcomlint.model.finding import Finding
 from xcomlint.model.payload import PayloadKind
-from xcomlint.rules.project import Project
+from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.pushes.payloads import payload_findings
 
 CODE = "XCM104"
 
 
-def check(project: Project) -> Iterator[Finding]:
+def check(project: ProjectModel) -> Iterator[Finding]:
     return payload_findings(project, CODE, PayloadKind.FILE)

@@ -29,13 +29,13 @@ from collections.abc import Iterator
 
 from xcomlint.model.dag import PushVia
 from xcomlint.model.finding import Finding
-from xcomlint.rules.project import Project
+from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.pushes.payloads import heavy_uses, site_finding
 
 CODE = "XCM107"
 
 
-def check(project: Project) -> Iterator[Finding]:
+def check(project: ProjectModel) -> Iterator[Finding]:
     for site in project.push_sites:
         uses = heavy_uses(project, site)
         if uses and uses[0].push.via is PushVia.OPERATOR:

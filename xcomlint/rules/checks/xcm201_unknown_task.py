@@ -38,7 +38,8 @@ with DAG("compaction"), TaskGroup("daily"):
 from collections.abc import Iterator
 
 from xcomlint.model.finding import Finding
-from xcomlint.rules.project import Project, PullUse
+from xcomlint.model.index import PullUse
+from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.pulls.guesses import guess_by_key, guess_by_name
 from xcomlint.rules.pulls.reporting import Fault, defined_here, is_local, pull_findings, pulls
 from xcomlint.rules.wording import listed, quoted
@@ -46,7 +47,7 @@ from xcomlint.rules.wording import listed, quoted
 CODE = "XCM201"
 
 
-def check(project: Project) -> Iterator[Finding]:
+def check(project: ProjectModel) -> Iterator[Finding]:
     return pull_findings(project, CODE, _is_faulty, _describe)
 
 

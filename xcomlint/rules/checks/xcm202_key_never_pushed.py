@@ -41,8 +41,9 @@ from itertools import chain
 
 from xcomlint.model.dag import Task
 from xcomlint.model.finding import Finding
-from xcomlint.rules.graph import never_pushes
-from xcomlint.rules.project import Project, PullUse
+from xcomlint.model.index import PullUse
+from xcomlint.model.pushers import never_pushes
+from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.pulls.missing_key import describe_missing_key, similar_key
 from xcomlint.rules.pulls.reporting import (
     ids_tried,
@@ -55,7 +56,7 @@ from xcomlint.rules.pulls.reporting import (
 CODE = "XCM202"
 
 
-def check(project: Project) -> Iterator[Finding]:
+def check(project: ProjectModel) -> Iterator[Finding]:
     return pull_findings(project, CODE, _is_faulty, describe_missing_key)
 
 

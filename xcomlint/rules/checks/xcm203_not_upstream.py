@@ -40,8 +40,9 @@ from collections.abc import Iterator
 
 from xcomlint.model.dag import PullVia
 from xcomlint.model.finding import Finding
+from xcomlint.model.index import PullUse
 from xcomlint.model.names import is_known
-from xcomlint.rules.project import Project, PullUse
+from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.pulls.ordering import late_producers
 from xcomlint.rules.pulls.reporting import Fault, defined_here, is_local, pull_findings, pulls
 from xcomlint.rules.wording import quoted
@@ -49,7 +50,7 @@ from xcomlint.rules.wording import quoted
 CODE = "XCM203"
 
 
-def check(project: Project) -> Iterator[Finding]:
+def check(project: ProjectModel) -> Iterator[Finding]:
     return pull_findings(project, CODE, _is_faulty, _describe)
 
 

@@ -38,7 +38,8 @@ with DAG("batches"):
 from collections.abc import Iterator
 
 from xcomlint.model.finding import Finding
-from xcomlint.rules.project import Project, PullUse
+from xcomlint.model.index import PullUse
+from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.pulls.own_rows import may_read_itself, reads_cleared_row
 from xcomlint.rules.pulls.reporting import Fault, defined_here, is_local, pull_findings, pulls
 from xcomlint.rules.wording import listed, literal
@@ -46,7 +47,7 @@ from xcomlint.rules.wording import listed, literal
 CODE = "XCM204"
 
 
-def check(project: Project) -> Iterator[Finding]:
+def check(project: ProjectModel) -> Iterator[Finding]:
     return pull_findings(project, CODE, _is_faulty, _describe)
 
 

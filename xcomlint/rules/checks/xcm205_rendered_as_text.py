@@ -38,8 +38,9 @@ with DAG("refresh"):
 from collections.abc import Iterator
 
 from xcomlint.model.finding import Finding
+from xcomlint.model.index import PullUse
 from xcomlint.model.payload import Shape
-from xcomlint.rules.project import Project, PullUse
+from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.pulls.reporting import Fault, pull_findings, pulls
 from xcomlint.rules.wording import quoted
 
@@ -54,7 +55,7 @@ COLLECTIONS = {
 }
 
 
-def check(project: Project) -> Iterator[Finding]:
+def check(project: ProjectModel) -> Iterator[Finding]:
     return pull_findings(project, CODE, lambda use: bool(_flattened(use)), _describe)
 
 

@@ -39,7 +39,7 @@ with DAG("backfill"):
 from collections.abc import Iterator
 
 from xcomlint.model.finding import Finding
-from xcomlint.rules.project import Project
+from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.pushes.advice import plain_value_instead, stop_pushing
 from xcomlint.rules.pushes.reporting import push_finding, pushed, readers_of
 from xcomlint.rules.wording import listed
@@ -47,7 +47,7 @@ from xcomlint.rules.wording import listed
 CODE = "XCM206"
 
 
-def check(project: Project) -> Iterator[Finding]:
+def check(project: ProjectModel) -> Iterator[Finding]:
     for site in project.push_sites:
         uses = [use for use in site if project.refused_part(use)]
         if not uses or any(use.push.content.payload for use in site):
@@ -66,5 +66,5 @@ def check(project: Project) -> Iterator[Finding]:
             suggestion += f"; as no task reads it, you can also {stop_pushing(push)}"
         trail = (part._replace(text=f"{part.text} is made here"),)
         yield push_finding(
-            Finding(CODE, push.span, message, suggestion, trail=trail), uses[0], readers
+            Finding(CODE, push.span, message, suggestion, trail=trail), uses, readers
         )

@@ -38,15 +38,16 @@ with DAG("newsletter"):
 from collections.abc import Iterator
 
 from xcomlint.model.finding import Finding
+from xcomlint.model.index import PullUse
 from xcomlint.model.span import Note
-from xcomlint.rules.project import Project, PullUse
+from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.pulls.own_rows import reads_cleared_row
 from xcomlint.rules.pulls.reporting import Fault, is_local, pull_findings, pulls
 
 CODE = "XCM208"
 
 
-def check(project: Project) -> Iterator[Finding]:
+def check(project: ProjectModel) -> Iterator[Finding]:
     # The first of a chain of tasks that share one function expects to find nothing.
     return pull_findings(project, CODE, _is_faulty, _describe, is_expected=lambda _: True)
 

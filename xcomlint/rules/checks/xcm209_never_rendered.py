@@ -32,14 +32,15 @@ with DAG("partitions"):
 from collections.abc import Iterator
 
 from xcomlint.model.finding import Finding
-from xcomlint.rules.project import Project, PullUse
+from xcomlint.model.index import PullUse
+from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.pulls.reporting import Fault, pull_findings
 from xcomlint.rules.wording import listed, one_line, quoted
 
 CODE = "XCM209"
 
 
-def check(project: Project) -> Iterator[Finding]:
+def check(project: ProjectModel) -> Iterator[Finding]:
     return pull_findings(project, CODE, lambda use: bool(use.pull.unrendered), _describe)
 
 

@@ -40,7 +40,7 @@ from collections.abc import Iterator
 from xcomlint.model.facts import MisuseKind
 from xcomlint.model.finding import Finding
 from xcomlint.rules.misuses import misuse_findings
-from xcomlint.rules.project import Project
+from xcomlint.rules.project import ProjectModel
 
 CODE = "XCM210"
 
@@ -65,5 +65,5 @@ TEXTS = {
 }
 
 
-def check(project: Project) -> Iterator[Finding]:
+def check(project: ProjectModel) -> Iterator[Finding]:
     return misuse_findings(project, CODE, TEXTS)

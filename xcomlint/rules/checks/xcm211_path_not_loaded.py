@@ -43,17 +43,18 @@ from collections.abc import Iterator
 
 from xcomlint.model.dag import PullVia
 from xcomlint.model.finding import Finding
+from xcomlint.model.index import PullUse
 from xcomlint.model.links import Link
 from xcomlint.model.names import RETURN_KEY, is_known
 from xcomlint.model.span import Note
-from xcomlint.rules.project import Project, PullUse
+from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.pulls.reporting import Fault, pull_findings, pulls
 from xcomlint.rules.wording import quoted
 
 CODE = "XCM211"
 
 
-def check(project: Project) -> Iterator[Finding]:
+def check(project: ProjectModel) -> Iterator[Finding]:
     return pull_findings(project, CODE, lambda use: bool(_unloaded(use)), _describe)
 
 

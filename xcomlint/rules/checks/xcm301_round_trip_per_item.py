@@ -37,8 +37,9 @@ with DAG("shipments"):
 from collections.abc import Iterator
 
 from xcomlint.model.finding import Finding
+from xcomlint.model.index import PullUse
 from xcomlint.model.names import is_known
-from xcomlint.rules.project import Project, PullUse
+from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.pulls.reporting import Fault, pull_findings, pulls
 from xcomlint.rules.pushes.payloads import heavy_uses
 from xcomlint.rules.pushes.reporting import push_finding, pushed, readers_of
@@ -49,7 +50,7 @@ CODE = "XCM301"
 COST = "for each item of the data, which costs a database round trip each time"
 
 
-def check(project: Project) -> Iterator[Finding]:
+def check(project: ProjectModel) -> Iterator[Finding]:
     yield from pull_findings(project, CODE, lambda use: bool(use.pull.loop), _describe_pull)
     for site in project.push_sites:
         uses = [use for use in site if use.push.loop]
@@ -65,7 +66,7 @@ def check(project: Project) -> Iterator[Finding]:
         )
         message = f"{pushed(uses, 'a value')} {COST}"
         finding = Finding(CODE, push.span, message, remedy, related=(push.loop,))
-        yield push_finding(finding, uses[0], readers_of(project, uses))
+        yield push_finding(finding, uses, readers_of(project, uses))
 
 
 def _describe_pull(use: PullUse) -> Fault:

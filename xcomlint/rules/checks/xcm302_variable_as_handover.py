@@ -37,16 +37,16 @@ with DAG("drops"):
 
 from collections.abc import Iterator
 
-from xcomlint.model.finding import Finding
+from xcomlint.model.finding import Finding, use_in
 from xcomlint.model.span import Note
 from xcomlint.rules.handovers import handovers
-from xcomlint.rules.project import Project
+from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.wording import listed, literal, quoted, with_code
 
 CODE = "XCM302"
 
 
-def check(project: Project) -> Iterator[Finding]:
+def check(project: ProjectModel) -> Iterator[Finding]:
     for write, reads in handovers(project):
         dag, writer, name = write.links.dag, write.task.task_id, write.use.name
         readers = listed(read.task.task_id for read in reads)
@@ -63,7 +63,5 @@ def check(project: Project) -> Iterator[Finding]:
             ),
             label="set here",
             related=tuple(Note(r.use.span, f"read by {quoted(r.task.task_id)}") for r in reads),
-            dag_id=dag.dag_id,
-            task_id=writer,
-            key=name,
+            uses=(use_in(dag, write.task, write.use),),
         )

@@ -38,14 +38,14 @@ with DAG("partner_upload"):
 from collections.abc import Iterator
 
 from xcomlint.model.finding import Finding
-from xcomlint.rules.project import Project
+from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.pushes.reporting import push_finding, pushed, readers_of
 from xcomlint.rules.wording import listed
 
 CODE = "XCM401"
 
 
-def check(project: Project) -> Iterator[Finding]:
+def check(project: ProjectModel) -> Iterator[Finding]:
     for site in project.push_sites:
         # A push that fails stores nothing.
         uses = [use for use in site if use.push.content.secret and not project.refused_part(use)]
@@ -63,4 +63,4 @@ def check(project: Project) -> Iterator[Finding]:
             f"fetch the secret in {who}, and push at most the id of its connection or Variable",
             trail=(secret._replace(text=f"{secret.text} is read here"),),
         )
-        yield push_finding(finding, uses[0], readers)
+        yield push_finding(finding, uses, readers)

@@ -31,22 +31,22 @@ xcom_objectstorage_threshold = 0
 
 from collections.abc import Iterator
 
-from xcomlint.model.facts import Setting
-from xcomlint.model.finding import Finding
-from xcomlint.rules.deployment.settings import (
+from xcomlint.model.deployment import (
     BACKEND,
     UNSEEN,
     Deployment,
     is_object_storage,
     may_be,
 )
+from xcomlint.model.facts import Setting
+from xcomlint.model.finding import Finding
 from xcomlint.rules.deployment.storage_options import REQUIREMENTS, spelled
-from xcomlint.rules.project import Project
+from xcomlint.rules.project import ProjectModel
 
 CODE = "XCM501"
 
 
-def check(project: Project) -> Iterator[Finding]:
+def check(project: ProjectModel) -> Iterator[Finding]:
     deployment = project.deployment
     for backend in deployment.settings(BACKEND):
         if backend.value and is_object_storage(backend.value):

@@ -18,14 +18,14 @@ export AIRFLOW__CORE__ENABLE_XCOM_PICKLING=False
 
 from collections.abc import Iterator
 
+from xcomlint.model.deployment import PICKLING, in_config_file, is_true, may_be
 from xcomlint.model.finding import Finding
-from xcomlint.rules.deployment.settings import PICKLING, in_config_file, is_true, may_be
-from xcomlint.rules.project import Project
+from xcomlint.rules.project import ProjectModel
 
 CODE = "XCM502"
 
 
-def check(project: Project) -> Iterator[Finding]:
+def check(project: ProjectModel) -> Iterator[Finding]:
     settings = project.deployment.settings(PICKLING)
     variables = [each for each in settings if not in_config_file(each)]
     overridden = may_be(variables, lambda value: not is_true(value))

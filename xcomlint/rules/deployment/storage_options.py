@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from xcomlint.model.deployment import COMPRESSION, PATH, THRESHOLD, Option, in_config_file
 from xcomlint.model.facts import Setting
-from xcomlint.rules.deployment.settings import COMPRESSION, PATH, THRESHOLD, Option, in_config_file
 
 CODECS = ("", "gzip", "zip", "bz2", "lzma", "xz", "snappy", "lz4", "zstd")
 OFFLOADS_NOTHING = "the object-storage backend keeps every XCom in the metadata database"

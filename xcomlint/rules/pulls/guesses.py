@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from xcomlint.model.dag import Task
+from xcomlint.model.index import PullUse
 from xcomlint.model.names import RETURN_KEY, display, is_known
 from xcomlint.model.repairs import tasks_behind_prefix
-from xcomlint.rules.project import PullUse
 from xcomlint.rules.wording import quoted
 
 

@@ -1,9 +1,9 @@
 """Why a task has no row under a key, and how to mend the pull or the task."""
 
 from xcomlint.model.dag import PullVia, PushVia, Runs, Task
+from xcomlint.model.index import PullUse
 from xcomlint.model.names import RETURN_KEY
 from xcomlint.model.payload import Shape
-from xcomlint.rules.project import PullUse
 from xcomlint.rules.pulls.guesses import guess_by_key, nearest
 from xcomlint.rules.pulls.reporting import Fault, defined_here, named_tasks, pulls
 from xcomlint.rules.wording import listed, literal, quoted

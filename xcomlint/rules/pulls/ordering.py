@@ -1,9 +1,9 @@
 """Which producers a pull can get ahead of."""
 
 from xcomlint.model.dag import PullVia, Runs, Task
+from xcomlint.model.index import PullUse
 from xcomlint.model.names import is_known
-from xcomlint.rules.graph import never_pushes
-from xcomlint.rules.project import PullUse
+from xcomlint.model.pushers import never_pushes
 from xcomlint.rules.pulls.reporting import ids_tried, named_tasks, searches_dag
 
 

@@ -1,9 +1,9 @@
 """Pulls that look at the pulling task's own rows."""
 
 from xcomlint.model.dag import PullVia, Runs
+from xcomlint.model.index import PullUse
 from xcomlint.model.names import is_known
 from xcomlint.model.repairs import is_seen_to_push, may_push
-from xcomlint.rules.project import PullUse
 
 
 def may_read_itself(use: PullUse) -> bool:

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from xcomlint.model.dag import Task
 from xcomlint.model.finding import Finding
+from xcomlint.model.index import PullUse
 from xcomlint.model.names import is_known
 from xcomlint.model.span import Note
-from xcomlint.rules.project import Project, PullUse
+from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.wording import NAMES_SHOWN, listed, quoted, value_of
 
 
@@ -19,7 +20,7 @@ class Fault(NamedTuple):
 
 
 def pull_findings(
-    project: Project,
+    project: ProjectModel,
     code: str,
     is_faulty: Callable[[PullUse], bool],
     describe: Callable[[PullUse], Fault],
@@ -37,7 +38,7 @@ def pull_findings(
             uses = list(filterfalse(is_expected or _is_optional, uses))
         if not uses:
             continue
-        links, task, pull = uses[0]
+        _, task, pull = uses[0]
         fault = describe(uses[0])
         also = [use for use in uses if use.task is task][1:NAMES_SHOWN]
         notes = [describe(use).message for use in also] + _other_users(site, uses)
@@ -49,9 +50,7 @@ def pull_findings(
             label="pulled here",
             related=fault.related,
             notes=tuple(note for note in dict.fromkeys(notes) if note != fault.message),
-            dag_id=links.dag.dag_id,
-            task_id=task.task_id,
-            key=pull.key,
+            uses=tuple(each.use for each in uses),
         )
 
 

@@ -3,9 +3,9 @@
 import re
 
 from xcomlint.model.dag import Push, PushVia
+from xcomlint.model.index import PullUse, PushUse, output_keys
 from xcomlint.model.names import is_known
 from xcomlint.model.payload import PayloadKind
-from xcomlint.rules.project import PullUse, PushUse, output_keys
 from xcomlint.rules.pushes.file_formats import Format, format_for
 from xcomlint.rules.wording import listed, literal, quoted, with_code
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from xcomlint.model.dag import PullVia, PushVia
 from xcomlint.model.finding import Finding
+from xcomlint.model.index import PushUse, output_keys
 from xcomlint.model.payload import PayloadKind
-from xcomlint.rules.project import Project, PushUse, output_keys
+from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.pushes.advice import stop_pushing, store_instead
 from xcomlint.rules.pushes.reporting import push_finding, pushed, readers_of
 from xcomlint.rules.wording import listed
@@ -13,12 +14,12 @@ from xcomlint.rules.wording import listed
 _FAN_OUT_HOPS = 2
 
 
-def heavy_uses(project: Project, site: list[PushUse]) -> list[PushUse]:
+def heavy_uses(project: ProjectModel, site: list[PushUse]) -> list[PushUse]:
     """The uses of a site that earn a payload finding."""
     return [use for use in site if use.push.content.payload and _does_harm(project, use)]
 
 
-def payload_findings(project: Project, code: str, kind: PayloadKind) -> Iterator[Finding]:
+def payload_findings(project: ProjectModel, code: str, kind: PayloadKind) -> Iterator[Finding]:
     """Findings for the sites where a team's own code pushes this kind of data."""
     for site in project.push_sites:
         if uses := heavy_uses(project, site):
@@ -28,7 +29,9 @@ def payload_findings(project: Project, code: str, kind: PayloadKind) -> Iterator
                 yield site_finding(project, code, site, uses)
 
 
-def site_finding(project: Project, code: str, site: list[PushUse], uses: list[PushUse]) -> Finding:
+def site_finding(
+    project: ProjectModel, code: str, site: list[PushUse], uses: list[PushUse]
+) -> Finding:
     first = uses[0]
     payload = first.push.content.payload
     assert payload is not None
@@ -58,10 +61,10 @@ def site_finding(project: Project, code: str, site: list[PushUse], uses: list[Pu
     finding = Finding(
         code, first.push.span, message, suggestion, trail=payload.trail, notes=tuple(notes)
     )
-    return push_finding(finding, uses[0], readers)
+    return push_finding(finding, uses, readers)
 
 
-def _does_harm(project: Project, use: PushUse) -> bool:
+def _does_harm(project: ProjectModel, use: PushUse) -> bool:
     if project.object_storage:
         return project.refused_part(use) is not None
     payload = use.push.content.payload
@@ -70,7 +73,7 @@ def _does_harm(project: Project, use: PushUse) -> bool:
     return True
 
 
-def _is_fanned_out(project: Project, use: PushUse, hops: int) -> bool:
+def _is_fanned_out(project: ProjectModel, use: PushUse, hops: int) -> bool:
     """Whether `.expand` uses the names, perhaps after other tasks have filtered them."""
     readers = project.readers(use)
     if any(reader.pull.via is PullVia.EXPAND for reader in readers):

@@ -2,9 +2,10 @@
 
 from xcomlint.model.dag import PushVia
 from xcomlint.model.finding import Finding
+from xcomlint.model.index import PullUse, PushUse
 from xcomlint.model.names import RETURN_KEY
 from xcomlint.model.span import Note, Span
-from xcomlint.rules.project import Project, PullUse, PushUse
+from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.wording import listed, quoted, tasks_do
 
 
@@ -12,7 +13,7 @@ def pushed(uses: list[PushUse], what: str) -> str:
     """The start of a message: "task `extract` returns a DataFrame"."""
     links, task, push = uses[0]
     returns = push.via is PushVia.RETURN
-    if links.dag.loose:
+    if links.dag.unused_code:
         subject = f"{quoted(task.task_id)} {'returns' if returns else 'pushes'}"
     else:
         subject = tasks_do((use.task.task_id for use in uses), "return" if returns else "push")
@@ -21,21 +22,18 @@ def pushed(uses: list[PushUse], what: str) -> str:
     return f"{subject} {what}{under}"
 
 
-def readers_of(project: Project, uses: list[PushUse]) -> list[PullUse]:
+def readers_of(project: ProjectModel, uses: list[PushUse]) -> list[PullUse]:
     return [reader for use in uses for reader in project.readers(use)]
 
 
-def push_finding(finding: Finding, use: PushUse, readers: list[PullUse]) -> Finding:
+def push_finding(finding: Finding, uses: list[PushUse], readers: list[PullUse]) -> Finding:
     """The finding, told whose push it is and where the value is read."""
     places: dict[Span, list[str]] = {}
     for reader in readers:
         places.setdefault(reader.pull.span, []).append(reader.task.task_id)
     pulls = [Note(span, f"pulled by {listed(places[span])}") for span in sorted(places)]
-    dag = use.links.dag
     return finding._replace(
         label="pushed here",
         related=(*finding.related, *pulls),
-        dag_id=None if dag.loose else dag.dag_id,
-        task_id=use.task.task_id,
-        key=use.push.key,
+        uses=tuple(each.use for each in uses),
     )

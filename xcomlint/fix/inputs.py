@@ -6,7 +6,7 @@ from typing import NamedTuple
 from xcomlint.source.disk import Disk
 
 
-class Project(NamedTuple):
+class FixInputs(NamedTuple):
     """Paths are absolute."""
 
     root: str

@@ -63,7 +63,7 @@ class Graph(Links):
     @cached_property
     def has_unseen_readers(self) -> bool:
         dag = self.dag
-        is_partial = bool(dag.loose) or dag.more_tasks or not dag.complete
+        is_partial = bool(dag.unused_code) or dag.more_tasks or not dag.complete
         return is_partial or any(task.unseen_pulls for task in dag.tasks)
 
     @cached_property

@@ -12,7 +12,7 @@ from xcomlint.source.tree import SourceFile, UnusableSourceError
 T = TypeVar("T")
 
 
-class Project:
+class Sources:
     def __init__(self, root: str, disk: Disk, extra_roots: Sequence[str] = ()) -> None:
         self.root = root
         self.disk = disk
