@@ -16,8 +16,8 @@ from xcomlint.fix.proof.mapping import must_stay_mappable
 from xcomlint.fix.proof.pushes import check_storable, save_push
 from xcomlint.fix.proof.readers import Readers, Unfollowed
 from xcomlint.model.index import PushUse
+from xcomlint.model.links import Links
 from xcomlint.model.payload import Shape
-from xcomlint.model.pushers import Graph
 from xcomlint.model.span import Span
 from xcomlint.source.imports import is_inside
 
@@ -74,10 +74,10 @@ class StoragePlanner:
         reorders = any(map(_may_reorder_dicts, uses))
         return Rewrite(tuple(dict.fromkeys(edits)), tuple(modules), len(places) - 1, reorders)
 
-    def _modules_of(self, graphs: Iterable[Graph]) -> list[StorageModule]:
+    def _modules_of(self, graphs: Iterable[Links]) -> list[StorageModule]:
         return list(dict.fromkeys(self._deployment.module_for(links.dag) for links in graphs))
 
-    def _check_place(self, source: Source, node: Node, graphs: list[Graph]) -> list[StorageModule]:
+    def _check_place(self, source: Source, node: Node, graphs: list[Links]) -> list[StorageModule]:
         """An edit must suit every task that runs the code. Gives the modules that they import."""
         evidence = self._evidence
         if node not in self._checked:
@@ -94,7 +94,7 @@ class StoragePlanner:
         self._check_errors_are_loud(source, node, graphs)
         return self._checked[node]
 
-    def _check_errors_are_loud(self, source: Source, node: Node, graphs: list[Graph]) -> None:
+    def _check_errors_are_loud(self, source: Source, node: Node, graphs: list[Links]) -> None:
         if not isinstance(node, Def):  # a parameter is loaded before any `try`
             reach = {path for links in graphs for path in self._evidence.reach(links)}
             check_not_swallowed(self._evidence.references, source, node, reach)

@@ -4,19 +4,18 @@ from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
-from xcomlint.model.dag import Dag, Pull, Push, PushVia, Task
+from xcomlint.model.dag import Pull, Push, PushVia, Task
 from xcomlint.model.deployment import Deployment
 from xcomlint.model.facts import Flow
 from xcomlint.model.finding import Use, use_in
-from xcomlint.model.names import may_match
-from xcomlint.model.pushers import Graph
+from xcomlint.model.links import Links
 from xcomlint.model.span import Span
 
 
 class PushUse(NamedTuple):
     """A push as one task of one DAG runs it."""
 
-    links: Graph
+    links: Links
     task: Task
     push: Push
 
@@ -28,7 +27,7 @@ class PushUse(NamedTuple):
 class PullUse(NamedTuple):
     """A pull as one task of one DAG runs it."""
 
-    links: Graph
+    links: Links
     task: Task
     pull: Pull
 
@@ -42,7 +41,7 @@ class Index:
         self.flow = flow
         self.deployment = Deployment(flow.settings)
         self.graphs = [
-            Graph(dag) for dag in sorted(flow.dags, key=lambda dag: bool(dag.unused_code))
+            Links(dag) for dag in sorted(flow.dags, key=lambda dag: bool(dag.unused_code))
         ]
 
     @cached_property
@@ -78,7 +77,10 @@ class Index:
         far = [
             reader
             for reader in self._cross_dag_pulls
-            if any(_may_read(reader.pull, links.dag, task, row) for row in rows)
+            if any(
+                link.producer is task and link.push in rows
+                for link in links.sources_from_outside(reader.task, reader.pull)
+            )
         ]
         return near + far
 
@@ -103,11 +105,3 @@ def output_keys(use: PushUse) -> list[Push]:
         return []
     pushes = use.task.pushes
     return [row for row in pushes if row.via is PushVia.OUTPUT_KEY and row.span == use.push.span]
-
-
-def _may_read(pull: Pull, dag: Dag, task: Task, push: Push) -> bool:
-    return (
-        may_match(pull.dag_id or "", dag.dag_id)
-        and (pull.key is None or may_match(pull.key, push.key))
-        and (pull.task_ids is None or any(may_match(name, task.task_id) for name in pull.task_ids))
-    )

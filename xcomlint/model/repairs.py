@@ -1,17 +1,8 @@
 """Broken pulls that have exactly one right task id."""
 
 from xcomlint.model.dag import Pull, Task
-from xcomlint.model.links import Links
-from xcomlint.model.names import is_known, may_match
-
-
-def may_push(task: Task, key: str | None) -> bool:
-    """Whether the task can store a row under the key, in code that was seen or not."""
-    return bool(task.unseen_pushes) or is_seen_to_push(task, key)
-
-
-def is_seen_to_push(task: Task, key: str | None) -> bool:
-    return any(key is None or may_match(key, push.key) for push in task.pushes)
+from xcomlint.model.links import Links, may_push
+from xcomlint.model.names import is_known
 
 
 def tasks_behind_prefix(links: Links, consumer: Task, name: str) -> list[Task]:

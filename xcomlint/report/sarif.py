@@ -48,13 +48,13 @@ def _rule(rule: Rule) -> dict[str, object]:
 def _result(finding: Finding, rule_index: int, fingerprint: str) -> dict[str, object]:
     related = list(enumerate(dict.fromkeys(finding.related), 1))
     # GitHub shows a related location only where the message links to it.
-    links = [f"[{_literal(note.text)}]({number})" for number, note in related]
+    references = [f"[{_literal(note.text)}]({number})" for number, note in related]
     told = map(_literal, [finding.message, *finding.notes, finding.suggestion])
     result: dict[str, object] = {
         "ruleId": finding.code,
         "ruleIndex": rule_index,
         "level": finding.severity,
-        "message": {"text": "\n".join([*told, *links])},
+        "message": {"text": "\n".join([*told, *references])},
         "locations": [{"physicalLocation": _physical(finding.span)}],
         "partialFingerprints": {"xcomlint/v1": fingerprint},
     }

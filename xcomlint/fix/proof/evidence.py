@@ -16,8 +16,8 @@ from xcomlint.fix.inputs import FixInputs
 from xcomlint.model.dag import Dag, Runs, Task
 from xcomlint.model.facts import Flow
 from xcomlint.model.index import Index, PullUse, PushUse
+from xcomlint.model.links import Links
 from xcomlint.model.names import display
-from xcomlint.model.pushers import Graph
 from xcomlint.model.span import Span
 
 _ISOLATING = ("virtualenv", "external_python", "externalpython")
@@ -26,7 +26,7 @@ _ISOLATING = ("virtualenv", "external_python", "externalpython")
 class Placed(NamedTuple):
     """A task in its DAG."""
 
-    links: Graph
+    links: Links
     task: Task
 
     @property
@@ -34,7 +34,7 @@ class Placed(NamedTuple):
         return self.links.dag
 
     @property
-    def identity(self) -> tuple[Graph, str]:
+    def identity(self) -> tuple[Links, str]:
         return self.links, self.task.task_id
 
 
@@ -46,8 +46,8 @@ class Evidence:
         self.references = References(self.files)
         self.mentions = Mentions(self.files)
         self._runners: dict[str, dict[Function | None, list[Placed]]] = {}
-        self._holding: dict[tuple[Graph, str], list[Source]] = {}
-        self._reach: dict[Graph, list[str]] = {}
+        self._holding: dict[tuple[Links, str], list[Source]] = {}
+        self._reach: dict[Links, list[str]] = {}
 
     def tasks_running(self, source: Source, function: Function | None) -> list[Placed]:
         """The tasks whose own callable this is."""
@@ -94,7 +94,7 @@ class Evidence:
         is_named_so = name.startswith("test_") or name.endswith("_test.py")
         return name == "conftest.py" or (is_named_so and not {"tests", "test"}.isdisjoint(folders))
 
-    def reach(self, links: Graph) -> list[str]:
+    def reach(self, links: Links) -> list[str]:
         """The files whose code the DAG may run."""
         if links not in self._reach:
             tasks = links.dag.tasks
@@ -103,7 +103,7 @@ class Evidence:
             self._reach[links] = self.files.reached_from([links.dag.path, *paths])
         return self._reach[links]
 
-    def sources_with(self, links: Graph, text: str) -> list[Source]:
+    def sources_with(self, links: Links, text: str) -> list[Source]:
         """The files in the DAG's reach that hold the text."""
         if (links, text) not in self._holding:
             paths = (path for path in self.reach(links) if text in self.files.text(path))
@@ -111,7 +111,7 @@ class Evidence:
         return self._holding[links, text]
 
     @cached_property
-    def dags_by_file(self) -> dict[str, list[Graph]]:
+    def dags_by_file(self) -> dict[str, list[Links]]:
         found = defaultdict(list)
         for links in self.model.graphs:
             if links.dag.unused_code is None:

@@ -24,8 +24,8 @@ from xcomlint.fix.edits import DeclinedError
 from xcomlint.fix.proof.evidence import Evidence, Placed, named
 from xcomlint.model.dag import Pull, PullVia
 from xcomlint.model.index import PullUse
+from xcomlint.model.links import Links
 from xcomlint.model.names import HOLE, is_known, may_match
-from xcomlint.model.pushers import Graph
 from xcomlint.model.span import Span
 
 
@@ -42,11 +42,11 @@ class Readers:
         self._evidence = evidence
         self._files = evidence.files
         self._repaired = repaired
-        self._by_task: dict[Graph, dict[str, list[PullUse]]] = {}
-        self._unfollowed: dict[Graph, list[Unfollowed]] = {}
+        self._by_task: dict[Links, dict[str, list[PullUse]]] = {}
+        self._unfollowed: dict[Links, list[Unfollowed]] = {}
         self._reads: dict[str, list[Unfollowed]] = {}
         self._file_names: dict[str, set[str]] = {}
-        self._templates: dict[Graph, list[tuple[Span, Address]]] = {}
+        self._templates: dict[Links, list[tuple[Span, Address]]] = {}
 
     def of(self, producer: Placed, key: str) -> list[PullUse | Unfollowed]:
         """Declines if the DAG may hold a reader that neither search can find."""
@@ -76,7 +76,7 @@ class Readers:
         task_ids = (HOLE,) if pull.task_ids is None else pull.task_ids
         return Address((*task_ids, *self._repaired.get(pull.span, ())), pull.key or HOLE)
 
-    def _pulls_by_task(self, links: Graph) -> dict[str, list[PullUse]]:
+    def _pulls_by_task(self, links: Links) -> dict[str, list[PullUse]]:
         if links not in self._by_task:
             found = self._by_task[links] = defaultdict(list)
             for task in links.dag.tasks:
@@ -86,7 +86,7 @@ class Readers:
                         found[name].append(PullUse(links, task, pull))
         return self._by_task[links]
 
-    def _unfollowed_reads(self, links: Graph) -> list[Unfollowed]:
+    def _unfollowed_reads(self, links: Links) -> list[Unfollowed]:
         if links not in self._unfollowed:
             siblings = self._evidence.dags_by_file[links.dag.path]
             followed = _followed_lines(siblings)
@@ -104,7 +104,7 @@ class Readers:
             ]
         return self._unfollowed[links]
 
-    def _imported_at_run_time(self, links: Graph) -> list[str]:
+    def _imported_at_run_time(self, links: Links) -> list[str]:
         evidence = self._evidence
         starts = {
             start
@@ -131,7 +131,7 @@ class Readers:
             return False
         return isinstance(node, ast.Call) and not self._evidence.tasks_running(source, helper)
 
-    def _may_run(self, links: Graph, found: Unfollowed) -> bool:
+    def _may_run(self, links: Links, found: Unfollowed) -> bool:
         """Whether a chain of names leads from the DAG's file to the read."""
         pending, seen = [(found.source, found.read.node)], set()
         while pending:
@@ -156,7 +156,7 @@ class Readers:
                 pending += self._evidence.references.to(source, statement, name, reach)
         return False
 
-    def _in_template_files(self, links: Graph) -> list[tuple[Span, Address]]:
+    def _in_template_files(self, links: Links) -> list[tuple[Span, Address]]:
         if links not in self._templates:
             paths = self._template_files(links)
             # A JSON file that is too large to read is data.
@@ -164,7 +164,7 @@ class Readers:
             self._templates[links] = [each for path in paths for each in self._template_reads(path)]
         return self._templates[links]
 
-    def _template_files(self, links: Graph) -> list[str]:
+    def _template_files(self, links: Links) -> list[str]:
         """The files that the DAG's code names, and those that they include."""
         pending, suffixes, found = list(self._evidence.reach(links)), set[str](), set[str]()
         for path in pending:
@@ -212,7 +212,7 @@ class Readers:
         return [e for e in found if e.read.address.dag_id and not _is_followed(e, followed)]
 
 
-def _check_fully_seen(links: Graph) -> None:
+def _check_fully_seen(links: Links) -> None:
     if not links.has_unseen_readers and not links.dag.more_edges:
         return
     for task in links.dag.tasks:
@@ -223,7 +223,7 @@ def _check_fully_seen(links: Graph) -> None:
         raise DeclinedError(f"the DAG may have readers that are not known: {gap.text}", gap.span)
 
 
-def _followed_lines(graphs: list[Graph]) -> dict[tuple[str, int], list[Pull]]:
+def _followed_lines(graphs: list[Links]) -> dict[tuple[str, int], list[Pull]]:
     found = defaultdict(list)
     for links in (links for links in graphs if links.dag.unused_code is None):
         for pull in {pull.span: pull for task in links.dag.tasks for pull in task.pulls}.values():

@@ -42,7 +42,7 @@ from itertools import chain
 from xcomlint.model.dag import Task
 from xcomlint.model.finding import Finding
 from xcomlint.model.index import PullUse
-from xcomlint.model.pushers import never_pushes
+from xcomlint.model.links import may_push
 from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.pulls.missing_key import describe_missing_key, similar_key
 from xcomlint.rules.pulls.reporting import (
@@ -72,7 +72,7 @@ def _is_faulty(use: PullUse) -> bool:
         producers = named_tasks(use)
         # Of several tasks, as after a branch, only one has to have the key.
         tried = (task for name in ids_tried(use) for task in links.tasks_named(name))
-        if not producers or not all(never_pushes(t, pull.key) for t in chain(producers, tried)):
+        if not producers or any(may_push(t, pull.key) for t in chain(producers, tried)):
             return False
         if pull.tested and all(map(_is_placeholder, producers)):
             return False

@@ -2,8 +2,8 @@
 
 from xcomlint.model.dag import PullVia, Runs, Task
 from xcomlint.model.index import PullUse
+from xcomlint.model.links import may_push
 from xcomlint.model.names import is_known
-from xcomlint.model.pushers import never_pushes
 from xcomlint.rules.pulls.reporting import ids_tried, named_tasks, searches_dag
 
 
@@ -20,7 +20,7 @@ def late_producers(use: PullUse) -> list[Task]:
     # Ids that include the puller's own are a survey of the DAG, which expects gaps.
     if consumer.task_id in ids_tried(use):
         return []
-    producers = (task for task in named_tasks(use) if not never_pushes(task, pull.key))
+    producers = (task for task in named_tasks(use) if may_push(task, pull.key))
     return [task for task in producers if not links.is_upstream(task, consumer)]
 
 

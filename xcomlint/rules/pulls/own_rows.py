@@ -2,8 +2,8 @@
 
 from xcomlint.model.dag import PullVia, Runs
 from xcomlint.model.index import PullUse
+from xcomlint.model.links import may_push, pushes_under
 from xcomlint.model.names import is_known
-from xcomlint.model.repairs import is_seen_to_push, may_push
 
 
 def may_read_itself(use: PullUse) -> bool:
@@ -32,5 +32,5 @@ def reads_cleared_row(use: PullUse) -> bool:
         return True
     if links.dag.airflow_major == 3:
         others = (each for each in links.possible_pushers(pull.key) if each is not task)
-        return not any(is_seen_to_push(each, pull.key) for each in others)
+        return not any(pushes_under(each, pull.key) for each in others)
     return not links.dag.more_tasks and len(links.possible_pushers(pull.key)) == 1
