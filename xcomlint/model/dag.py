@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from xcomlint.model.names import RETURN_KEY
 from xcomlint.model.payload import Content
-from xcomlint.model.span import Note, Span
+from xcomlint.model.span import Literal, Note, Span
 
 
 class PushVia(StrEnum):
@@ -27,6 +27,7 @@ class Push(NamedTuple):
     loop: Note | None = None  # the data-sized loop that it runs in
     repeats: bool = False  # runs an unknown number of times
     times: int = 1  # how often it runs otherwise, as in a loop over a known list
+    key_literals: tuple[Literal, ...] = ()  # where the push itself spells its key
 
 
 class PullVia(StrEnum):
@@ -65,6 +66,8 @@ class Pull(NamedTuple):
     loop: Note | None = None  # as on Push
     repeats: bool = False
     times: int = 1
+    id_literals: tuple[Literal, ...] = ()  # where the pull itself spells its task ids
+    key_literals: tuple[Literal, ...] = ()
 
 
 class Runs(StrEnum):

@@ -4,7 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from xcomlint.model.dag import Dag, Pull, Push, Task, VariableUse
-from xcomlint.model.span import Note, Span
+from xcomlint.model.span import Literal, Note, Span
 
 
 class Severity(StrEnum):
@@ -45,6 +45,13 @@ class FixStatus(NamedTuple):
     unsafe: bool = False  # changes behaviour on purpose, so it needs `--unsafe-fixes`
 
 
+class Correction(NamedTuple):
+    """A "did you mean" as an edit. It is a guess, so only a person applies it, in an editor."""
+
+    literal: Literal
+    text: str  # what should stand between the quotes
+
+
 class Finding(NamedTuple):
     code: str
     span: Span
@@ -56,6 +63,7 @@ class Finding(NamedTuple):
     notes: tuple[str, ...] = ()
     uses: tuple[Use, ...] = ()  # the message speaks of the first
     fix: FixStatus | None = None
+    corrections: tuple[Correction, ...] = ()  # to choose from, the likeliest first
 
     @property
     def category(self) -> Category:

@@ -18,3 +18,10 @@ class Note(NamedTuple):
 
     span: Span
     text: str
+
+
+class Literal(NamedTuple):
+    """A string as it is written in a file. Its span is what stands between the quotes."""
+
+    span: Span
+    text: str

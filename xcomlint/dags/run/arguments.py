@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from xcomlint.dags.build.xcom_args import Expanded, Result, RunParameter
 from xcomlint.dags.run import templates
 from xcomlint.dags.state import PullRecord, TaskState, World
+from xcomlint.dags.xcom.literals import with_literals
 from xcomlint.dags.xcom.pulled import pulled_value
 from xcomlint.dags.xcom.traffic import record_pull
 from xcomlint.interp.machine import Machine, Special
@@ -175,6 +176,8 @@ def _resolve(
     node = place.node if result.key == RETURN_KEY else result.node
     transformed |= bool(result.steps)
     pull = Pull(span_of(node), via, (result.task.task_id,), result.key, transformed=transformed)
+    if result.key != RETURN_KEY:
+        pull = with_literals(pull, node)
     if world.task and result.task.dag is not world.task.dag:
         pull = pull._replace(dag_id=result.task.dag.dag_id if result.task.dag else HOLE)
     value = pulled_value(world, record_pull(world, pull._replace(**place.fields())), result.task)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from xcomlint.dags.state import PullRecord, TaskState, World
+from xcomlint.dags.xcom.literals import TemplateText
 from xcomlint.dags.xcom.pull_calls import pulls_of
 from xcomlint.dags.xcom.traffic import record_pull
 from xcomlint.interp.values.joins import constant, known_text, walk
@@ -13,7 +14,7 @@ from xcomlint.interp.values.kinds import PLAIN, Args, Str, Value
 from xcomlint.model.dag import PullVia, VariableUse
 from xcomlint.model.names import HOLE
 from xcomlint.model.span import Span
-from xcomlint.source.tree import Node, span_of
+from xcomlint.source.tree import Node, span_of, text_of_node
 
 _USUAL_EXTENSIONS = (".sql", ".sh", ".bash", ".hql", ".json", ".yaml", ".yml", ".html", ".j2")
 _HALVED = re.compile(r"(?<!\{)\{\s*((?:ti|task_instance)\.xcom_pull\([^{}]*\)[^{}]*)\}")
@@ -76,9 +77,10 @@ def file_pulls(world: World, path: str, text: str, field: str, seen: tuple[str, 
         return Span(path, line, column, line, len(content) + 1)
 
     _note_other_uses(world, text, None)
+    written = TemplateText(Span(path, 1, 1, len(lines), len(lines[-1]) + 1), text)
     for line, args in _calls(world, text, None):
         for pull in pulls_of(world, args, place(line), PullVia.TEMPLATE):
-            record_pull(world, pull._replace(field=field))
+            record_pull(world, written.with_literals(pull)._replace(field=field))
     for name in _INCLUDE.findall(text):
         if (found := _read(world, world.task, name)) is None:
             world.task.unseen(None, "a template that it includes was not found", pushes=False)
@@ -93,6 +95,7 @@ def string_pulls(world: World, template: Str, node: Node, **fields: Any) -> list
     if "xcom_pull" not in text:
         return []
     span = span_of(template.origin or node)
+    written = TemplateText(span, text_of_node(template.origin or node))
     formatted = {
         getattr(getattr(each, "task", None), "task_id", None) for each in template.embedded
     }
@@ -105,7 +108,8 @@ def string_pulls(world: World, template: Str, node: Node, **fields: Any) -> list
             else PullVia.TEMPLATE
         )
         records += [
-            record_pull(world, pull._replace(**fields)) for pull in pulls_of(world, args, span, via)
+            record_pull(world, written.with_literals(pull)._replace(**fields))
+            for pull in pulls_of(world, args, span, via)
         ]
     for halved in _HALVED.findall(_TAG.sub("", text)):
         why = "it has single braces, as an f-string or `.format` leaves of double ones"

@@ -3,6 +3,7 @@
 from astroid import nodes
 
 from xcomlint.dags.state import PullRecord, PushRecord, World
+from xcomlint.dags.xcom.literals import pushed_key_literals, with_literals
 from xcomlint.dags.xcom.storage import mark_loaded
 from xcomlint.interp.payload.content import is_unbounded
 from xcomlint.interp.values.copies import deep_copy
@@ -31,7 +32,9 @@ def record_push(
     if value_node is not None:
         push = push._replace(expression=text_of_node(value_node))
     if via is not PushVia.OPERATOR:
-        push = push._replace(function=function_span(node))
+        push = push._replace(
+            function=function_span(node), key_literals=pushed_key_literals(node, key)
+        )
     if via is PushVia.CALL:
         regions = task_regions(world)
         push = push._replace(
@@ -55,7 +58,7 @@ def record_pull(world: World, pull: Pull, call: Node = None) -> PullRecord:
         pushed = (
             each.push.key for each in task.pushes.values() if not _other_arm(each.region, regions)
         )
-        pull = pull._replace(
+        pull = with_literals(pull, call)._replace(
             conditional=any(region.conditional for region in regions),
             repeats=_repeats(regions),
             loop=_data_loop(

@@ -41,7 +41,14 @@ from xcomlint.model.finding import Finding
 from xcomlint.model.index import PullUse
 from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.pulls.guesses import guess_by_key, guess_by_name
-from xcomlint.rules.pulls.reporting import Fault, defined_here, is_local, pull_findings, pulls
+from xcomlint.rules.pulls.reporting import (
+    Fault,
+    corrected,
+    defined_here,
+    is_local,
+    pull_findings,
+    pulls,
+)
 from xcomlint.rules.wording import listed, quoted
 
 CODE = "XCM201"
@@ -72,6 +79,8 @@ def _describe(use: PullUse) -> Fault:
     if guess := guess_by_name(use, missing[0]) or guess_by_key(use):
         meant = listed((task.task_id for task in guess.tasks), "or")
         remedy = f"pull from {meant}" + (f": {guess.reason}" if guess.reason else "")
-        return Fault(f"{message}; did you mean {meant}?", remedy, (defined_here(guess.tasks[0]),))
+        edits = corrected(pull.id_literals, missing[0], *(task.task_id for task in guess.tasks))
+        related = (defined_here(guess.tasks[0]),)
+        return Fault(f"{message}; did you mean {meant}?", remedy, related, edits)
     upstream = f"; directly upstream: {listed(consumer.upstream)}" if consumer.upstream else ""
     return Fault(message, f"name a task of this DAG, or give `dag_id=` for another's{upstream}")

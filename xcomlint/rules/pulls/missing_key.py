@@ -1,11 +1,12 @@
 """Why a task has no row under a key, and how to mend the pull or the task."""
 
 from xcomlint.model.dag import PullVia, PushVia, Runs, Task
+from xcomlint.model.finding import Correction
 from xcomlint.model.index import PullUse
 from xcomlint.model.names import RETURN_KEY
 from xcomlint.model.payload import Shape
 from xcomlint.rules.pulls.guesses import guess_by_key, nearest
-from xcomlint.rules.pulls.reporting import Fault, defined_here, named_tasks, pulls
+from xcomlint.rules.pulls.reporting import Fault, corrected, defined_here, named_tasks, pulls
 from xcomlint.rules.wording import listed, literal, quoted
 
 
@@ -22,7 +23,8 @@ def describe_missing_key(use: PullUse) -> Fault:
     if pull.task_ids is None:
         close = similar_key(pull.key, list(links.dag.tasks))
         remedy = f"did you mean key {quoted(close)}?" if close else "push it in an upstream task"
-        return Fault(f"{pulls(use)}, which no task of the DAG pushes, so it gets None", remedy)
+        message = f"{pulls(use)}, which no task of the DAG pushes, so it gets None"
+        return Fault(message, remedy, corrections=_corrections(use, list(links.dag.tasks)))
     first, *others = named_tasks(use)
     key = pull.key or RETURN_KEY
     cause, remedy = _no_return(first) if key == RETURN_KEY else _no_such_key(use, first, key)
@@ -37,7 +39,18 @@ def describe_missing_key(use: PullUse) -> Fault:
     if pull.via is PullVia.EXPAND:
         outcome = "has nothing to expand over"
     message = f"{pulls(use)} from {source}; {quoted(consumer.task_id)} {outcome}"
-    return Fault(message, remedy, (defined_here(first),))
+    return Fault(message, remedy, (defined_here(first),), _corrections(use, [first, *others]))
+
+
+def _corrections(use: PullUse, producers: list[Task]) -> tuple[Correction, ...]:
+    """The task that does push the key, then the key that the task does push."""
+    pull = use.pull
+    found: tuple[Correction, ...] = ()
+    if len(pull.task_ids or ()) == 1 and (guess := guess_by_key(use)):
+        found += corrected(pull.id_literals, producers[0].task_id, guess.tasks[0].task_id)
+    if close := similar_key(pull.key, producers):
+        found += corrected(pull.key_literals, pull.key, close)
+    return found
 
 
 def _no_return(producer: Task) -> tuple[str, str]:

@@ -1,14 +1,14 @@
 """What the rules about pulls have in common: when to stay silent, and how to report."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import filterfalse
 from typing import NamedTuple
 
 from xcomlint.model.dag import Task
-from xcomlint.model.finding import Finding
+from xcomlint.model.finding import Correction, Finding
 from xcomlint.model.index import PullUse
 from xcomlint.model.names import is_known
-from xcomlint.model.span import Note
+from xcomlint.model.span import Literal, Note
 from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.wording import NAMES_SHOWN, listed, quoted, value_of
 
@@ -17,6 +17,15 @@ class Fault(NamedTuple):
     message: str
     suggestion: str
     related: tuple[Note, ...] = ()
+    corrections: tuple[Correction, ...] = ()
+
+
+def corrected(
+    literals: Iterable[Literal], wrong: str | None, *meant: str
+) -> tuple[Correction, ...]:
+    """Each way to put one of the names that may be meant in the place of the wrong one."""
+    written = [each for each in literals if each.text == wrong]
+    return tuple(Correction(each, name) for name in meant if is_known(name) for each in written)
 
 
 def pull_findings(
@@ -41,7 +50,8 @@ def pull_findings(
         _, task, pull = uses[0]
         fault = describe(uses[0])
         also = [use for use in uses if use.task is task][1:NAMES_SHOWN]
-        notes = [describe(use).message for use in also] + _other_users(site, uses)
+        others = [describe(use) for use in also]
+        notes = [each.message for each in others] + _other_users(site, uses)
         yield Finding(
             code,
             pull.span,
@@ -51,7 +61,19 @@ def pull_findings(
             related=fault.related,
             notes=tuple(note for note in dict.fromkeys(notes) if note != fault.message),
             uses=tuple(each.use for each in uses),
+            corrections=_corrections(site, uses, [fault, *others]),
         )
+
+
+def _corrections(
+    site: list[PullUse], faulty: list[PullUse], faults: list[Fault]
+) -> tuple[Correction, ...]:
+    """Shared code may work for some of its tasks, and a literal that they rely on must stay."""
+    wrong = {id(use) for use in faulty}
+    sound = (use.pull for use in site if id(use) not in wrong)
+    needed = {each for pull in sound for each in pull.id_literals + pull.key_literals}
+    offered = (each for fault in faults for each in fault.corrections)
+    return tuple(dict.fromkeys(each for each in offered if each.literal not in needed))
 
 
 def _is_optional(use: PullUse) -> bool:
