@@ -9,14 +9,12 @@ from xcomlint.dags.build.dag_objects import stand_in_dag
 from xcomlint.dags.build.edges import adopt
 from xcomlint.dags.export import export_dag, upstream_first
 from xcomlint.dags.host import AirflowHost
-from xcomlint.dags.interest import READS_VARIABLE
 from xcomlint.dags.run.running import Runner
 from xcomlint.dags.state import DagState, World
 from xcomlint.dags.unused_code import Maker, holds_task_code, unscheduled, unused_definitions
 from xcomlint.interp.interpreter import Interpreter
 from xcomlint.interp.machine import OutOfStepsError
 from xcomlint.interp.objects import modules
-from xcomlint.interp.reach import AMBIENT
 from xcomlint.interp.stack import with_deep_stack
 from xcomlint.model.facts import FileFacts, Problem, ProblemKind
 from xcomlint.model.span import Note, Span
@@ -130,10 +128,6 @@ class _Entry:
             dag.unused_code = None if world.unseen_dag else span_of(dag.node)
 
     def _follow(self, dags: list[DagState]) -> None:
-        it = self.it
-        # Who reads a Variable matters only where some task writes one.
-        writes = any(it.sources.mentions(path, b"Variable.set") for path in it.modules)
-        it.never_passed_over = AMBIENT | READS_VARIABLE * writes
         for dag in dags:
             tasks = upstream_first(dag.tasks)
             for task in tasks:

@@ -10,7 +10,6 @@ from xcomlint.dags.build import operators, wiring
 from xcomlint.dags.build.dag_objects import DagValue
 from xcomlint.dags.build.groups import new_group
 from xcomlint.dags.build.tasks import TaskValue
-from xcomlint.dags.interest import own_reach
 from xcomlint.dags.names import AirflowNames
 from xcomlint.dags.run.context import TaskInstance, xcom_call
 from xcomlint.dags.state import World, native
@@ -38,7 +37,8 @@ class AirflowHost:
         self.world = world
         self._names = AirflowNames(world)
 
-    own_reach = staticmethod(own_reach)
+    def is_template(self, text: str) -> bool:
+        return "xcom_pull" in text
 
     def imported(self, names: list[str]) -> None:
         for name in names:

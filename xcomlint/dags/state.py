@@ -213,7 +213,7 @@ class World:
 
     @property
     def dag(self) -> DagState | None:
-        return self.open_dags[-1] if self.open_dags and not self.it.deferring else None
+        return self.open_dags[-1] if self.open_dags else None
 
     def group_in(self, dag: DagState | None) -> GroupState | None:
         return next((each for each in reversed(self.open_groups) if each.dag is dag), None)

@@ -1,6 +1,5 @@
 """Task code that no DAG of its own file uses: it is followed with unknown arguments."""
 
-import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -22,22 +21,26 @@ from xcomlint.interp.values.kinds import (
     Str,
     Value,
 )
-from xcomlint.source.tree import Node, file_of, lines_of, once_per_node
-
-_MAKES_TASKS = re.compile(r"python_callable|@\s*task\b|task(?<!\wtask)(?:\.\w+)?\(")
-_TASK_WORDS = (".xcom_push(", "def execute(", "def poke(")
+from xcomlint.source.queries import called_names, calls, find_all
+from xcomlint.source.tree import Node, file_of, once_per_node
 
 Maker = Callable[[], object]
 
 
 @once_per_node
 def holds_task_code(definition: Node) -> bool:
-    return _makes_tasks(definition) or any(word in lines_of(definition) for word in _TASK_WORDS)
+    defined = {each.name for each in find_all(definition, nodes.FunctionDef)}
+    is_operator = not defined.isdisjoint(("execute", "poke"))
+    return is_operator or _makes_tasks(definition) or calls(definition, "xcom_push")
 
 
 def _makes_tasks(definition: Node) -> bool:
-    text = lines_of(definition)
-    return ("task" in text or "python_callable" in text) and bool(_MAKES_TASKS.search(text))
+    """Whether it names a `python_callable`, or uses `task` or `task.<kind>`."""
+    names = [each.arg for each in find_all(definition, nodes.Keyword)]
+    names += [each.value for each in find_all(definition, nodes.Const)]
+    return "python_callable" in names or any(
+        "task" in name[-2:] for name in called_names(definition)
+    )
 
 
 def unused_definitions(world: World, module: Module) -> dict[Node, Maker]:
@@ -78,7 +81,7 @@ def _maker(it: Machine, node: Node, value: Value) -> Maker | None:
         return None
     if _makes_tasks(node):
         return partial(_call_blindly, it, _callable(it, value), node)
-    if ".xcom_push(" not in lines_of(node):
+    if not calls(node, "xcom_push"):
         return None
     # Only its explicit pushes count: nothing shows that its result is stored.
     keywords = {

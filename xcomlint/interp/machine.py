@@ -43,9 +43,7 @@ _RUNNING_STATE = (
     "callers",
     "region",
     "steps_left",
-    "run",
     "in_task",
-    "effects_only",
     "guessing",
     "guarded",
 )
@@ -85,7 +83,6 @@ class Special(Value):
     """A value that brings its own behaviour. Airflow's objects plug in as these."""
 
     python_type = ""  # for isinstance
-    watched = False  # what task code does with it is a fact in itself
     unserialisable_as: str | None = None  # what to call it when a task pushes it
 
     def attribute(self, it: Machine, name: str, node: Node) -> Value:
@@ -147,8 +144,8 @@ class Host(Protocol):
     def imported(self, names: list[str]) -> None:
         """Note library names that the code imports on every path."""
 
-    def own_reach(self, statement: Node) -> int:
-        """The flags of reach.py for this code's own text."""
+    def is_template(self, text: str) -> bool:
+        """Whether the host may report on this text, and so needs to know its literal."""
 
     def is_installed(self, name: str) -> bool:
         """Whether importing this library name is sure to work."""
@@ -196,12 +193,6 @@ class Machine(ABC):
         self.problems: list[Problem] = []
         self.steps_left = limits.PARSE_STEPS
         self.in_task = False  # following a task's code, not building DAGs
-        self.run: object = None  # stands for the task that is being followed
-        self.effects_only = False  # no value that this task computes can matter
-        self.never_passed_over = 0  # flags of reach.py
-        self.deferring = 0  # above zero while a module's statement runs after its time
-        self.reaches: dict[object, int] = {}  # the memory of reach.py
-        self.results: dict[object, Value] = {}  # of calls that need not be followed again
         self.externals: dict[str, Value] = {}
         self.doubts = 0  # counts the operations that might have raised
         self.guessing = 0  # above zero while trying one option of several
@@ -221,8 +212,7 @@ class Machine(ABC):
         module = self.modules.get(self.entry, self.frame.module)
         self.frame, self.callers = Frame(module.scope, module), []
         self.region = Region(self.outermost, conditional=False)
-        self.steps_left, self.run = steps, object()
-        self.in_task, self.effects_only, self.guessing, self.guarded = True, False, 0, 0
+        self.steps_left, self.in_task, self.guessing, self.guarded = steps, True, 0, 0
         try:
             yield
         finally:

@@ -18,8 +18,3 @@ def with_deep_stack(action: Callable[[], T]) -> T:
         return action()
     finally:
         sys.setrecursionlimit(usual_limit)
-
-
-# CPython maps its frame stack in 16 KB pieces, and unmaps one whenever a call returns out of it.
-# A frame of just over 1 MB makes it map 2 MB at once, and the frames above then use the rest.
-with_deep_stack.__code__ = with_deep_stack.__code__.replace(co_stacksize=2**17)

@@ -56,9 +56,6 @@ class Sources:
             file = self._files[path] = SourceFile(path, data)
         return file
 
-    def mentions(self, path: str, word: bytes) -> bool:
-        return path in self._files and word in self._files[path].data
-
     def locate(self, path: str, folders: Sequence[str]) -> str | None:
         """The project file or folder that a path in a DAG means, if there is one."""
         for candidate in self._candidates(path, folders):

@@ -1,9 +1,6 @@
 """The seam to astroid: trees are built without its importer, so nothing outside is opened."""
 
 import ast
-import re
-import string
-import unicodedata
 import warnings
 from collections.abc import Callable
 from functools import cached_property
@@ -20,9 +17,6 @@ from xcomlint.source.text import character_column, decode_lines
 Node: TypeAlias = Any
 T = TypeVar("T")
 
-_PUNCTUATION = {ord(each): " " for each in string.punctuation if each != "_"}
-_WORD = re.compile(r"\w+")
-
 
 class UnusableSourceError(Exception):
     def __init__(self, kind: ProblemKind, path: str, cause: str, line: int = 1, column: int = 1):
@@ -30,14 +24,14 @@ class UnusableSourceError(Exception):
         self.problem = Problem(kind, Span(path, line, column, line, column + 1), cause)
 
 
-class _LazyRebuilder(TreeRebuilder):  # type: ignore[misc]
-    """Leaves each function's body for `body_of`, since many are never followed."""
+class _Rebuilder(TreeRebuilder):  # type: ignore[misc]
+    """Also binds the names of `from` imports, which astroid leaves to its importer."""
 
-    def visit_functiondef(self, node: ast.FunctionDef, parent: Node) -> Node:
-        body, node.body = node.body, []
-        function = super().visit_functiondef(node, parent)
-        function.unbuilt = (self, body)
-        return function
+    def visit_importfrom(self, node: ast.ImportFrom, parent: Node) -> Node:
+        statement = super().visit_importfrom(node, parent)
+        for name, alias in statement.names:
+            parent.set_local(alias or name, statement)
+        return statement
 
 
 class SourceFile:
@@ -49,7 +43,7 @@ class SourceFile:
                 parsed = ast.parse(data)
             if data.count(b">>") + data.count(b"+") > limits.NESTING:
                 _check_depth(parsed)
-            self.tree = _LazyRebuilder(astroid.MANAGER).visit_module(parsed, "", path, False)
+            self.tree = _Rebuilder(astroid.MANAGER).visit_module(parsed, "", path, False)
         except (RecursionError, MemoryError):
             cause = f"its syntax is nested more than {limits.NESTING:,} levels deep"
             raise UnusableSourceError(ProblemKind.OVER_LIMIT, path, cause) from None
@@ -71,14 +65,6 @@ def _check_depth(tree: ast.AST) -> None:
         level = [child for node in level for child in ast.iter_child_nodes(node)]
     if level:
         raise RecursionError
-
-
-def body_of(function: Node) -> list[Node]:
-    """The statements of a `def`."""
-    if unbuilt := function.__dict__.pop("unbuilt", None):
-        rebuilder, statements = unbuilt
-        function.body = [rebuilder.visit(statement, function) for statement in statements]
-    return function.body  # type: ignore[no-any-return]
 
 
 def file_of(node: Node) -> SourceFile:
@@ -106,21 +92,6 @@ def span_of(node: Node) -> Span:
     start = character_column(file.lines[first - 1], node.col_offset)
     end = character_column(file.lines[last - 1], node.end_col_offset)
     return Span(file.path, first, start, last, end)
-
-
-@once_per_node
-def lines_of(node: Node) -> str:
-    """The whole lines that a node stands on."""
-    return "\n".join(file_of(node).lines[node.lineno - 1 : node.end_lineno])
-
-
-@once_per_node
-def words_of(node: Node) -> frozenset[str]:
-    """The identifiers on those lines, those in strings and comments too."""
-    text = lines_of(node)
-    if text.isascii():  # several times faster than the pattern
-        return frozenset(text.translate(_PUNCTUATION).split())
-    return frozenset(_WORD.findall(unicodedata.normalize("NFKC", text)))
 
 
 def text_of_node(node: Node) -> str:

@@ -1,7 +1,5 @@
 """The arguments with which Airflow calls the function of a Python task."""
 
-import re
-
 from xcomlint.dags.build.decorators import function_in
 from xcomlint.dags.build.xcom_args import Expanded
 from xcomlint.dags.run.arguments import Place, render
@@ -19,8 +17,9 @@ from xcomlint.interp.values.kinds import (
     Seq,
     Value,
 )
+from xcomlint.source.queries import calls, reads_of
 from xcomlint.source.signature import signature_of
-from xcomlint.source.tree import Node, lines_of, span_of, words_of
+from xcomlint.source.tree import Node, span_of
 
 
 def task_arguments(world: World, task: TaskState, callee: Value, function: Function | None) -> Args:
@@ -79,9 +78,7 @@ def task_arguments(world: World, task: TaskState, callee: Value, function: Funct
 
 
 def _reads(function: Node, parameter: str) -> bool:
-    if "locals" in words_of(function) or not parameter.isascii():
-        return True
-    return len(re.findall(rf"\b{parameter}\b", lines_of(function))) > 1
+    return bool(reads_of(function, parameter)) or calls(function, "locals", "vars")
 
 
 def add_context(world: World, callee: Value, args: Args, templates_dict: Value) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from xcomlint.dags.build.decorators import function_in
-from xcomlint.dags.interest import follow_call
 from xcomlint.dags.run.context import new_context
 from xcomlint.dags.run.fields import CALLABLE_FIELDS
 from xcomlint.dags.state import DagState, TaskState, World
@@ -62,7 +61,7 @@ def _run_all(world: World, task: TaskState, given: list[Value]) -> None:
         elif function not in world.quiet_callbacks:
             before = task.touches
             args = _arguments(world, task, function.undecorated)
-            follow_call(world.it, callback, function, args, stored=False)
+            world.it.call(callback, args)
             if task.touches == before:
                 world.quiet_callbacks.add(function)
     world.in_callback = False

@@ -1,7 +1,5 @@
 """What a running task can reach: its context, `ti`, and the XCom and Variable classes."""
 
-import re
-
 from astroid import nodes
 
 from xcomlint.dags.state import World
@@ -15,7 +13,8 @@ from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Builtin, Map, Str, V
 from xcomlint.model.dag import Pull, PullVia, PushVia, VariableUse
 from xcomlint.model.facts import MisuseKind
 from xcomlint.model.names import HOLE, RETURN_KEY
-from xcomlint.source.tree import Node, keyword_nodes, lines_of, span_of
+from xcomlint.source.queries import dotted_name, reads_of
+from xcomlint.source.tree import Node, keyword_nodes, span_of
 
 PUSHES = ("xcom_push", "axcom_push")
 PULLS = ("xcom_pull", "axcom_pull")
@@ -50,7 +49,6 @@ def new_context(world: World) -> Map:
 
 class TaskInstance(Special):
     python_type = "TaskInstance"
-    watched = True
     unserialisable_as = "the task instance"
 
     def __init__(self, world: World) -> None:
@@ -127,20 +125,25 @@ def _pulled(world: World, pull: Pull, node: Node) -> Value:
 
 
 def _is_tested(call: Node) -> bool:
+    """Whether the pull, or the variable that it is assigned to, stands in a test."""
     parent = call.parent
-    if isinstance(
-        parent,
-        (nodes.BoolOp, nodes.If, nodes.IfExp, nodes.Compare, nodes.UnaryOp, nodes.NamedExpr),
-    ):
+    if isinstance(parent, (nodes.IfExp, nodes.NamedExpr)) or _is_in_test(call):
         return True
     targets = getattr(parent, "targets", None) or [getattr(parent, "target", None)]
     if not isinstance(targets[0], nodes.AssignName):
         return False
-    name = re.escape(targets[0].name)
-    test = (
-        rf"\b(?:if|elif|not|and|or|isinstance\()\s*\(?{name}\b(?![.\[(])|\b{name}\s+(?:is|or|and)\b"
-    )
-    return bool(re.search(test, lines_of(call.frame())))
+    return any(map(_is_in_test, reads_of(call.frame(), targets[0].name)))
+
+
+def _is_in_test(node: Node) -> bool:
+    parent = node.parent
+    if isinstance(parent, (nodes.If, nodes.IfExp)):
+        return parent.test is node
+    if isinstance(parent, nodes.Call):
+        return dotted_name(parent.func) == ["isinstance"]
+    if isinstance(parent, nodes.Comprehension):
+        return node in parent.ifs
+    return isinstance(parent, (nodes.BoolOp, nodes.Compare, nodes.UnaryOp))
 
 
 class XComClass(Special):

@@ -6,7 +6,8 @@ from xcomlint.dags.run.arguments import Place, note_unrendered, render
 from xcomlint.dags.state import TaskState, World
 from xcomlint.interp.values.joins import walk
 from xcomlint.interp.values.kinds import Str, Value
-from xcomlint.source.tree import lines_of
+from xcomlint.source.queries import called_names
+from xcomlint.source.tree import Node
 
 CALLABLE_FIELDS = ("op_args", "op_kwargs", "python_callable", "")
 
@@ -37,10 +38,15 @@ def _note_unrendered(world: World, task: TaskState, value: Value, place: Place) 
     rendered = walk(each for field, each in task.keywords.items() if is_rendered(task, field))
     if any(type(each) is Str and each.origin in templates for each in rendered):
         return  # the operator also put it into a field that is rendered
-    if task.instance and any("render" in lines_of(each.node) for each in task.instance.cls.lineage):
+    if task.instance and any(_renders(each.node) for each in task.instance.cls.lineage):
         task.unseen(place.node, "its operator renders templates itself", pushes=False)
     elif place.field == "params":
         note_unrendered(world, value, place, "values in `params` are not rendered")
     else:
         why = f"`{place.field}` is not among the template fields of `{task.operator}`"
         note_unrendered(world, value, place, why)
+
+
+def _renders(operator_class: Node) -> bool:
+    names = (*operator_class.locals, *(name[-1] for name in called_names(operator_class)))
+    return any("render" in name for name in names)

@@ -1,11 +1,8 @@
 """Following the function of a Python task."""
 
-import re
-
 from astroid import nodes
 
 from xcomlint.dags.build.decorators import function_in
-from xcomlint.dags.interest import follow_call, returns_a_value
 from xcomlint.dags.run.arguments import Place, note_unrendered
 from xcomlint.dags.run.binding import add_context, task_arguments
 from xcomlint.dags.state import TaskState, World
@@ -20,7 +17,10 @@ from xcomlint.interp.values.kinds import (
 )
 from xcomlint.model.dag import Runs
 from xcomlint.model.span import Note
-from xcomlint.source.tree import Node, body_of, lines_of, span_of
+from xcomlint.source.queries import called_names, find_all
+from xcomlint.source.tree import Node, once_per_node, span_of
+
+_RENDERING_WORDS = ("render", "template", "jinja")
 
 
 def call_as_task(world: World, callee: Value, args: Args) -> Returns:
@@ -33,7 +33,7 @@ def call_as_task(world: World, callee: Value, args: Args) -> Returns:
     for each in (function, inner):
         it.last_returns.pop(each.node, None)
     before = it.called.get(inner.node, 0)
-    result = follow_call(it, callee, function, args, stored=True)
+    result = it.call(callee, args)
     calls = it.called.get(inner.node, 0) - before
     world.task_calls[inner.node] = world.task_calls.get(inner.node, 0) + calls
     inner_result, returns = it.last_returns.get(inner.node, (None, []))
@@ -42,7 +42,7 @@ def call_as_task(world: World, callee: Value, args: Args) -> Returns:
         returns = it.last_returns.get(function.node, (None, []))[1]
     gives_nothing = not any(present(value) for _, value in returns)
     always_raises = result is PLAIN and not returns
-    if world.task and gives_nothing and (always_raises or returns_a_value(inner.node)):
+    if world.task and gives_nothing and (always_raises or _returns_a_value(inner.node)):
         world.task.unseen(inner.node, "no `return` with a value was reached", pulls=False)
     return returns
 
@@ -77,21 +77,34 @@ def run_callable(world: World, task: TaskState) -> Returns:
     return returns
 
 
+@once_per_node
+def _returns_a_value(function: Node) -> bool:
+    returned = (each.value for each in find_all(function, nodes.Return) if each.frame() is function)
+    return any(each and getattr(each, "value", True) is not None for each in returned)
+
+
 def _note_templates_in_body(world: World, function: Node) -> None:
-    source = lines_of(function)
-    if (
-        "{{" not in source
-        or "xcom_pull" not in source
-        or re.search("render|Template|jinja", source)
-    ):
-        return
-    body = [function.body] if type(function) is nodes.Lambda else body_of(function)
-    for text in (each for statement in body for each in statement.nodes_of_class(nodes.Const)):
-        if (
-            isinstance(text.value, str)
-            and type(text.parent) is not nodes.Expr
-            and "{{" in text.value
-        ):
-            node = text.parent if type(text.parent) is nodes.JoinedStr else text
-            why = "it stands in the task's Python code, where Jinja does not run"
-            note_unrendered(world, Str(text.value, node), Place(node, ""), why)
+    for text in _templates_in_body(function):
+        node = text.parent if type(text.parent) is nodes.JoinedStr else text
+        why = "it stands in the task's Python code, where Jinja does not run"
+        note_unrendered(world, Str(text.value, node), Place(node, ""), why)
+
+
+@once_per_node
+def _templates_in_body(function: Node) -> list[Node]:
+    """The literals with a template, unless the function may render them itself."""
+    body = [function.body] if type(function) is nodes.Lambda else function.body
+    outside = find_all(function.args, nodes.Const)
+    if decorators := getattr(function, "decorators", None):
+        outside += find_all(decorators, nodes.Const)
+    templates = [
+        each
+        for each in find_all(function, nodes.Const)
+        if isinstance(each.value, str)
+        and "{{" in each.value
+        and type(each.parent) is not nodes.Expr
+        and each not in outside
+    ]
+    called = (part.lower() for each in body for name in called_names(each) for part in name)
+    renders = templates and any(word in part for part in called for word in _RENDERING_WORDS)
+    return [] if renders else templates

@@ -12,7 +12,6 @@ MODULE = "xcom_storage"
 
 class Saved(Special):
     python_type = "str"
-    watched = True
 
     def __init__(self, value: Value, reader: PullRecord | None = None) -> None:
         self.value = value

@@ -7,7 +7,6 @@ from astroid import nodes
 from xcomlint import limits
 from xcomlint.interp.machine import NEXT, Frame, Machine, Special
 from xcomlint.interp.payload.value_sizes import new_bulk
-from xcomlint.interp.shortcuts import can_be_shared, can_pass_over, repeat_key
 from xcomlint.interp.syntax.annotations import informed
 from xcomlint.interp.values.joins import is_unknown, join, join_all, walk
 from xcomlint.interp.values.kinds import (
@@ -29,7 +28,7 @@ from xcomlint.interp.values.kinds import (
 )
 from xcomlint.model.payload import PayloadKind
 from xcomlint.source.signature import signature_of
-from xcomlint.source.tree import Node, body_of
+from xcomlint.source.tree import Node
 
 _STYLES = {
     "builtins.staticmethod": "staticmethod",
@@ -123,10 +122,6 @@ def call(it: Machine, function: Function, args: Args) -> Value:
         it.host.call_unseen(f"the decorator of {function.name}", args, trusted=False)
     it.step(args.node)
     it.called[node] = it.called.get(node, 0) + 1
-    if it.in_task and it.callers and can_pass_over(it, function, args):
-        return PLAIN
-    if (key := repeat_key(it, function, args)) in it.results:
-        return it.results[key]
     frame = Frame(
         Scope(_bind(it, function, args), function.scope, it.region), function.module, function
     )
@@ -139,8 +134,6 @@ def call(it: Machine, function: Function, args: Args) -> Value:
     values = [value for _, value in frame.returns]
     result = frame.yielded or join_all([*values, NONE] if falls_through else values, PLAIN)
     it.last_returns[node] = result, frame.returns
-    if key is not None and can_be_shared(result, args):
-        it.results[key] = result
     return result
 
 
@@ -155,7 +148,7 @@ def _run_body(it: Machine, node: Node, frame: Frame) -> bool:
     if type(node) is nodes.Lambda:
         frame.returns.append((node.body, it.evaluate(node.body)))
         return False
-    return bool(it.run_block(body_of(node)) & NEXT)
+    return bool(it.run_block(node.body) & NEXT)
 
 
 def call_unseen(it: Machine, name: str, args: Args, *, trusted: bool) -> Value:

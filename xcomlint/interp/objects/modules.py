@@ -1,19 +1,12 @@
-"""Imports: project modules are followed, and all others are names.
-
-Of an imported module, only the statements with an effect run at once; see source/outline.py.
-"""
+"""Imports: project modules are followed, and all others are names."""
 
 import os
 import sys
-from collections.abc import Callable
-
-from astroid import nodes
 
 from xcomlint import limits
 from xcomlint.interp.machine import Frame, Machine
-from xcomlint.interp.values.kinds import UNKNOWN, External, Module, Scope, Value
+from xcomlint.interp.values.kinds import UNKNOWN, External, Module, Value
 from xcomlint.source.imports import module_in
-from xcomlint.source.outline import outline_of
 from xcomlint.source.tree import Node, UnusableSourceError
 
 
@@ -32,57 +25,29 @@ def load(it: Machine, path: str, name: str) -> Module:
     if file is None:
         module.stars.append(External(name))  # whatever is asked of it is unknown
         return module
-    statements = file.tree.body
-    if path != it.entry:
-        _, module.deferred, statements, imports = outline_of(file.tree)
-        it.host.imported(imports)
-    if statements:
-        _at_top_level(it, module, module.scope, lambda: it.run_block(statements))
+    _run_module(it, module, file.tree.body)
     return module
 
 
-def _at_top_level(it: Machine, module: Module, scope: Scope, action: Callable[[], object]) -> None:
+def _run_module(it: Machine, module: Module, statements: list[Node]) -> None:
     saved = it.frame, it.region, it.guarded, it.guessing, it.doubts, it.in_task
     it.callers.append(it.frame)
-    it.frame, it.region, it.guarded, it.guessing, it.in_task = (
-        Frame(scope, module),
-        it.outermost,
-        0,
-        0,
-        False,
-    )
+    it.frame, it.region = Frame(module.scope, module), it.outermost
+    it.guarded, it.guessing, it.in_task = 0, 0, False
     try:
-        action()
+        it.run_block(statements)
     finally:
         it.callers.pop()
         it.frame, it.region, it.guarded, it.guessing, it.doubts, it.in_task = saved
 
 
 def global_named(it: Machine, module: Module, name: str) -> Value | None:
-    """A name of the module that is not among its variables yet."""
-    if (statement := module.deferred.get(name)) is None:
-        if not module.stars:
-            return None
-        stars = (each for each in reversed(module.stars) if type(each) is Module and name[0] != "_")
-        found = (each.scope.names.get(name) or global_named(it, each, name) for each in stars)
-        return next(filter(None, found), None)
-    if name not in module.resolved:
-        module.resolved[name] = UNKNOWN  # in case it refers to itself
-        scope = Scope({}, module.scope, it.outermost)
-        scope.transient = True
-        run = _IMPORTS.get(type(statement))
-        it.deferring += 1
-        try:
-            _at_top_level(
-                it,
-                module,
-                scope,
-                lambda: run(it, statement, name) if run else it.run_block([statement]),
-            )
-        finally:
-            it.deferring -= 1
-        module.resolved.update(scope.names)
-    return module.resolved[name]
+    """A name that the module has from `import *` of a project module."""
+    if not module.stars or name[0] == "_":
+        return None
+    stars = (each for each in reversed(module.stars) if type(each) is Module)
+    found = (each.scope.names.get(name) or global_named(it, each, name) for each in stars)
+    return next(filter(None, found), None)
 
 
 def locate_module(it: Machine, name: str, level: int, importer: str) -> str | None:
@@ -140,30 +105,21 @@ def from_libraries(it: Machine, module: Module, name: str) -> Value:
     return it.external((known or dotted)[-1]) if dotted else UNKNOWN
 
 
-def run_import(it: Machine, node: Node, only: str | None = None) -> None:
+def run_import(it: Machine, node: Node) -> None:
     for name, alias in node.names:
         package = name.partition(".")[0]
-        if only not in (None, alias or package):
-            continue
         module = import_module(it, name)
         if not alias and package != name:
             module = import_module(it, package) if type(module) is Module else it.external(package)
         it.frame.scope.names[alias or package] = module
 
 
-def run_import_from(it: Machine, node: Node, only: str | None = None) -> None:
+def run_import_from(it: Machine, node: Node) -> None:
     module, importer = import_module(it, node.modname, node.level or 0), it.frame.module
-    if not (only or node.level or it.guarded or it.region.parent):
+    if not (node.level or it.guarded or it.region.parent):
         it.host.imported([f"{node.modname}.{name}" for name, _ in node.names])
     for name, alias in node.names:
         if name != "*":
-            if only in (None, alias or name):
-                it.frame.scope.names[alias or name] = it.attribute(module, name, node)
+            it.frame.scope.names[alias or name] = it.attribute(module, name, node)
         elif module is not importer and importer not in getattr(module, "stars", ()):
             importer.stars.append(module)
-
-
-_IMPORTS: dict[type, Callable[[Machine, Node, str], None]] = {
-    nodes.Import: run_import,
-    nodes.ImportFrom: run_import_from,
-}

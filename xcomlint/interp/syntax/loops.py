@@ -12,10 +12,10 @@ from xcomlint.interp.syntax.narrowing import stops_early
 from xcomlint.interp.values.joins import join, join_all, options
 from xcomlint.interp.values.kinds import FORGOTTEN, NONE, Const, Items, Region, Str, Value
 from xcomlint.model.names import HOLE
-from xcomlint.source.tree import Node, lines_of, once_per_node
+from xcomlint.source.queries import nodes_in
+from xcomlint.source.tree import Node, once_per_node
 
-_UNROLLED_LINES = 12
-_UNROLLED_LINES_NEAR_XCOM = 400  # its turns may name the tasks and keys
+_UNROLLED_STATEMENTS = 200
 
 
 class _Loop:
@@ -121,15 +121,9 @@ def _affordable(it: Machine, node: Node, items: Items) -> Items:
 
 @once_per_node
 def _most_turns(loop: Node) -> int:
-    """In task code, a loop is unrolled only while its turns times its lines stay low."""
-    lines = loop.end_lineno - loop.lineno + 1
-    near_xcom = "xcom" in lines_of(loop) or (lines < 4 and _is_in_puller(loop))
-    return int((_UNROLLED_LINES_NEAR_XCOM if near_xcom else _UNROLLED_LINES) // lines)
-
-
-def _is_in_puller(loop: Node) -> bool:
-    function = loop.frame()
-    return not isinstance(function, nodes.Module) and "xcom_pull" in lines_of(function)
+    """In task code, a loop is unrolled only while its turns times its statements stay low."""
+    statements = sum(len(each) for kind, each in nodes_in(loop).items() if kind.is_statement)
+    return _UNROLLED_STATEMENTS // max(statements, 1)
 
 
 def run_for(it: Machine, node: Node) -> int:

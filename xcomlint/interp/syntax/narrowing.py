@@ -10,7 +10,8 @@ from xcomlint.interp.payload.value_sizes import bounded, extent_of
 from xcomlint.interp.syntax.annotations import annotation_name
 from xcomlint.interp.values.joins import known_int
 from xcomlint.interp.values.kinds import Data
-from xcomlint.source.tree import Node, lines_of, once_per_node
+from xcomlint.source.queries import called_names
+from xcomlint.source.tree import Node, once_per_node
 
 T = TypeVar("T")
 
@@ -84,7 +85,7 @@ def holds_a_few_times(it: Machine, test: Node) -> bool:
     left = it.evaluate(test.left) if type(test.left) is nodes.Name else None
     counts = type(left) is Data and left.table.name == "position"
     name = _measured(test.left) if type(test.parent) is nodes.If else ""
-    grows = name and f"{name}.append(" in lines_of(test.parent)
+    grows = name and [*name.split("."), "append"] in called_names(test.parent)
     return bool(counts or grows) and _is_short(it, test.ops[0][1])
 
 

@@ -8,7 +8,6 @@ from xcomlint.interp.machine import BREAK, CONTINUE, NEXT, RAISE, RETURN, Machin
 from xcomlint.interp.objects import access, classes, functions, modules
 from xcomlint.interp.objects.operators import binary
 from xcomlint.interp.payload.call_sizes import loop_bulk
-from xcomlint.interp.shortcuts import only_logs
 from xcomlint.interp.stdlib import containers
 from xcomlint.interp.syntax import branches, loops
 from xcomlint.interp.syntax.annotations import informed
@@ -29,7 +28,7 @@ from xcomlint.interp.values.kinds import (
     Value,
 )
 from xcomlint.model.names import HOLE
-from xcomlint.source.tree import Node, lines_of
+from xcomlint.source.tree import Node
 
 
 def run_block(it: Machine, statements: list[Node]) -> int:
@@ -132,8 +131,7 @@ def _is_text(value: Value) -> bool:
 
 
 def _expression(it: Machine, node: Node) -> None:
-    if not (it.in_task and only_logs(it, node)):
-        it.evaluate(node.value)
+    it.evaluate(node.value)
 
 
 def _return(it: Machine, node: Node) -> int:
@@ -152,7 +150,7 @@ def _jump(it: Machine, node: Node) -> int:
 
 def _raise(it: Machine, node: Node) -> int:
     it.doubts += 1
-    if node.exc is not None and "xcom_pull" in lines_of(node):
+    if node.exc is not None:
         it.evaluate(node.exc)
     return RAISE
 
