@@ -56,7 +56,7 @@ def test_a_broken_module_is_a_problem_and_the_dag_is_still_read(tmp_path):
     assert facts.dags[0].tasks[0].unseen_pushes
 
 
-def test_a_statement_waits_only_if_nothing_later_changes_what_it_reads(tmp_path):
+def test_an_imported_module_runs_in_order(tmp_path):
     files = {"names.py": "A = ['a']\nB = list(A)\nA.append('b')\n"}
     source = "from names import B\nwith DAG('d'):\n    [EmptyOperator(task_id=n) for n in B]"
     assert list(tasks_of(tmp_path, source, files)) == ["a"]
