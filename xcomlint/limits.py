@@ -29,3 +29,30 @@ COLLECTION_ITEMS = 20_000
 
 INTEGER_BITS = 4_096
 """A larger computed integer is unknown."""
+
+CONSTANT_OPTIONS = 8
+"""A value that may be more strings than this is any string. Likewise for numbers."""
+
+OBJECT_OPTIONS = 32
+"""A value that may be more containers, functions or objects keeps only those that hold bulk."""
+
+KEY_PARTS = 100
+"""A longer tuple is an unknown dict key."""
+
+VALUE_DEPTH = 30
+"""Containers that are nested deeper are shared by a copy, not copied."""
+
+INSPECTED_PARTS = 1_000
+"""The parts of a pushed value that are searched for one that XCom refuses."""
+
+EMBEDDED_VALUES = 16
+"""The values formatted into a string that it remembers."""
+
+TRAIL_NOTES = 8
+"""The steps of a payload's trail that are kept: its origin and the latest ones."""
+
+SQL_LENGTH = 100_000
+"""A longer query is not parsed."""
+
+YAML_LENGTH = 300_000
+"""A longer YAML file that a DAG file loads has unknown contents."""

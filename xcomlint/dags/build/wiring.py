@@ -6,9 +6,17 @@ from itertools import pairwise
 
 from xcomlint.dags.build.edges import add_edge
 from xcomlint.dags.state import DagState, GroupState, TaskState, World, dags_of, native
-from xcomlint.interp.values.joins import present, walk
 from xcomlint.interp.machine import Machine, Special
-from xcomlint.interp.values.kinds import FORGOTTEN, NONE, PLAIN, Args, Const, OneOf, Seq, Unknown, Value
+from xcomlint.interp.values.joins import present, walk
+from xcomlint.interp.values.kinds import (
+    NONE,
+    UNKNOWN,
+    Args,
+    Const,
+    OneOf,
+    Seq,
+    Value,
+)
 from xcomlint.source.tree import Node
 
 
@@ -120,7 +128,7 @@ def _link_one(
 
 def _unknown_end(world: World, known: Wirable | None, ends: tuple[Value, ...], node: Node) -> None:
     dags = (known.dags() if known else []) or ([world.dag] if world.dag else world.dags)
-    unseen = any(isinstance(end, Unknown) and end not in (FORGOTTEN, PLAIN) for end in ends)
+    unseen = UNKNOWN in ends
     if known or not any(type(end) is Const for end in ends):
         for dag in dags:
             dag.gap(

@@ -16,13 +16,13 @@ from xcomlint.interp.values.joins import (
     agreed,
     any_holds,
     constant,
+    is_none,
     key_of,
     known_int,
     options,
     verdict,
 )
 from xcomlint.interp.values.kinds import (
-    NONE,
     PLAIN,
     UNKNOWN,
     Args,
@@ -231,8 +231,10 @@ def _equal(it: Machine, left: Value, right: Value) -> bool | None:
         return left.name == right.name or None
     if External in (type(left), type(right)):
         return None
-    if left is right or NONE in (left, right):
-        return left is right and (type(left) is not Str or left.known or None)
+    if is_none(left) or is_none(right):
+        return is_none(left) and is_none(right)
+    if left is right:
+        return type(left) is not Str or left.known or None
     if type(left) is Str and type(right) is Str and not (left.known and right.known):
         return None if may_match(left.text, right.text) else False
     if _is_operator(left) and _is_operator(right):
@@ -264,6 +266,8 @@ def _contains(it: Machine, container: Value, member: Value) -> bool | None:
             return True
         return False if key is not NO_KEY and is_exact(it, container) else None
     if type(container) is Seq:
+        if container.items and isinstance(member, (Unknown, Data)):
+            return None
         it.step(None, len(container.items) // 50)
         found = any_holds({_equal(it, member, each) for each in container.items})
         return found if found or is_exact(it, container) else None

@@ -1,5 +1,6 @@
-"""Describing a value for the model: its shape, its weight, and what is wrong with it."""
+"""Describing a value for the model: its shape, its size, and what is wrong with it."""
 
+from xcomlint import limits
 from xcomlint.interp.machine import Special
 from xcomlint.interp.payload.sql import most_rows
 from xcomlint.interp.payload.value_sizes import bulks
@@ -21,7 +22,6 @@ from xcomlint.model.payload import Content, Payload, Shape
 from xcomlint.model.span import Note
 from xcomlint.source.tree import Node, span_of
 
-_MOST_PARTS = 1_000
 _LAZY_SEQUENCES = {
     "generator": "a generator",
     "iterator": "an iterator",
@@ -69,10 +69,10 @@ def _common_shape(shapes: set[Shape]) -> Shape:
 
 
 def _unserialisable(value: Value, site: Node, seen: set[Value]) -> Note | None:
-    if value in seen or len(seen) > _MOST_PARTS:
+    if value in seen or len(seen) > limits.INSPECTED_PARTS:
         return None
     seen.add(value)
-    if type(value) is OneOf:  # which option it is may depend on just this
+    if type(value) is OneOf:  # a test that we could not decide may rule out the bad option
         notes = [
             _unserialisable(each, site, seen) for each in present(value) if not _is_empty(each)
         ]

@@ -62,7 +62,7 @@ def apply_rule(it: Machine, rule: Rule, receiver: Data | None, args: Args) -> Va
     if rule.packs:
         result.packed = _packed(subject) or (subject if subject is not receiver else None)
     if rule.wraps:
-        result.twin = receiver or (args.first if type(args.first) is Data else None)
+        result.writes_to = receiver or (args.first if type(args.first) is Data else None)
     if rule.through and (function := args.named(rule.through) or NONE) is not NONE:
         return it.call(function, Args(node, [result]))
     return result
@@ -116,4 +116,4 @@ def _fill(it: Machine, rule: Rule, receiver: Data | None, args: Args) -> None:
     for each in options(target):
         while type(each) is Data and (rule.source or (bulk and not each.bulk)):
             each.bulk, each.small = _converted(bulk, each.table), small
-            each = each.twin if each.twin and each.twin.table is not each.table else NONE
+            each = each.writes_to or NONE

@@ -5,10 +5,10 @@ import re
 from functools import lru_cache
 from typing import Any
 
+from xcomlint import limits
 from xcomlint.model.names import HOLE
 
 UNBOUNDED = math.inf
-_LONGEST_PARSED = 100_000
 _DIALECTS = ("postgres", "mysql", "bigquery", "snowflake", "tsql", "oracle", "clickhouse")
 _COMMENT = re.compile(r"--[^\n]*|/\*.*?(?:\*/|\Z)|\{%.*?(?:%\}|\Z)|\{#.*?(?:#\}|\Z)", re.S)
 _PLACEHOLDER = re.compile(r"\{\{.*?(?:\}\}|\Z)|%\(\w+\)s|%s|\$\d+|\{\w*\}|" + HOLE, re.S)
@@ -47,7 +47,7 @@ def _parse_last(text: str) -> Any:
     import sqlglot
 
     logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
-    for dialect in ("", *_DIALECTS) if len(text) < _LONGEST_PARSED else ():
+    for dialect in ("", *_DIALECTS) if len(text) < limits.SQL_LENGTH else ():
         try:
             statements = [each for each in sqlglot.parse(text, read=dialect) if each]
         except Exception:  # sqlglot raises more than its own errors on odd input

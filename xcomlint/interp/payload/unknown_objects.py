@@ -7,14 +7,14 @@ from xcomlint.interp.objects.functions import call_unseen
 from xcomlint.interp.payload.library import apply_rule
 from xcomlint.interp.payload.value_sizes import mark_use, new_bulk
 from xcomlint.interp.syntax.annotations import annotation_name
-from xcomlint.interp.values.joins import is_unknown, known_text, present
+from xcomlint.interp.values.joins import is_unknown, known_text, present, why_unknown
 from xcomlint.interp.values.kinds import (
-    FORGOTTEN,
     PLAIN,
     TABLE,
     Args,
     Data,
     External,
+    Reason,
     Unknown,
     Value,
 )
@@ -31,9 +31,8 @@ def call_method(it: Machine, receiver: Value, name: str, args: Args) -> Value:
     result = it.host.call_unknown_method(name, args) or by_method_name(it, receiver, name, args)
     if result is not None:
         return result
-    result = call_unseen(
-        it, name, args, trusted=receiver in (PLAIN, FORGOTTEN) or name in _HARMLESS
-    )
+    trusted = why_unknown(receiver) is not Reason.UNSEEN or name in _HARMLESS
+    result = call_unseen(it, name, args, trusted=trusted)
     return receiver if result is PLAIN and isinstance(receiver, Unknown) else result
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from xcomlint import limits
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.values.joins import options, parts, walk
 from xcomlint.interp.values.kinds import (
@@ -24,9 +25,8 @@ from xcomlint.model.span import Note
 from xcomlint.source.tree import Node, span_of
 
 SCALARS_PER_ITEM = 100
-"""So many characters or numbers weigh about as much as one record."""
+"""So many characters or numbers are about as large as one record."""
 
-_LONGEST_TRAIL = 8
 _WIDE_RECORD = 5
 
 
@@ -36,8 +36,8 @@ def new_bulk(kind: PayloadKind, description: str, node: Node, step: str = "loade
 
 def extended(bulk: Bulk, *notes: Note) -> Bulk:
     trail = bulk.trail + notes
-    if len(trail) > _LONGEST_TRAIL:
-        trail = trail[:1] + trail[1 - _LONGEST_TRAIL :]
+    if len(trail) > limits.TRAIL_NOTES:
+        trail = trail[:1] + trail[1 - limits.TRAIL_NOTES :]
     return bulk._replace(trail=trail)
 
 
@@ -87,7 +87,7 @@ def mark_use(data: Data | None, use: int) -> None:
     """How a value is used tells what it is, also in the task that pushed it."""
     while data is not None:
         data.used_as = max(data.used_as, use)
-        data = data.twin
+        data = data.original
 
 
 def _gathered(bulk: Bulk, item: Value) -> Bulk | None:

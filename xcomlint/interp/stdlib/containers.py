@@ -56,22 +56,33 @@ def _take_size(container: Seq | Map, is_open: bool, bulk: Bulk | None) -> None:
 
 
 def append(it: Machine, seq: Seq, value: Value) -> None:
-    regions = it.region.beyond(seq.region)
+    _add_all(it, seq, [value])
+
+
+def _add_all(it: Machine, seq: Seq, values: list[Value]) -> None:
     if seq.kind == "set":
-        key = key_of(value)
         it.step(None, len(seq.items) // 50)
-        if key is not NO_KEY and any(key_of(item) == key for item in seq.items):
-            return
-    if regions or seq.rest or len(seq.items) >= limits.COLLECTION_ITEMS:
-        grow(seq, value, regions)
-    else:
-        seq.items.append(value)
+        values = new_members(seq.items, values)
+    regions = it.region.beyond(seq.region)
+    if not (regions or seq.rest or len(seq.items) + len(values) > limits.COLLECTION_ITEMS):
+        seq.items += values
+    elif values:
+        grow(seq, join_all(values), regions)
+
+
+def new_members(members: list[Value], values: list[Value]) -> list[Value]:
+    """The values that a set with these members would take in, each once."""
+    seen, new = set(map(key_of, members)), []
+    for value in values:
+        if (key := key_of(value)) is NO_KEY or key not in seen:
+            seen.add(key)
+            new.append(value)
+    return new
 
 
 def extend(it: Machine, seq: Seq, items: Items) -> None:
-    it.step(None, len(items.certain) // 10)
-    for value in items.certain:
-        append(it, seq, value)
+    it.step(None, len(items.certain) // 50)
+    _add_all(it, seq, items.certain)
     if items.rest:
         regions = it.region.beyond(seq.region)
         _take_size(seq, items.open, items.bulk or _pages(regions, items.rest))
@@ -128,7 +139,7 @@ def update(it: Machine, mapping: Map, other: Value, node: Node) -> None:
         mapping.entries |= {key: join(each, PLAIN) for key, each in flags.items()}
     if type(other) is not Map:
         mapping.rest_key = join(mapping.rest_key, PLAIN)
-        # Data is kept whole, so that the dict weighs what the data does.
+        # Data is kept whole, so that the dict is as large as the data.
         rest = other if isinstance(other, (Data, Unknown)) else PLAIN
         grow(mapping, rest, it.region.beyond(mapping.region))
         return

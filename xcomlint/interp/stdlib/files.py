@@ -15,7 +15,6 @@ from xcomlint.interp.values.kinds import PLAIN, Args, Items, Map, Str, Value
 from xcomlint.source.tree import Node
 
 _READABLE = (".json", ".yaml", ".yml", ".toml", ".sql", ".txt")
-_LONGEST_YAML = 300_000  # characters; the parser is slow
 
 
 class _RepositoryFile(Special):
@@ -54,7 +53,7 @@ def _open(it: Machine, args: Args) -> Value | None:
 def _load_yaml(text: str) -> object:
     import yaml
 
-    if len(text) > _LONGEST_YAML:
+    if len(text) > limits.YAML_LENGTH:
         raise ValueError("too long")
     try:
         return yaml.safe_load(text)

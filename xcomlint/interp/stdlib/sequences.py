@@ -12,7 +12,7 @@ from xcomlint.source.tree import Node
 
 
 def iterate(it: Machine, seq: Seq) -> Items:
-    it.step(seq.node, len(seq.items) // 4)
+    it.step(seq.node, len(seq.items) // 50)
     return Items(list(seq.items), seq.rest, seq.open, seq.bulk)
 
 
@@ -25,6 +25,7 @@ def item(it: Machine, seq: Seq, index: Value, node: Node) -> Value:
     if position is not None and -len(seq.items) <= position < 0 and is_exact(it, seq):
         return seq.items[position]
     it.doubts += 1
+    it.step(node, len(seq.items) // 50)
     return element_of(seq)
 
 

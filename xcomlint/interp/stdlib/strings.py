@@ -30,7 +30,6 @@ from xcomlint.source.tree import Node
 
 _PERCENT_FIELD = re.compile(r"%(?:\((\w+)\))?([-+ #0]*\d{0,3}(?:\.\d{1,3})?[a-zA-Z%])")
 _LARGE_WIDTH = re.compile(r"\d{4}")
-_MOST_EMBEDDED = 16
 
 # These give a right pattern even when the string has holes.
 _KEEP_HOLES = {"lower", "upper", "casefold", "strip", "lstrip", "rstrip", "replace"}
@@ -69,8 +68,8 @@ def concatenate(it: Machine, pieces: Iterable[Str], node: Node) -> Str:
         texts.append(piece.text)
         length += len(piece.text)
         if piece.embedded:
-            embedded = tuple(dict.fromkeys(embedded + piece.embedded))[:_MOST_EMBEDDED]
-        if origin is None and "xcom_pull" in piece.text:
+            embedded = tuple(dict.fromkeys(embedded + piece.embedded))[: limits.EMBEDDED_VALUES]
+        if origin is None and it.host.is_template(piece.text):
             origin = piece.origin
     if length > limits.TEXT_LENGTH:
         return Str(HOLE, node, embedded)

@@ -10,7 +10,15 @@ from xcomlint.interp.objects import functions, modules, operators
 from xcomlint.interp.stdlib import containers, strings
 from xcomlint.interp.syntax import loops
 from xcomlint.interp.syntax.narrowing import holds_a_few_times, narrowed
-from xcomlint.interp.values.joins import constant, join, join_all, known_text, options, present
+from xcomlint.interp.values.joins import (
+    constant,
+    is_none,
+    join,
+    join_all,
+    known_text,
+    options,
+    present,
+)
 from xcomlint.interp.values.kinds import (
     FALSE,
     NONE,
@@ -55,7 +63,7 @@ def _name(it: Machine, node: Node) -> Value:
     while name not in scope.names:
         if scope.parent is None:
             module = it.frame.module
-            value = module.resolved.get(name) or modules.global_named(it, module, name)
+            value = modules.global_named(it, module, name)
             return value or _BUILTINS.get(name) or modules.from_libraries(it, module, name)
         scope = scope.parent
     return scope.names[name]
@@ -111,7 +119,7 @@ def _elements(it: Machine, elements: list[Node], seq: Seq) -> Seq:
     for element in elements:
         if type(element) is nodes.Starred:
             containers.extend(it, seq, it.iterate(evaluate(it, element.value), element))
-        elif seq.rest is None and seq.kind != "set":
+        elif seq.rest is None:
             seq.items.append(evaluate(it, element))
         else:
             containers.append(it, seq, evaluate(it, element))
@@ -119,12 +127,21 @@ def _elements(it: Machine, elements: list[Node], seq: Seq) -> Seq:
 
 
 def _sequence(it: Machine, node: Node) -> Value:
-    it.step(node, len(node.elts) // 10)
-    return _elements(it, node.elts, Seq(_KINDS[type(node)], [], it.region, node))
+    _charge(it, node, node.elts)
+    seq = _elements(it, node.elts, Seq(_KINDS[type(node)], [], it.region, node))
+    if seq.kind == "set":
+        seq.items = containers.new_members([], seq.items)
+    return seq
+
+
+def _charge(it: Machine, literal: Node, elements: list[Node]) -> None:
+    """A table of constants is cheap, however long it is."""
+    constants = sum(type(each) is nodes.Const for each in elements)
+    it.step(literal, (len(elements) - constants) // 10 + constants // 100)
 
 
 def _dict(it: Machine, node: Node) -> Value:
-    it.step(node, len(node.items) // 10)
+    _charge(it, node, [value for _, value in node.items])
     mapping = Map({}, it.region)
     for key, value in node.items:
         if type(key) is nodes.Const:
@@ -245,7 +262,9 @@ def _deciding(value: Value, truth: bool) -> list[Value]:
     """What an undecided operand may be when it ends `and` or `or`: falsy data is empty."""
     if truth:
         return present(value)
-    return [each if isinstance(each, Unknown) or each is NONE else FALSE for each in options(value)]
+    return [
+        each if isinstance(each, Unknown) or is_none(each) else FALSE for each in options(value)
+    ]
 
 
 def _conditional(it: Machine, node: Node) -> Value:

@@ -4,10 +4,9 @@ import copy
 from collections.abc import Callable
 from functools import partial
 
+from xcomlint import limits
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.values.kinds import Bulk, Data, Map, OneOf, Seq, Str, Value
-
-_DEEPEST = 30
 
 
 def deep_copy(
@@ -20,7 +19,7 @@ def deep_copy(
     done: dict[Value, Value] = {}
 
     def visit(original: Value, depth: int) -> Value:
-        if original in done or depth > _DEEPEST:
+        if original in done or depth > limits.VALUE_DEPTH:
             return done.get(original, original)
         inner = partial(visit, depth=depth + 1)
         if type(original) is OneOf:
@@ -29,21 +28,21 @@ def deep_copy(
             return Str(original.text, original.origin, tuple(map(inner, original.embedded)))
         if not (isinstance(original, (Seq, Map)) or (type(original) is Data and change_bulk)):
             return change_other(original) if change_other else original
-        done[original] = twin = copy.copy(original)
-        assert isinstance(twin, (Seq, Map, Data))
-        if twin.bulk and change_bulk:
-            twin.bulk = change_bulk(twin.bulk)
-        if isinstance(twin, Data):
+        done[original] = clone = copy.copy(original)
+        assert isinstance(clone, (Seq, Map, Data))
+        if clone.bulk and change_bulk:
+            clone.bulk = change_bulk(clone.bulk)
+        if isinstance(clone, Data):
             assert isinstance(original, Data)
-            twin.packed, twin.twin = twin.packed and inner(twin.packed), original
-            return twin
-        twin.region, twin.rest = it.region, twin.rest and inner(twin.rest)
-        if isinstance(twin, Seq):
-            twin.items = [inner(each) for each in twin.items]
+            clone.packed, clone.original = clone.packed and inner(clone.packed), original
+            return clone
+        clone.region, clone.rest = it.region, clone.rest and inner(clone.rest)
+        if isinstance(clone, Seq):
+            clone.items = [inner(each) for each in clone.items]
         else:
-            twin.entries = {key: inner(each) for key, each in twin.entries.items()}
-            twin.maybe = set(twin.maybe)
-        return twin
+            clone.entries = {key: inner(each) for key, each in clone.entries.items()}
+            clone.maybe = set(clone.maybe)
+        return clone
 
     result = visit(value, 0)
     it.step(None, len(done) // 10)

@@ -2,10 +2,10 @@
 
 from collections.abc import Hashable, Iterable
 
+from xcomlint import limits
 from xcomlint.interp.values.kinds import (
     FALSE,
     FOREIGN,
-    FORGOTTEN,
     NONE,
     PLAIN,
     TRUE,
@@ -15,6 +15,7 @@ from xcomlint.interp.values.kinds import (
     Instance,
     Map,
     OneOf,
+    Reason,
     Region,
     Seq,
     Str,
@@ -23,72 +24,101 @@ from xcomlint.interp.values.kinds import (
 )
 from xcomlint.model.names import HOLE
 
-_MOST_OPTIONS = 8
-_MOST_JOINED = 100
 _HOLDERS = frozenset((Seq, Map, OneOf, Instance))
 NO_KEY = object()
+
+# Each stands for a family of options that grew too large, and absorbs its later members.
+_ANY_TEXT = Str(HOLE)
+_ANY_NUMBER = Unknown(Reason.MANY_NUMBERS)
+_ANY_OBJECT = Unknown(Reason.MANY_OBJECTS)
+_FAMILY_LIMITS: dict[Value, int] = {
+    _ANY_TEXT: limits.CONSTANT_OPTIONS,
+    _ANY_NUMBER: limits.CONSTANT_OPTIONS,
+    _ANY_OBJECT: limits.OBJECT_OPTIONS,
+}
 
 
 def options(value: Value) -> tuple[Value, ...]:
     return value.options if type(value) is OneOf else (value,)
 
 
+def is_none(value: Value | None) -> bool:
+    """Whether it is None, for whatever reason."""
+    return type(value) is Const and value.value is None
+
+
 def present(value: Value) -> list[Value]:
     """The options other than None."""
-    if type(value) is not OneOf:
-        return [] if value is NONE else [value]
-    return [option for option in value.options if option is not NONE]
+    return [each for each in options(value) if type(each) is not Const or each.value is not None]
+
+
+def why_unknown(value: Value) -> Reason | None:
+    if type(value) is Unknown:
+        return value.reason
+    return Reason.UNSEEN if type(value) is Data and value.table.name == FOREIGN else None
 
 
 def is_unknown(value: Value) -> bool:
-    return isinstance(value, Unknown) or (type(value) is Data and value.table.name == FOREIGN)
+    return why_unknown(value) is not None
 
 
 def join(first: Value | None, second: Value) -> Value:
-    if first is second or first is None:
-        return second
-    merged = list(options(first))
-    for option in options(second):
-        for seen in merged:
-            if seen is option or (type(seen) is type(option) and _alike(option, seen)):
-                break
-        else:
-            merged.append(option)
-    if len(merged) > _MOST_OPTIONS:
-        merged = _condensed(merged)
-    return merged[0] if len(merged) == 1 else OneOf(tuple(merged))
+    return second if first is second or first is None else join_all((first, second))
 
 
 def join_all(values: Iterable[Value], empty: Value = NONE) -> Value:
-    joined = None
-    for count, value in enumerate(values):
-        if count == _MOST_JOINED:
-            return join(joined, FORGOTTEN)
-        joined = join(joined, value)
-    return joined or empty
+    """A value that may be any of these. Their order and grouping do not change its options."""
+    distinct: dict[Hashable, Value] = {}
+    for value in values:
+        for option in options(value):
+            distinct.setdefault(identity(option), option)
+    merged = list(distinct.values())
+    if len(merged) > limits.CONSTANT_OPTIONS or not _FAMILY_LIMITS.keys().isdisjoint(merged):
+        merged = _condensed(merged)
+    return OneOf(tuple(merged)) if len(merged) > 1 else merged[0] if merged else empty
 
 
-def _alike(first: Value, second: Value) -> bool:
-    if type(first) is Str and type(second) is Str:
-        return first.text == second.text and first.embedded == second.embedded
-    if type(first) is Const and type(second) is Const:
-        return type(first.value) is type(second.value) and bool(first.value == second.value)
-    if type(first) is Data and type(second) is Data:
-        same_size = (first.bulk is None, first.small) == (second.bulk is None, second.small)
-        settled = not (first.bulk and second.bulk) or first.bulk.queries == second.bulk.queries
-        same_type = first.table is second.table and first.table.facts.role != "handle"
-        return same_type and same_size and settled and first.packed is second.packed
-    return type(first) is External and type(second) is External and first.name == second.name
+def identity(option: Value) -> Hashable:
+    """What is equal between two options that need not be told apart."""
+    if type(option) is Str and option is not _ANY_TEXT:
+        return option.text, option.embedded
+    if type(option) is Const:
+        return type(option.value), option.value, option.why
+    if type(option) is Data and option.table.facts.role != "handle":
+        bulk = option.bulk
+        evidence = bulk and (bulk.kind, bulk.weak, bulk.queries, bulk.only_if_read)
+        return option.table, option.small, option.packed, evidence
+    return option.name if type(option) is External else option
 
 
 def _condensed(merged: list[Value]) -> list[Value]:
-    """Keep the options that can make a finding."""
-    kept = [each for each in merged if type(each) not in (Const, Str) and each is not FORGOTTEN]
-    if len(kept) == len(merged) or len(kept) >= _MOST_OPTIONS:
-        kept.sort(key=lambda each: not (isinstance(each, Unknown) or getattr(each, "bulk", None)))
-        return [*kept[: _MOST_OPTIONS - 1], FORGOTTEN]
-    only_text = all(type(each) is Str for each in merged if each not in kept)
-    return [*kept, Str(HOLE) if only_text else FORGOTTEN]
+    """Replace each family that has too many members with the value that stands for it."""
+    families = list(map(_family, merged))
+    too_large = [
+        family
+        for family, limit in _FAMILY_LIMITS.items()
+        if families.count(family) > limit or family in merged
+    ]
+    kept = [each for each, family in zip(merged, families, strict=True) if family not in too_large]
+    return kept + too_large
+
+
+def _family(option: Value) -> Value | None:
+    """None, the unknowns, library data and whatever holds bulk are in no family: they stay."""
+    if type(option) is Str:
+        return None if option.embedded and _holds_evidence(option.embedded) else _ANY_TEXT
+    if type(option) is Const:
+        return None if option.value is None else _ANY_NUMBER
+    if isinstance(option, (Unknown, Data)):
+        return option if option in _FAMILY_LIMITS else None
+    return None if _holds_evidence([option, *parts(option)]) else _ANY_OBJECT
+
+
+def _holds_evidence(values: Iterable[Value]) -> bool:
+    return any(
+        getattr(each, "bulk", None) or (type(each) is Data and each.table.facts.secret)
+        for each in values
+    )
 
 
 def constant(value: object) -> Value:
@@ -129,7 +159,7 @@ def key_of(value: Value, depth: int = 0) -> Hashable:
     if type(value) is Const:
         return value.value  # type: ignore[no-any-return]
     if type(value) is Seq and value.kind == "tuple" and value.rest is None:
-        if depth > 1 or len(value.items) > _MOST_JOINED:
+        if depth > 1 or len(value.items) > limits.KEY_PARTS:
             return NO_KEY
         keys = tuple(key_of(each, depth + 1) for each in value.items)
         return NO_KEY if NO_KEY in keys else keys

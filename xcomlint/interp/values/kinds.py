@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from xcomlint.catalog.tables import Table
@@ -18,11 +19,11 @@ class Bulk(NamedTuple):
     kind: PayloadKind
     description: str
     trail: tuple[Note, ...]
-    # The queries that may still show it to be small. They are read only if it is pushed.
+    # Its SQL, which may have a small LIMIT. Parsing is slow, so it waits until a push.
     queries: tuple[str, ...] = ()
-    weak: bool = False  # from code that we cannot see: it counts once it is used as a table is
-    grouped: bool = False  # it comes in groups, which may be few
-    only_if_read: bool = False  # a query that we cannot read is no evidence
+    weak: bool = False  # it is from unseen code: bulk only if a table is built from it
+    grouped: bool = False  # its items are the groups of a dict, which may be few
+    only_if_read: bool = False  # it is bulk only if its SQL can be read and has no bound
 
 
 class Region:
@@ -44,9 +45,8 @@ class Region:
         self.node = node
         self.conditional = conditional
         self.repeats = repeats
-        self.few = (
-            few  # it runs only a few times, in the whole of any loop around it unless it repeats
-        )
+        # A loop with few turns, or a branch such as `if len(found) < 10` that few turns take.
+        self.few = few
         self.bulk = bulk  # it runs once for each item of this data
 
     def beyond(self, origin: Region) -> list[Region]:
@@ -67,25 +67,36 @@ class Value:
     __slots__ = ()
 
 
+class Reason(Enum):
+    """Why a value is unknown, which limits what it may be."""
+
+    UNSEEN = auto()  # code that we cannot see made it, so it may be anything, even a task
+    LIBRARY = auto()  # a well-known library made it: it is no task, and its methods make none
+    FORGOTTEN = auto()  # it is one of the values that were seen, no longer told apart
+    MANY_NUMBERS = auto()  # it is one of too many numbers, flags or bytes to list
+    MANY_OBJECTS = auto()  # likewise, of containers, functions or objects
+
+
 class Unknown(Value):
-    __slots__ = ()
+    __slots__ = ("reason",)
+
+    def __init__(self, reason: Reason) -> None:
+        self.reason = reason
 
 
-UNKNOWN = Unknown()
-"""Anything at all, such as the result of code that we cannot see."""
-PLAIN = Unknown()
-"""The result of a well-known library: no task, and its methods make none."""
-FORGOTTEN = Unknown()
-"""One of the values that were seen, no longer told apart."""
+UNKNOWN = Unknown(Reason.UNSEEN)
+PLAIN = Unknown(Reason.LIBRARY)
+FORGOTTEN = Unknown(Reason.FORGOTTEN)
 
 
 class Const(Value):
     """None, a number, a bool or bytes."""
 
-    __slots__ = ("value",)
+    __slots__ = ("value", "why")
 
-    def __init__(self, value: Any) -> None:
+    def __init__(self, value: Any, why: Hashable = None) -> None:
         self.value = value
+        self.why = why  # the host's reason for a None, such as a push that may be skipped
 
 
 NONE, TRUE, FALSE = Const(None), Const(True), Const(False)
@@ -157,13 +168,23 @@ class Slice(Value):
 
 COLLECTION, TABLE = 1, 2
 FOREIGN = "foreign"
-"""The type of what unseen code gives to a task."""
+"""The catalogue type of what unseen code gives to a task: unknown, but its uses are watched."""
 
 
 class Data(Value):
     """An instance of a catalogue type."""
 
-    __slots__ = ("bulk", "node", "packed", "small", "table", "text", "twin", "used_as")
+    __slots__ = (
+        "bulk",
+        "node",
+        "original",
+        "packed",
+        "small",
+        "table",
+        "text",
+        "used_as",
+        "writes_to",
+    )
 
     def __init__(self, table: Table, node: Node, bulk: Bulk | None = None, small: bool = False):
         self.table = table
@@ -172,7 +193,8 @@ class Data(Value):
         self.small = small  # known to be small; with no bulk either, its size is unknown
         self.text: str | None = None  # the path of a file, or the text of a query
         self.packed: Value | None = None  # the value that it encodes
-        self.twin: Data | None = None  # the buffer it writes to, or what it is a pulled copy of
+        self.writes_to: Data | None = None  # the buffer under a writer
+        self.original: Data | None = None  # the pushed value that this is a pulled copy of
         self.used_as = 0  # the most telling use seen: COLLECTION or TABLE
 
 
@@ -196,15 +218,13 @@ class Scope:
 class Module(Value):
     """A project module, or a folder that is imported as a package."""
 
-    __slots__ = ("deferred", "name", "path", "resolved", "scope", "stars")
+    __slots__ = ("name", "path", "scope", "stars")
 
     def __init__(self, name: str, path: str, region: Region) -> None:
         self.name = name
         self.path = path
         self.scope = Scope({"__name__": Str(name), "__file__": Str(path)}, None, region)
         self.stars: list[Value] = []  # what it imports * from
-        self.deferred: dict[str, Node] = {}  # statements that run when their name is first used
-        self.resolved: dict[str, Value] = {}  # what they gave
 
 
 class External(Value):
