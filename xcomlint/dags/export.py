@@ -38,6 +38,7 @@ def export_dag(world: World, dag: DagState) -> Dag:
         path=world.it.entry,
         span=span_of(dag.node),
         tasks=tuple(tasks.values()),
+        groups=tuple(sorted(dag.group_ids)),
         gaps=tuple(dag.gaps),
         more_tasks=dag.more_tasks,
         more_edges=dag.more_edges,
@@ -64,6 +65,7 @@ def _export_task(world: World, task: TaskState, members: set[TaskState]) -> Task
         pushes=tuple(_export_push(world, each) for each in task.pushes.values()),
         pulls=tuple(each.pull for each in task.pulls.values()),
         variables=tuple(dict.fromkeys(_read_while_parsing(world, task) + task.variables)),
+        choices=tuple(task.choices),
         function=task.function and span_of(task.function),
         function_name=task.function_name,
         group=groups[0].group_id if groups else None,
@@ -98,6 +100,7 @@ def _merged(first: Task, second: Task) -> Task:
         pushes=tuple(dict.fromkeys(first.pushes + second.pushes)),
         pulls=tuple(dict.fromkeys(first.pulls + second.pulls)),
         variables=first.variables + second.variables,
+        choices=tuple(dict.fromkeys(first.choices + second.choices)),
         unseen_pushes=first.unseen_pushes or second.unseen_pushes,
         unseen_pulls=first.unseen_pulls or second.unseen_pulls,
         wrapped=Note(second.span, "another task may have the same id")

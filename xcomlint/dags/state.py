@@ -10,6 +10,7 @@ from xcomlint.catalog.schema import OperatorFacts
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.values.joins import options, present
 from xcomlint.interp.values.kinds import PLAIN, Args, Bulk, Instance, Map, Region, Value
+from xcomlint.model.choices import Choice
 from xcomlint.model.dag import Pull, Push, Runs, VariableUse
 from xcomlint.model.facts import Misuse, MisuseKind
 from xcomlint.model.names import HOLE, may_match
@@ -140,6 +141,7 @@ class TaskState:
         self.pushes: dict[object, PushRecord] = {}
         self.pulls: dict[object, PullRecord] = {}
         self.variables: list[VariableUse] = []
+        self.choices: dict[Choice, None] = {}
         self.unseen_pushes: Note | None = None
         self.unseen_pulls: Note | None = None
 
@@ -234,9 +236,15 @@ class World:
         regions = self.it.region.beyond(dag.region)
         return regions[-1].node or dag.node if regions else None
 
-    def misuse(self, kind: MisuseKind, span: Span, detail: str, task: TaskState) -> None:
-        dag_id = task.dag.dag_id if task.dag else None
-        self.misuses[Misuse(kind, span, detail, dag_id, task.task_id)] = None
+    def misuse(
+        self, kind: MisuseKind, span: Span, detail: str, task: TaskState | None, **more: Any
+    ) -> None:
+        """`more` holds further fields of the Misuse."""
+        dag = task.dag if task else self.dag
+        misuse = Misuse(kind, span, detail, task_id=task.task_id if task else None, **more)
+        if dag:
+            misuse = misuse._replace(dag_id=dag.dag_id, dag=span_of(dag.node))
+        self.misuses[misuse] = None
 
 
 def dags_of(tasks: Iterable[TaskState]) -> list[DagState]:

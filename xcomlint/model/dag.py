@@ -3,6 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from xcomlint.model.choices import Choice
 from xcomlint.model.names import RETURN_KEY
 from xcomlint.model.payload import Content
 from xcomlint.model.span import Literal, Note, Span
@@ -98,6 +99,7 @@ class Task(NamedTuple):
     pushes: tuple[Push, ...] = ()
     pulls: tuple[Pull, ...] = ()
     variables: tuple[VariableUse, ...] = ()  # in the order they run
+    choices: tuple[Choice, ...] = ()  # all that it can return, if it is a branch
     function: Span | None = None  # the `def` or lambda of its callable, or of `execute`
     function_name: str | None = None
     group: str | None = None  # the full id of the innermost task group
@@ -117,6 +119,7 @@ class Dag(NamedTuple):
     path: str  # the file that Airflow would load to get it
     span: Span
     tasks: tuple[Task, ...] = ()  # each after its upstream tasks, unless the edges form a cycle
+    groups: tuple[str, ...] = ()  # the full id of each task group
     gaps: tuple[Note, ...] = ()  # why its tasks or edges are not certain
     more_tasks: bool = False  # it may hold tasks whose ids match no name in `tasks`
     more_edges: bool = False  # it may hold edges beyond each task's `upstream`

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from xcomlint.model.dag import Dag
+from xcomlint.model.finding import Correction
 from xcomlint.model.span import Note, Span
 
 
@@ -38,6 +39,10 @@ class Misuse(NamedTuple):
     detail: str  # what was done, as a clause: "it is iterated", "`task_id=` is not a parameter"
     dag_id: str | None = None
     task_id: str | None = None  # whose result is used, or which task makes the call
+    dag: Span | None = None  # where that DAG is made
+    instead: str = ""  # what to write, where the place itself tells more than its kind does
+    related: tuple[Note, ...] = ()
+    corrections: tuple[Correction, ...] = ()
 
 
 class Setting(NamedTuple):

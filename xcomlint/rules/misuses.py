@@ -20,6 +20,8 @@ def misuse_findings(
                 code,
                 misuse.span,
                 message.format(task=task, detail=one_line(misuse.detail)),
-                suggestion,
-                uses=(Use(misuse.dag_id, misuse.task_id),),
+                one_line(misuse.instead) or suggestion,
+                related=misuse.related,
+                uses=(Use(misuse.dag_id, misuse.task_id, dag=misuse.dag),),
+                corrections=misuse.corrections,
             )

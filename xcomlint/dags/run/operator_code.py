@@ -1,6 +1,7 @@
 """The methods of a project's operator while it runs, and those that it has from Airflow."""
 
 from xcomlint.dags.build.xcom_args import feeders_of
+from xcomlint.dags.run import choices
 from xcomlint.dags.run.context import PULLS, PUSHES, new_context, xcom_call
 from xcomlint.dags.run.provider_results import library_result
 from xcomlint.dags.run.task_functions import call_as_task, describe_function, run_callable
@@ -47,6 +48,10 @@ def call_inherited(world: World, task: TaskState, name: str, args: Args) -> Valu
         return _execute(world, task, args)
     if name == "render_template" and world.task and feeders_of(args.first):
         world.task.unseen(args.node, "a task's result is resolved by hand", pushes=False)
+    if name in ("do_branch", "skip_all_except") and task is world.task:
+        chosen = args.get(1, "branches_to_execute", "branch_task_ids") or PLAIN
+        choices.record_choices(task, [(args.node, chosen)])
+        return chosen if name == "do_branch" else NONE
     if name.startswith(("render_", "skip", "get_", "log")):
         return it.call_method(PLAIN, name, args)
     return call_unseen(it, name, args, trusted=False)
@@ -72,7 +77,10 @@ def _execute(world: World, task: TaskState, args: Args) -> Value:
         world.it.call_method(task.instance, "poke", args)
         return PLAIN
     if task.calls_function:
-        returned = join_all(value for _, value in run_callable(world, task))
+        returns = run_callable(world, task)
+        choices.record_returns(world, task, returns)
+        returned = join_all(value for _, value in returns)
         return returned if task.facts.runs in (Runs.FUNCTION, Runs.ISOLATED) else PLAIN
+    choices.follow_library_branch(world, task)
     result = library_result(world, task)
     return PLAIN if result is NONE and task.facts.keys is None else result

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from xcomlint import limits
-from xcomlint.dags.run import callbacks, fields, operator_code
+from xcomlint.dags.run import callbacks, choices, fields, operator_code
 from xcomlint.dags.run.arguments import Place, render
 from xcomlint.dags.run.provider_results import library_result, push_library_result
 from xcomlint.dags.run.task_functions import run_callable
@@ -61,6 +61,7 @@ def _run(world: World, task: TaskState) -> None:
     elif task.calls_function:
         _store(world, task, run_callable(world, task))
     else:
+        choices.follow_library_branch(world, task)
         push_library_result(world, task, library_result(world, task), task.node)
     callbacks.run_after(world, task)
 
@@ -79,6 +80,7 @@ def _store(world: World, task: TaskState, returns: Returns) -> None:
         site = returns[0][0] if returns else task.node
         push_library_result(world, task, library_result(world, task), site)
         return
+    choices.record_returns(world, task, returns)
     store_returns(world, task, returns, task.runs)
     for key in task.facts.keys or ():
         record_push(world, PushVia.OPERATOR, task.node, key, PLAIN)

@@ -1,0 +1,88 @@
+"""What the `return` of a branch task chooses."""
+
+from xcomlint.dags.build.decorators import TaskDecorator
+from xcomlint.dags.build.groups import GroupValue
+from xcomlint.dags.build.tasks import TaskValue
+from xcomlint.dags.build.xcom_args import Result
+from xcomlint.dags.run.context import new_context
+from xcomlint.dags.run.task_functions import call_as_task, describe_function
+from xcomlint.dags.state import TaskState, World
+from xcomlint.dags.xcom.returns import Returns
+from xcomlint.interp.objects import classes
+from xcomlint.interp.values.joins import options, parts
+from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Const, Instance, Map, Seq, Str, Value
+from xcomlint.model.choices import Choice, Target
+from xcomlint.model.dag import Runs
+from xcomlint.model.names import HOLE
+from xcomlint.source.literals import literal_of
+from xcomlint.source.tree import Node, span_of
+
+_NO_IDS: dict[type, str] = {
+    TaskValue: "an operator",
+    Result: "a task's result",
+    TaskDecorator: "a task function",
+    GroupValue: "a task group",
+}
+_FOLLOWED = ("follow_task_ids_if_true", "follow_task_ids_if_false")
+
+
+def record_returns(world: World, task: TaskState, returns: Returns) -> None:
+    """Note what the callable of a Python task chooses, if that task is a branch."""
+    if task.facts.runs == Runs.BRANCH:
+        record_choices(task, _with_the_end(world, task, returns))
+
+
+def follow_library_branch(world: World, task: TaskState) -> None:
+    """A library's branch calls the `choose_branch` of a subclass, or is given its two ways."""
+    instance = task.instance
+    if instance and (
+        method := classes.own_attribute(world.it, instance, "choose_branch", task.node)
+    ):
+        describe_function(task, method)
+        returns = call_as_task(world, method, Args(task.node, [new_context(world)]))
+        record_choices(task, _with_the_end(world, task, returns))
+        return
+    given = (name for name in _FOLLOWED if name in task.rendered)
+    ways = [(task.argument_nodes.get(name, task.node), task.rendered[name]) for name in given]
+    record_choices(task, ways)
+
+
+def _with_the_end(world: World, task: TaskState, returns: Returns) -> Returns:
+    """A function that runs to its end returns None."""
+    if task.function is None:
+        return [(task.node, PLAIN)]
+    result, _ = world.it.last_returns.get(task.function, (PLAIN, []))
+    returned = {option for _, value in returns for option in options(value)}
+    return [*returns, *[(task.function, NONE)] * (NONE in set(options(result)) - returned)]
+
+
+def record_choices(task: TaskState, returns: Returns) -> None:
+    for node, returned in returns:
+        for value in options(returned):
+            task.choices[_choice(node, value)] = None
+
+
+def _choice(node: Node, value: Value) -> Choice:
+    if value is NONE:
+        return Choice(span_of(node))
+    if type(value) is Seq:
+        items, sure = list(parts(value)), len(value.items)
+    elif type(value) is Map:
+        items, sure = [Str(HOLE)], 0
+    else:
+        items, sure = [value], 1
+    targets = (
+        _target(each, position < sure and each is item)
+        for position, item in enumerate(items)
+        for each in options(item)
+    )
+    return Choice(span_of(node), tuple(dict.fromkeys(targets)))
+
+
+def _target(value: Value, certain: bool) -> Target:
+    if type(value) is Str:
+        return Target(value.text, certain, literal=literal_of(value.origin))
+    if type(value) is Const:
+        return Target(HOLE, certain, no_id=f"`{value.value!r}`")
+    made = value.native if type(value) is Instance else value
+    return Target(HOLE, certain, no_id=_NO_IDS.get(type(made)))
