@@ -18,6 +18,12 @@ TASK_STEPS = 20_000
 FILE_TASK_STEPS = 1_000_000
 """The same for all the tasks of one file together."""
 
+UNROLLED_STEPS = 2_000
+"""In a task, a loop over known items that would cost more is not followed turn by turn."""
+
+LOOP_PASSES = 3
+"""How often a loop's body is followed in a task while its variables still gain something new."""
+
 CALL_DEPTH = 40
 """Nested calls and imports."""
 

@@ -1,21 +1,19 @@
-"""Loops. One over known items is unrolled; any other is followed once, as a region that repeats."""
+"""Loops. One over known items is unrolled; any other is a region that repeats."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
 
 from astroid import nodes
 
+from xcomlint import limits
 from xcomlint.interp.machine import BREAK, CONTINUE, NEXT, RAISE, RETURN, Machine
 from xcomlint.interp.payload.value_sizes import built_bulk
-from xcomlint.interp.syntax.branches import merged
+from xcomlint.interp.syntax.branches import Names, merged
 from xcomlint.interp.syntax.narrowing import stops_early
-from xcomlint.interp.values.joins import join, join_all, options
-from xcomlint.interp.values.kinds import FORGOTTEN, NONE, Const, Items, Region, Str, Value
+from xcomlint.interp.values.joins import is_none, join, join_all, options
+from xcomlint.interp.values.kinds import FORGOTTEN, Const, Data, Items, Region, Str, Unknown, Value
 from xcomlint.model.names import HOLE
-from xcomlint.source.queries import nodes_in
 from xcomlint.source.tree import Node, once_per_node
-
-_UNROLLED_STATEMENTS = 200
 
 
 class _Loop:
@@ -44,13 +42,28 @@ class _Loop:
         return bool(outcome & (NEXT | CONTINUE))
 
     def any_turns(self, body: Callable[[], int], region: Region) -> None:
+        """Stand for any number of turns: run the body until its variables gain nothing new.
+
+        While DAGs are built it runs once, since each run would make its tasks again.
+        """
         it, scope = self.it, self.it.frame.scope
-        if region.repeats:
+        for _ in range(limits.LOOP_PASSES if it.in_task else 1):
             _blur_assigned(scope.names, self.node)
-        before, outer, it.region = dict(scope.names), it.region, region
-        goes_on = self.turn(body)
-        it.region = outer
-        scope.names = merged([before, scope.names]) if goes_on else before
+            before, outer, it.region = dict(scope.names), it.region, region
+            goes_on = self.turn(body)
+            it.region = outer
+            scope.names = merged([dict(before), scope.names]) if goes_on else before
+            if not self._next_turn_differs(before, scope.names):
+                return
+
+    def _next_turn_differs(self, before: Names, after: Names) -> bool:
+        """A variable that the turn made anew matters only to a `break` that comes before it."""
+        return any(
+            _sorts(value) - _sorts(before.get(name, FORGOTTEN))
+            for name, value in after.items()
+            if value is not before.get(name)
+            and (name in before or any(name not in names for names in self.broken))
+        )
 
     def finish(self, exhausted: bool, orelse: list[Node]) -> int:
         it, scope = self.it, self.it.frame.scope
@@ -64,6 +77,15 @@ class _Loop:
         return outcome | self.outcome
 
 
+def _sorts(value: Value) -> set[Hashable]:
+    """The sorts of object among the options. Constants are blurred before a turn instead."""
+    return {
+        (each.table if type(each) is Data else type(each), bool(getattr(each, "bulk", None)))
+        for each in options(value)
+        if not isinstance(each, (Const, Str, Unknown)) or getattr(each, "embedded", None)
+    }
+
+
 def _blur_assigned(names: dict[str, Value], loop: Node) -> None:
     """A constant that the loop changes is not that constant on a later turn."""
     for name in _assigned_names(loop) & names.keys():
@@ -71,7 +93,7 @@ def _blur_assigned(names: dict[str, Value], loop: Node) -> None:
         if type(value) is Str:
             names[name] = join(value, Str(value.text + HOLE, value.origin, value.embedded))
         elif all(type(each) is Const for each in options(value)):
-            names[name] = join(NONE, FORGOTTEN) if value is NONE else FORGOTTEN
+            names[name] = join_all([*filter(is_none, options(value)), FORGOTTEN])
 
 
 @once_per_node
@@ -94,36 +116,36 @@ def over(
     it: Machine, node: Node, items: Items, body: Callable[[Value], int], orelse: list[Node]
 ) -> int:
     """Run `body` for each of the items."""
-    items = _affordable(it, node, items)
+    if it.in_task and len(items.certain) > it.max_items:
+        bulk = items.bulk or built_bulk(len(items.certain), node)
+        items = _as_rest(items, 0)._replace(open=True, bulk=bulk)
     if items.open and it.in_task and stops_early(it, node):
         items = items._replace(open=False, bulk=None)
-    loop, outer = _Loop(it, node), it.region
+    loop, outer, steps_before = _Loop(it, node), it.region, it.steps_left
     try:
-        exhausted = all(loop.turn(partial(body, item)) for item in items.certain)
-        if exhausted and (rest := items.rest):
+        for done, item in enumerate(items.certain):
+            if it.in_task and _too_costly(steps_before - it.steps_left, done, len(items.certain)):
+                items = _as_rest(items, done)
+                break
+            if not loop.turn(partial(body, item)):
+                return loop.finish(False, orelse)
+        if rest := items.rest:
             region = Region(it.region, node, repeats=True, few=not items.open, bulk=items.bulk)
             loop.any_turns(lambda: body(rest), region)
-        return loop.finish(exhausted, orelse)
+        return loop.finish(True, orelse)
     finally:
         it.region = outer
 
 
-def _affordable(it: Machine, node: Node, items: Items) -> Items:
-    count = len(items.certain)
-    if not it.in_task or count < 2 or count <= min(_most_turns(node), it.max_items):
-        return items
-    many = count > it.max_items
-    rest = join_all([*items.certain[: it.max_items], items.rest or items.certain[-1]])
-    return Items(
-        [], rest, items.open or many, items.bulk or (built_bulk(count, node) if many else None)
-    )
+def _too_costly(steps: int, done: int, turns: int) -> bool:
+    """Whether all the turns would cost too much, going by the steps of those that are done."""
+    return turns - done > 1 and steps * turns > limits.UNROLLED_STEPS * done
 
 
-@once_per_node
-def _most_turns(loop: Node) -> int:
-    """In task code, a loop is unrolled only while its turns times its statements stay low."""
-    statements = sum(len(each) for kind, each in nodes_in(loop).items() if kind.is_statement)
-    return _UNROLLED_STATEMENTS // max(statements, 1)
+def _as_rest(items: Items, start: int) -> Items:
+    """The items from `start` on, no longer told apart."""
+    rest = join_all(filter(None, (*items.certain[start:], items.rest)))
+    return items._replace(certain=[], rest=rest)
 
 
 def run_for(it: Machine, node: Node) -> int:
@@ -149,10 +171,7 @@ def run_while(it: Machine, node: Node) -> int:
             if not loop.turn(lambda: it.run_block(node.body)):
                 return loop.finish(False, node.orelse)
         if holds is not False:
-            # A loop that is left from its top shows only on a second turn what the first gathered.
-            nested = any(type(each.node) is nodes.While for each in outer.outwards())
-            for _ in range(2 if it.in_task and not nested else 1):
-                loop.any_turns(tested_turn, Region(it.region, node, repeats=True))
+            loop.any_turns(tested_turn, Region(it.region, node, repeats=True))
         endless = isinstance(node.test, nodes.Const) and bool(node.test.value)
         return loop.finish(not endless, node.orelse) or RAISE
     finally:
