@@ -128,3 +128,42 @@ def test_the_summary_counts_only_real_dags_of_the_paths(workspace):
     assert "in 2 DAGs." in workspace.check().out
     assert "1 DAG was only partly understood" in workspace.check().out.splitlines()[-1]
     assert "partly" not in workspace.check("a.py").out
+
+
+BY_NAME = """\
+import importlib, pathlib, yaml
+from importlib import import_module as fetch
+from airflow import DAG
+from airflow.decorators import task
+
+spec = yaml.safe_load((pathlib.Path(__file__).parent / "jobs.yaml").read_text())
+with DAG("jobs"):
+    task({loaded}.read)()
+"""
+
+
+@pytest.mark.parametrize(
+    "dag",
+    [
+        dag_calling("a").replace("from readers", "from lib.\\\n    readers"),
+        dag_calling("a", "X\n        read = r.read").replace("X", "from lib import (  # (all)\nreaders as r)"),
+        dag_calling("a", "if True: import os; from lib . readers import read"),
+        dag_calling("a", "from lib.\uff52eaders import read"),
+        BY_NAME.format(loaded="importlib.import_module(spec['module'])"),
+        BY_NAME.format(loaded="fetch(spec['module'])"),
+        BY_NAME.format(loaded="fetch(f\"lib.{spec['name']}\")"),
+        BY_NAME.format(loaded="fetch('lib.readers')"),
+    ],
+)
+def test_a_module_gives_the_same_alone_however_it_is_imported(workspace, dag):
+    spec = "module: lib.readers\nname: readers\n"
+    workspace.write({"dags/a.py": dag, "dags/jobs.yaml": spec, "dags/lib/readers.py": READER})
+    expected = [("dags/lib/readers.py", 5, "XCM101")]
+    assert workspace.sites("dags/lib/readers.py") == workspace.sites() == expected
+
+
+def test_an_import_in_a_comment_makes_no_starting_file(workspace):
+    script = "# from sales import extract\nimport os\n"
+    workspace.write({"dags/sales.py": heavy_dag(), "dags/script.py": script})
+    (analysis,) = analyse_paths(["."])
+    assert analysis.index.entries == {str(workspace.root / "dags/sales.py")}

@@ -31,6 +31,8 @@ class Analysis:
         self.named_entries = {path for path in named if self.is_entry(path)}
         self.is_whole = self.config.root in self.paths
         self.include(self.named_entries if self.is_whole else self._users_of_paths(named))
+        if not self.is_whole:
+            self._include_other_dags()
         if not named.isdisjoint(self._settings):
             self.include_settings()
 
@@ -73,6 +75,15 @@ class Analysis:
         """All that Airflow runs, excluded files too: a fix must know every reader."""
         paths = [*filter(self._is_loaded, self.index.entries), *self._settings]
         return merge(self.project.facts_of(paths).values())
+
+    def _include_other_dags(self) -> None:
+        """A pull that names a DAG is judged with that DAG, whichever of the two was named."""
+        ids = {os.fsencode(dag.dag_id) for dag in self.dags}
+        if readers := self.index.pulling_across_dags(self.index.containing(ids)):
+            self.include(self.index.users(readers))
+        pulls = (pull for dag in self.flow.dags for task in dag.tasks for pull in task.pulls)
+        if any(pull.dag_id is not None for pull in pulls):
+            self.include(self.index.entries)
 
     def _is_loaded(self, path: str) -> bool:
         found = path in self.index.direct or path in self.index.entries

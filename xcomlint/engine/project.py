@@ -18,6 +18,7 @@ from xcomlint.model.facts import FileFacts
 from xcomlint.model.span import Span
 from xcomlint.settings.names import is_settings_file
 from xcomlint.source.imports import is_inside
+from xcomlint.source.sources import Sources
 
 _MAKES_DAG = re.compile(rb"DAG\(|@dag\b")
 
@@ -47,7 +48,8 @@ class Project:
         self.tree = discover(config.root, disk)
         self.failures: dict[str, InternalFailure] = {}
         self._effort = effort
-        self._files = Files(Index(self.tree.python, disk), frozenset(self.tree.settings))
+        self.sources = Sources(config.root, disk, config.import_roots)
+        self._files = Files(self._index(self.tree.python), frozenset(self.tree.settings))
         self._discovered = {*self.tree.python, *self.tree.settings, *self.tree.folders}
         self._pins = Pins(config.root, disk)
         self._excluded = Patterns(config.root, config.exclude)
@@ -71,7 +73,7 @@ class Project:
                 python.append(path)
             elif is_settings_file(path):
                 settings.append(path)
-        index = Index({*python, *self.tree.python}, self.disk) if python else self._files.python
+        index = self._index({*python, *self.tree.python}) if python else self._files.python
         return Files(
             index, self._files.settings.union(settings) if settings else self._files.settings
         )
@@ -115,6 +117,9 @@ class Project:
     def save_cache(self) -> None:
         if self._cache:
             self._cache.save(self._discovered | self._facts.keys())
+
+    def _index(self, files: Iterable[str]) -> Index:
+        return Index(files, self.sources, self.disk)
 
     def _analyse(self, paths: Sequence[str], done_before: int, total: int) -> None:
         jobs = []

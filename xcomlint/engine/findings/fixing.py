@@ -11,6 +11,7 @@ from xcomlint.fix.inputs import FixInputs
 from xcomlint.fix.plan import plan_fixes
 from xcomlint.model.facts import Flow
 from xcomlint.model.finding import Category, Finding
+from xcomlint.source.import_graph import ImportGraph
 
 if TYPE_CHECKING:
     from xcomlint.fix.changes import Changes
@@ -45,11 +46,14 @@ def _flow_behind_fixes(analysis: Analysis) -> Flow:
 
 
 def _project(analysis: Analysis) -> FixInputs:
-    config = analysis.config
+    config, imports = analysis.config, analysis.index.imports
+    if nested := list(_nested_files(analysis)):
+        imports = ImportGraph([*imports.files, *nested], imports.sources)
     return FixInputs(
         root=config.root,
         disk=analysis.disk,
-        python_files=[*analysis.index.files, *_nested_files(analysis)],
+        python_files=imports.files,
+        imports=imports,
         dags_folder=config.dags_folder,
         airflow_version_of=analysis.airflow_version,
         import_roots=config.import_roots,

@@ -1,0 +1,88 @@
+"""The modules that one file asks for, by a statement or by a call such as `import_module`."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from astroid import nodes
+
+from xcomlint.source.import_words import LOADERS
+from xcomlint.source.tree import Node, once_per_node
+
+_BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
+
+
+class Request(NamedTuple):
+    dotted: str  # with its leading dots, if it is relative
+    node: Node
+    name: str | None = None  # what is taken from the module; None for the module itself
+    alias: str | None = None  # the last name under which the file knows that; None for a loader
+    computed: bool = False  # `dotted` is only the start of the name, and may be empty
+
+
+@once_per_node
+def requests_in(tree: Node) -> list[Request]:
+    """Wherever they stand: in functions, under conditions, in code that never runs."""
+    found = [request for each in _import_statements(tree) for request in _of_statement(each)]
+    if any(name.encode() in tree.source_file.data for name in LOADERS):
+        found += _of_loaders(tree, found)
+    return found
+
+
+def _import_statements(tree: Node) -> Iterator[Node]:
+    pending = [tree]
+    for node in pending:
+        if isinstance(node, (nodes.Import, nodes.ImportFrom)):
+            yield node
+        for block in _BLOCKS:
+            pending += getattr(node, block, ())
+
+
+def _of_statement(node: Node) -> Iterator[Request]:
+    if isinstance(node, nodes.Import):
+        for dotted, alias in node.names:
+            yield from _packages_of(dotted, node)
+            yield Request(dotted, node, None, alias or dotted.rpartition(".")[2])
+        return
+    parent = "." * (node.level or 0) + node.modname
+    yield from _packages_of(parent, node)
+    for name, alias in node.names:
+        yield Request(parent, node, name, alias or name)
+        # The name may also be a module in that package.
+        child = f"{parent}.{name}" if node.modname else parent + name
+        yield Request(child, node, None, alias or name)
+
+
+def _packages_of(dotted: str, node: Node) -> Iterator[Request]:
+    """Importing `a.b.c` runs `a` and `a.b` first."""
+    while (dotted := dotted.rpartition(".")[0]).strip("."):
+        yield Request(dotted, node, None, dotted.rpartition(".")[2])
+
+
+def _of_loaders(tree: Node, imports: list[Request]) -> list[Request]:
+    names = {*LOADERS, *(each.alias for each in imports if each.name in LOADERS)}
+    found: list[Request] = []
+    for node in tree.nodes_of_class((nodes.Name, nodes.Attribute)):
+        if (node.name if isinstance(node, nodes.Name) else node.attrname) not in names:
+            continue
+        call = node.parent
+        given = call.args[:1] if isinstance(call, nodes.Call) and call.func is node else []
+        start, is_whole = _known_start(given[0]) if given else ("", False)
+        if is_whole and all(part.isidentifier() for part in start.split(".")):
+            # `import_string` names something in a module, so any of these may be the module.
+            modules = [Request(start, call), *_packages_of(start, call)]
+            found += [each._replace(alias=None) for each in modules]
+        else:
+            usable = start if start[:1].isidentifier() and not is_whole else ""
+            found.append(Request(usable, call, computed=True))
+    return found
+
+
+def _known_start(node: Node) -> tuple[str, bool]:
+    """The text that an expression starts with, and whether that is all of it."""
+    if isinstance(node, nodes.Const) and isinstance(node.value, str):
+        return node.value, True
+    if isinstance(node, nodes.JoinedStr) and node.values:
+        return _known_start(node.values[0])[0], False
+    if isinstance(node, nodes.BinOp) and node.op == "+":
+        return _known_start(node.left)[0], False
+    return "", False

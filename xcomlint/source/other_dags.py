@@ -1,0 +1,34 @@
+"""Whether a file holds a pull that may name a DAG, seen without following its code."""
+
+from astroid import nodes
+
+from xcomlint.source.sources import Sources
+from xcomlint.source.tree import Node, UnusableSourceError
+
+
+def may_pull_from_other_dag(path: str, sources: Sources) -> bool:
+    data = sources.disk.bytes_of(path)
+    if b"xcom_pull" not in data and b"XCom" not in data:
+        return False
+    try:
+        tree = sources.source(path).tree
+    except UnusableSourceError:
+        return False
+    kinds = (nodes.Attribute, nodes.ImportFrom, nodes.Const)
+    return any(map(_may_name_dag, tree.nodes_of_class(kinds)))
+
+
+def _may_name_dag(node: Node) -> bool:
+    if isinstance(node, nodes.ImportFrom):
+        return any(name.endswith("XCom") for name, _ in node.names)
+    if isinstance(node, nodes.Const):  # a template, or a part of one
+        text = node.value if isinstance(node.value, str) else ""
+        return "xcom_pull" in text and ("dag_id" in text or "task_ids" not in text)
+    if not node.attrname.endswith("xcom_pull"):
+        return bool(node.attrname.endswith("XCom"))
+    call = node.parent
+    if not isinstance(call, nodes.Call) or call.func is not node:
+        return True
+    if len(call.args) > 1 or any(isinstance(each, nodes.Starred) for each in call.args):
+        return True
+    return any(each.arg in ("dag_id", None) for each in call.keywords)
