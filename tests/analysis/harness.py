@@ -5,6 +5,7 @@ from textwrap import dedent, indent
 from tests.support.files import write
 from xcomlint.dags.analyse import Analyser
 from xcomlint.source.disk import Disk
+from xcomlint.source.sources import Sources
 
 HEADER = """\
 import base64, csv, gzip, io, json, os, pickle, sqlite3
@@ -28,9 +29,11 @@ URL = "https://api.example.com/things"
 """
 
 
-def analyse(root, source, files=None, *, entry="flow.py", version=None, **options):
+def analyse(root, source, files=None, *, entry="flow.py", version=None, import_roots=(), **options):
     write(root, {entry: HEADER + dedent(source), **(files or {})})
-    return Analyser(str(root), Disk(), **options).analyse(str(root / entry), version)
+    return Analyser(Sources(str(root), Disk(), import_roots), **options).analyse(
+        str(root / entry), version
+    )
 
 
 def only_dag(*args, **kwargs):

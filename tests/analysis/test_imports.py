@@ -6,6 +6,7 @@ from tests.analysis.harness import analyse, kind_pushed, tasks_of
 from xcomlint.dags.analyse import Analyser
 from xcomlint.model.facts import merge
 from xcomlint.source.disk import Disk
+from xcomlint.source.sources import Sources
 
 HEAVY = "import pandas\ndef load():\n    return pandas.read_csv('a')\n"
 LIGHT = "def load():\n    return 1\n"
@@ -88,6 +89,6 @@ def test_an_operator_is_unused_only_while_no_dag_uses_it(tmp_path, options, push
         f"from ops import Load\nwith DAG('d'):\n    Load(task_id='t'{options})",
         {"ops.py": plugin},
     )
-    alone = Analyser(str(tmp_path), Disk()).analyse(str(tmp_path / "ops.py"), None)
+    alone = Analyser(Sources(str(tmp_path), Disk())).analyse(str(tmp_path / "ops.py"), None)
     assert [kind_pushed(dag.tasks[0]) for dag in merge([alone]).dags] == ["dataframe"]
     assert [len(dag.tasks[0].pushes) for dag in merge([alone, user]).dags] == [pushes]

@@ -12,6 +12,7 @@ from xcomlint.dags.analyse import Analyser
 from xcomlint.model.facts import merge
 from xcomlint.rules import run_rules
 from xcomlint.source.disk import Disk
+from xcomlint.source.sources import Sources
 
 SOURCES = [
     "pd.read_csv('a')", "requests.get(URL).json()", "requests.get(URL).text", "open('a')", "[]",
@@ -77,7 +78,7 @@ def program(rng):
 
 def findings(root, text):
     write(root, {"flow.py": text.encode()})
-    facts = Analyser(str(root), Disk()).analyse(str(root / "flow.py"), (2,))
+    facts = Analyser(Sources(str(root), Disk())).analyse(str(root / "flow.py"), (2,))
     assert not facts.problems
     return [(each.code, each.task_id, each.key) for each in run_rules(merge([facts]))]
 

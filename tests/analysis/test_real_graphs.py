@@ -9,6 +9,7 @@ import pytest
 from tests.support.runner import run_python
 from xcomlint.dags.analyse import Analyser
 from xcomlint.source.disk import Disk
+from xcomlint.source.sources import Sources
 
 pytestmark = pytest.mark.slow
 
@@ -20,7 +21,7 @@ def compare(airflow, folder, scratch):
     output = scratch / "graphs.json"
     run_python(airflow, [HERE / "true_graphs.py", folder, output], f"sqlite:///{scratch}/a.db")
     truth = json.loads(output.read_text())
-    analyser = Analyser(str(folder), Disk())
+    analyser = Analyser(Sources(str(folder), Disk()))
     exact, incomplete, wrong = [], [], {}
     for real in truth["graphs"]:
         dags = analyser.analyse(real["path"], None).dags

@@ -146,7 +146,9 @@ with DAG("jobs"):
     "dag",
     [
         dag_calling("a").replace("from readers", "from lib.\\\n    readers"),
-        dag_calling("a", "X\n        read = r.read").replace("X", "from lib import (  # (all)\nreaders as r)"),
+        dag_calling("a", "X\n        read = r.read").replace(
+            "X", "from lib import (  # (all)\nreaders as r)"
+        ),
         dag_calling("a", "if True: import os; from lib . readers import read"),
         dag_calling("a", "from lib.\uff52eaders import read"),
         BY_NAME.format(loaded="importlib.import_module(spec['module'])"),

@@ -10,6 +10,7 @@ from xcomlint.rules import run_rules
 from xcomlint.settings.names import is_settings_file
 from xcomlint.settings.read import read_settings
 from xcomlint.source.disk import Disk
+from xcomlint.source.sources import Sources
 
 EXPECT = re.compile(r" *# expect: (XCM[\d, XCM]+)")
 
@@ -23,14 +24,14 @@ def lint(folder, files, *, airflow=None, object_storage=False):
         path.write_text(EXPECT.sub("", text), encoding="utf-8")
         paths.append(str(path))
     disk = Disk()
-    analyser = Analyser(str(folder), disk)
+    analyser = Analyser(Sources(str(folder), disk))
     version = (airflow,) if airflow else None
     facts = [analyser.analyse(path, version) for path in paths if path.endswith(".py")]
     facts += [read_settings(path, disk) for path in paths if is_settings_file(path)]
     return run_rules(merge(facts), object_storage=object_storage)
 
 
-def check(folder, files, **options):
+def check(folder, files, import_roots=(), **options):
     """Hold the findings to the `# expect:` comments, and return them."""
     findings = lint(folder, files, **options)
     expected = [

@@ -18,7 +18,6 @@ from xcomlint.interp.objects import modules
 from xcomlint.interp.stack import with_deep_stack
 from xcomlint.model.facts import FileFacts, Problem, ProblemKind
 from xcomlint.model.span import Note, Span
-from xcomlint.source.disk import Disk
 from xcomlint.source.sources import Sources
 from xcomlint.source.tree import Node, span_of
 
@@ -28,14 +27,12 @@ class Analyser:
 
     def __init__(
         self,
-        root: str,
-        disk: Disk,
+        sources: Sources,
         *,
-        import_roots: Sequence[str] = (),
         max_items: int = 100,
         catalog_files: Sequence[str] = (),
     ) -> None:
-        self._sources = Sources(root, disk, import_roots)
+        self._sources = sources
         self._catalog = load_catalog(catalog_files)
         self._max_items = max_items
 

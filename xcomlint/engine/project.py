@@ -57,7 +57,7 @@ class Project:
         self._facts: dict[str, FileFacts] = {}
         self._used: dict[str, set[Span]] = defaultdict(set)
         self._telling: dict[frozenset[str], list[str]] = {}
-        self._worker = Worker(config, disk)
+        self._worker = Worker(config, self.sources)
         self._cache = FactCache(config, disk) if effort.cache else None
         self._check_catalogs()
 

@@ -13,6 +13,7 @@ from xcomlint.model.facts import FileFacts
 from xcomlint.model.span import Span
 from xcomlint.settings.names import is_settings_file
 from xcomlint.source.disk import Disk
+from xcomlint.source.sources import Sources
 
 if TYPE_CHECKING:
     from xcomlint.dags.analyse import Analyser
@@ -53,9 +54,9 @@ def collector_off() -> Iterator[None]:
 
 
 class Worker:
-    def __init__(self, config: Config, disk: Disk) -> None:
+    def __init__(self, config: Config, sources: Sources) -> None:
         self._config = config
-        self._disk = disk
+        self._sources = sources
         self._analyser: Analyser | None = None
         self._objects = 0
 
@@ -63,6 +64,7 @@ class Worker:
         with collector_off():
             if self._objects > _OBJECTS_KEPT:
                 self._analyser, self._objects = None, 0
+                self._sources.drop_trees()
                 gc.unfreeze()  # see buffer.py
                 gc.collect()
             analyser = self._analyser = self._analyser or self._new_analyser()
@@ -90,9 +92,7 @@ class Worker:
 
         config = self._config
         return Analyser(
-            config.root,
-            self._disk,
-            import_roots=config.import_roots,
+            self._sources,
             max_items=config.max_items,
             catalog_files=config.catalog,
         )
@@ -125,7 +125,7 @@ def _start_process(config: Config) -> None:
     global _process_worker
     Thread(target=_end_with_parent, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent winds the run down
-    _process_worker = Worker(config, Disk())
+    _process_worker = Worker(config, Sources(config.root, Disk(), config.import_roots))
 
 
 def _end_with_parent() -> None:

@@ -56,6 +56,10 @@ class Sources:
             file = self._files[path] = SourceFile(path, data)
         return file
 
+    def drop_trees(self) -> None:
+        """Free their memory. A file is parsed again when it is next needed."""
+        self._files.clear()
+
     def locate(self, path: str, folders: Sequence[str]) -> str | None:
         """The project file or folder that a path in a DAG means, if there is one."""
         for candidate in self._candidates(path, folders):

@@ -14,6 +14,7 @@ from xcomlint.model.span import Span
 from xcomlint.rules import run_rules
 from xcomlint.source.disk import Disk
 from xcomlint.source.imports import is_inside
+from xcomlint.source.sources import Sources
 
 
 def findings_of(analysis: Analysis) -> list[Finding]:
@@ -88,7 +89,8 @@ def _sites(analysis: Analysis, facts: Iterable[FileFacts]) -> set[Span]:
 
 def _without_named_files(analysis: Analysis, dependents: Iterable[FileFacts]) -> list[FileFacts]:
     """Analyse again with the named files unreadable: what is still found is not their doing."""
-    worker = Worker(analysis.config, _HidingDisk(analysis))
+    config = analysis.config
+    worker = Worker(config, Sources(config.root, _HidingDisk(analysis), config.import_roots))
     paths = (each.path for each in dependents)
     results = (worker.run((path, analysis.airflow_version(path), frozenset())) for path in paths)
     return [result for result in results if isinstance(result, FileFacts)]
