@@ -1,9 +1,7 @@
 """Checks files one by one, saved or not, as flake8 hands them over."""
 
 import gc
-import io
 import os
-import tokenize
 
 from xcomlint.engine.analysis import Analysis
 from xcomlint.engine.cache.recording import RecordingDisk
@@ -15,7 +13,7 @@ from xcomlint.engine.findings.selection import findings_in_paths
 from xcomlint.engine.project import Effort, Project
 from xcomlint.engine.workers import InternalFailure, collector_off
 from xcomlint.model.finding import Finding
-from xcomlint.source.text import decode_lines
+from xcomlint.source.text import decode_lines, encode_text
 
 
 class Session:
@@ -39,7 +37,7 @@ class Session:
 
     def _project_with(self, root: str, path: str, text: str) -> Project:
         if "\n".join(decode_lines(self._disk.bytes_of(path), path)) != text:
-            return _project(root, RecordingDisk({path: _encoded(text)}))
+            return _project(root, RecordingDisk({path: encode_text(text, path)}))
         if root not in self._projects:
             self._projects[root] = _project(root, self._disk)
         return self._projects[root]
@@ -55,9 +53,3 @@ def _without_excused(analysis: Analysis, findings: list[Finding]) -> list[Findin
 
 def _project(root: str, disk: RecordingDisk) -> Project:
     return Project(load_config(root, disk, {}), disk, Effort())
-
-
-def _encoded(text: str) -> bytes:
-    """The bytes that the editor would save: a coding line must stay true."""
-    encoding = tokenize.detect_encoding(io.BytesIO(text.encode(errors="replace")).readline)[0]
-    return text.encode(encoding, errors="replace")

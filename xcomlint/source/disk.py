@@ -33,6 +33,8 @@ class Disk:
                 if os.fstat(file.fileno()).st_size > limits.FILE_BYTES:
                     raise TooLargeError
                 data = self._contents[path] = file.read()
+        elif len(data) > limits.FILE_BYTES:  # a buffer
+            raise TooLargeError
         return data
 
     def bytes_of(self, path: str) -> bytes:
@@ -59,6 +61,11 @@ class Disk:
         if (answer := self._fingerprints.get(key)) is None:
             answer = self._fingerprints[key] = self._answer(key[:4], key[5:])
         return answer
+
+    def forget(self, path: str) -> None:
+        """Look at the file or folder again when it is next asked about."""
+        self._contents.pop(path, None)
+        self._listings.pop(path, None)
 
     def _answer(self, question: str, path: str) -> str:
         if question == "kind":

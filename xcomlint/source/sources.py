@@ -1,7 +1,7 @@
 """The closed world of one analysis: the project's files, each parsed once."""
 
 import os
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence, Set
 from typing import Any, TypeVar
 
 from xcomlint.model.facts import ProblemKind
@@ -55,6 +55,13 @@ class Sources:
         if (file := self._files.get(path)) is None:
             file = self._files[path] = SourceFile(path, data)
         return file
+
+    def forget(self, keys: Set[str]) -> None:
+        """Drop all that rests on the disk's answers to these keys, which have changed."""
+        for key in keys:
+            self._files.pop(key.removeprefix("read:"), None)
+        answers = self._answers.items()
+        self._answers = {key: known for key, known in answers if known[1].isdisjoint(keys)}
 
     def drop_trees(self) -> None:
         """Free their memory. A file is parsed again when it is next needed."""

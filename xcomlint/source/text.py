@@ -13,6 +13,17 @@ def decode_lines(data: bytes, path: str) -> list[str]:
         return _lines(data, "utf-8-sig")
 
 
+def encode_text(text: str, path: str) -> bytes:
+    """The bytes that an editor would save: a Python file's coding line must stay true."""
+    data = text.encode(errors="replace")
+    try:
+        declared = tokenize.detect_encoding(io.BytesIO(data).readline)[0]
+        python = path.endswith(".py") and declared != "utf-8-sig"
+        return text.encode(declared, errors="replace") if python else data
+    except (SyntaxError, LookupError, UnicodeError):  # the analysis reports the coding line
+        return data
+
+
 def _lines(data: bytes, encoding: str) -> list[str]:
     return io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace").read().split("\n")
 

@@ -75,6 +75,11 @@ class RecordingDisk(Disk):
     def still_gives(self, answers: Iterable[Iterable[str]]) -> bool:
         return all(self.fingerprint(key) == answer for key, answer in answers)
 
+    def forget(self, path: str) -> None:
+        super().forget(path)
+        self._children.pop(path, None)
+        self._wholes.pop(path, None)
+
     def _recorded(self, key: str) -> str:
         self._kept.add(key)
         return self.fingerprint(key)

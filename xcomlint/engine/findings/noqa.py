@@ -11,9 +11,9 @@ from xcomlint.model.finding import Finding
 from xcomlint.source.text import decode_lines
 
 _CODES = r"noqa(?::\s?((?:[A-Z]+[0-9]+[,\s]*)+))?"
-_IN_PYTHON = re.compile("# " + _CODES, re.IGNORECASE)
+IN_PYTHON = re.compile("# " + _CODES, re.IGNORECASE)
 # SQL, HTML and Jinja open their comments in other ways.
-_ELSEWHERE = re.compile(r"(?:#-?|--|/\*|//) " + _CODES, re.IGNORECASE)
+OUTSIDE_PYTHON = re.compile(r"(?:#-?|--|/\*|//) " + _CODES, re.IGNORECASE)
 _WHOLE_FILE = re.compile(r"\s*# flake8[:=]\s*noqa", re.IGNORECASE)
 
 
@@ -39,8 +39,8 @@ def _suppressions(data: bytes, path: str) -> dict[int, tuple[str, ...]]:
     if any(map(_WHOLE_FILE.match, lines)):
         return dict.fromkeys(range(1, len(lines) + 1), ("",))
     found = {}
-    for first, last in _joined_lines(lines):
-        if match := _IN_PYTHON.search("\n".join(lines[first - 1 : last])):
+    for first, last in joined_lines(lines):
+        if match := IN_PYTHON.search("\n".join(lines[first - 1 : last])):
             found.update(dict.fromkeys(range(first, last + 1), _prefixes(match)))
     return found
 
@@ -49,7 +49,7 @@ def _outside_python(lines: list[str]) -> dict[int, tuple[str, ...]]:
     """Dockerfiles and airflow.cfg allow no comment after a value, so the line above counts too."""
     found = {}
     for number, line in enumerate(lines, 1):
-        if match := _ELSEWHERE.search(line):
+        if match := OUTSIDE_PYTHON.search(line):
             found[number] = _prefixes(match)
             if not line[: match.start()].strip(" \t{<!"):
                 found[number + 1] = _prefixes(match)
@@ -60,7 +60,7 @@ def _prefixes(match: re.Match[str]) -> tuple[str, ...]:
     return tuple(match[1].replace(",", " ").split()) if match[1] else ("",)
 
 
-def _joined_lines(lines: list[str]) -> list[tuple[int, int]]:
+def joined_lines(lines: list[str]) -> list[tuple[int, int]]:
     """The lines of a multi-line string or a backslash continuation count as one."""
     ranges, first = [], 1
     with suppress(tokenize.TokenError, SyntaxError):
