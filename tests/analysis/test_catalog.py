@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.analysis.harness import kind_pushed, tasks_of
+from tests.analysis.harness import kind_pushed, task_source, tasks_of
 from xcomlint.catalog.load import CatalogError, built_in_tables, load_catalog
 from xcomlint.catalog.validate import faults
 
@@ -56,6 +56,8 @@ with DAG("d"):
         ('["a.B"]\noperator = { template_fields = "sql" }', "must be a list of strings"),
         ('[a.b]\nf = "rows"', "needs quotes"),
         ('f = "rows"', "must stand in a table"),
+        ('["xcomlint.words"]\nsecret_name = ["*pin"]', "did you mean `secret_names`"),
+        ('["xcomlint.words"]\nsecret_names = "*pin"', "must be a list of strings"),
         ("[a", "line 1|end of document"),
     ],
 )
@@ -63,3 +65,10 @@ def test_a_mistake_is_named(tmp_path, text, message):
     (tmp_path / "a.toml").write_text(text)
     with pytest.raises(CatalogError, match=f"a.toml: .*({message})"):
         load_catalog([str(tmp_path / "a.toml")])
+
+
+def test_a_teams_words_are_added_to_the_built_in_ones(tmp_path):
+    (tmp_path / "a.toml").write_text('["xcomlint.words"]\nsettings_files = ["ajustes"]')
+    source = task_source(*(f"return open('/{n}.json').read()" for n in ("ajustes", "config", "a")))
+    tasks = tasks_of(tmp_path, source, catalog_files=[str(tmp_path / "a.toml")])
+    assert [kind_pushed(task) for task in tasks.values()] == ["light", "light", "file"]

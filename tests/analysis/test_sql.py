@@ -29,7 +29,6 @@ from xcomlint.model.names import HOLE
         ("SELECT * FROM t LIMIT %(n)s", 0),
         ("INSERT INTO t SELECT * FROM u", 0),
         ("WITH u AS (SELECT * FROM v) DELETE FROM t", 0),
-        ("SELECT table_name FROM information_schema.tables", 0),
         ("SELECT * INTO b FROM a", 1),
         ("SELECT * FROM jobs.refresh(1)", None),
         ("EXEC report", None),

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from xcomlint.catalog.tables import Catalog
+from xcomlint.catalog.words import TABLE
 
 _DATA = os.path.join(os.path.dirname(__file__), "data")
 
@@ -18,7 +19,7 @@ class CatalogError(Exception):
 
 
 def load_catalog(files: Sequence[str] = ()) -> Catalog:
-    """A row in a later file replaces the row of the same name."""
+    """A row in a later file replaces the row of the same name, but word lists add up."""
     tables = dict(built_in_tables())
     additions = {path: _read_addition(path) for path in files}
     for addition in additions.values():
@@ -29,6 +30,10 @@ def load_catalog(files: Sequence[str] = ()) -> Catalog:
 
         if fault := next(faults(addition, tables), None):
             raise CatalogError(f"{path}: {fault}")
+    lists = [each.get(TABLE, {}) for each in (built_in_tables(), *additions.values())]
+    tables[TABLE] = {
+        name: [word for each in lists for word in each.get(name, ())] for name in tables[TABLE]
+    }
     return Catalog(tables)
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from xcomlint.catalog.schema import OperatorFacts, Rule, TypeFacts
+from xcomlint.catalog.words import TABLE, WordList, Words
 
 Rows = Mapping[str, Any]
 
@@ -75,7 +76,8 @@ def _is_library(name: str, rows: Rows) -> bool:
 
 class Catalog:
     def __init__(self, tables: Mapping[str, Rows]) -> None:
-        self._rows = tables
+        self.words = Words(**{name: WordList(row) for name, row in tables[TABLE].items()})
+        self._rows = tables = {name: rows for name, rows in tables.items() if name != TABLE}
         self._tables: dict[str, Table] = {}
         self._functions: dict[str, Rule | None] = {}
         # A library that has operators may have other ways to make tasks.

@@ -5,6 +5,7 @@ from typing import Any
 
 from xcomlint.catalog.schema import NOT_TYPES, ROLES, OperatorFacts, Rule, TypeFacts
 from xcomlint.catalog.tables import Rows
+from xcomlint.catalog.words import TABLE, Words
 from xcomlint.config import nearest
 from xcomlint.model.dag import Runs
 from xcomlint.model.payload import PayloadKind, Shape
@@ -30,8 +31,19 @@ def faults(tables: Mapping[str, Rows], whole: Mapping[str, Rows]) -> Iterator[st
     }
     for name, rows in tables.items():
         for key, row in rows.items():
-            for fault in _row_faults(row, _RECORDS.get(key, Rule), choices):
-                yield f'["{name}"] {key}: {fault}'
+            found = (
+                _list_faults(key, row)
+                if name == TABLE
+                else _row_faults(row, _RECORDS.get(key, Rule), choices)
+            )
+            yield from (f'["{name}"] {key}: {fault}' for fault in found)
+
+
+def _list_faults(name: str, row: Any) -> Iterator[str]:
+    if name not in Words._fields:
+        yield _not_among(name, Words._fields)
+    elif _texts(row, ()) is None:
+        yield "must be a list of strings"
 
 
 def _row_faults(row: Any, record: Any, choices: Mapping[str, Collection[str]]) -> Iterator[str]:

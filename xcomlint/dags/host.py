@@ -1,11 +1,11 @@
 """What the interpreter asks of Airflow: above all, what a call of unseen code may do to a DAG."""
 
-import re
 import sys
 from collections.abc import Callable
 
 from astroid import nodes
 
+from xcomlint.catalog.words import Words
 from xcomlint.dags.build import operators, wiring
 from xcomlint.dags.build.dag_objects import DagValue
 from xcomlint.dags.build.groups import new_group
@@ -27,10 +27,6 @@ from xcomlint.interp.values.kinds import (
 )
 from xcomlint.source.tree import Node
 
-_ONLY_BEFORE_3 = re.compile(
-    r"airflow\.(contrib\.|operators\.(\w+_operator|dummy|subdag)\.|utils\.dates\.days_ago|hooks\.\w+_hook\.)"
-)
-
 
 class AirflowHost:
     def __init__(self, world: World) -> None:
@@ -44,7 +40,7 @@ class AirflowHost:
         for name in names:
             if name.startswith("airflow.sdk"):
                 self.world.imported_majors.add(3)
-            elif _ONLY_BEFORE_3.match(name):
+            elif name in self.world.it.catalog.words.before_airflow_3:
                 self.world.imported_majors.add(2)
 
     def is_installed(self, name: str) -> bool:
@@ -57,7 +53,7 @@ class AirflowHost:
     def call_unseen(self, name: str, args: Args, trusted: bool) -> Value | None:
         world, it = self.world, self.world.it
         owner = name.removesuffix(".partial")
-        if _makes_one_task(owner, args):
+        if _makes_one_task(it.catalog.words, owner, args):
             operator = operators.OperatorClass(world, owner)
             if owner == name:
                 return operator.call(it, args)
@@ -111,7 +107,7 @@ class AirflowHost:
 
     def _is_operator_class(self, value: Value) -> bool:
         if type(value) is External:
-            return operators.is_operator_name(value.name)
+            return operators.is_operator_name(self.world.it.catalog.words, value.name)
         if type(value) is Class:
             return self._is_operator(value)
         return isinstance(value, operators.OperatorClass)
@@ -122,7 +118,9 @@ class AirflowHost:
 
     def _is_operator(self, cls: Class) -> bool:
         for position, base in enumerate(cls.foreign_bases):
-            if type(base) is External and operators.is_operator_base(base.name):
+            if type(base) is External and operators.is_operator_base(
+                self.world.it.catalog.words, base.name
+            ):
                 cls.foreign_bases[position] = operators.OperatorClass(self.world, base.name)
         return operators.is_operator_class(cls)
 
@@ -150,11 +148,9 @@ class AirflowHost:
             initialise(args)
 
 
-def _makes_one_task(name: str, args: Args) -> bool:
-    is_class = name.rpartition(".")[2][:1].isupper() and not name.endswith(
-        ("Instance", "Key", "Group")
-    )
-    return operators.is_operator_name(name) or (is_class and "task_id" in args.keywords)
+def _makes_one_task(words: Words, name: str, args: Args) -> bool:
+    is_class = name.rpartition(".")[2][:1].isupper() and name not in words.not_task_classes
+    return operators.is_operator_name(words, name) or (is_class and "task_id" in args.keywords)
 
 
 def _may_make_tasks(args: Args) -> bool:

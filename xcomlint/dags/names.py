@@ -89,10 +89,11 @@ class AirflowNames:
             and not name.startswith("airflow.")
         ):
             return TaskDecorator(world, name, table.operator)
-        in_library = name.startswith("airflow.") and operators.is_operator_name(name)
+        words = world.it.catalog.words
+        in_library = name.startswith("airflow.") and operators.is_operator_name(words, name)
         if (table and table.operator and not table.operator.decorator) or in_library:
             # Every path to a class gives one value, so that either of two imports can have run.
-            legacy = operators.is_airflow_1_path(name)
+            legacy = name in words.airflow_1_operators
             return self._once(f"{last} {legacy}", lambda: operators.OperatorClass(world, name))
         return None
 

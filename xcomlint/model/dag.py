@@ -88,6 +88,7 @@ class VariableUse(NamedTuple):
     span: Span
     name: str
     writes: bool
+    masked: bool = False  # its name makes Airflow hide its value, which XCom would show
 
 
 class Task(NamedTuple):

@@ -1,6 +1,5 @@
 """Variables that carry a value from one task to a later one, and serve nothing else."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -10,9 +9,6 @@ from xcomlint.model.links import Links
 from xcomlint.model.names import is_known
 from xcomlint.model.span import Span
 from xcomlint.rules.project import ProjectModel
-
-# Airflow encrypts Variables and masks those with such names. In XCom they would lie in clear.
-SECRET_NAME = re.compile(r"token|passw|passphrase|secret|api_?key|private_key|credential", re.I)
 
 
 class Access(NamedTuple):
@@ -29,7 +25,7 @@ def handovers(project: ProjectModel) -> Iterator[tuple[Access, list[Access]]]:
     writes, reads = _accesses(project)
     reported: set[Span] = set()
     for name, writers in writes.items():
-        if not is_known(name) or SECRET_NAME.search(name):
+        if not is_known(name) or writers[0].use.masked:
             continue
         # A read that can come before the run's write wants the value to outlive the run.
         if all(any(_precedes(write, read) for write in writers) for read in reads[name]):

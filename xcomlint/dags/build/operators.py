@@ -1,16 +1,16 @@
 """Operator classes: those of libraries, and the project's own."""
 
-import re
 from collections.abc import Callable
 
 from xcomlint.catalog.schema import OperatorFacts
+from xcomlint.catalog.words import Words
 from xcomlint.dags.build.groups import group_for
-from xcomlint.dags.state import TaskState, World, default_argument, native
 from xcomlint.dags.build.tasks import TaskValue, expansion_of, feed, is_rendered, new_task
+from xcomlint.dags.state import TaskState, World, default_argument, native
+from xcomlint.interp.machine import Machine, Special
 from xcomlint.interp.objects import classes
 from xcomlint.interp.objects.functions import parameters
 from xcomlint.interp.values.joins import known_text
-from xcomlint.interp.machine import Machine, Special
 from xcomlint.interp.values.kinds import (
     PLAIN,
     Args,
@@ -24,24 +24,18 @@ from xcomlint.interp.values.kinds import (
 from xcomlint.model.dag import Runs
 from xcomlint.source.tree import Node
 
-_OPERATOR_NAME = re.compile(r"\.[A-Z]\w*(Operator|Sensor)(Async|V\d)?$")
-_OPERATOR_MODULE = re.compile(r"^airflow\..*\b(operators?|sensors?|transfers)\..*(?<=\.)[A-Z]\w*$")
-_NOT_OPERATORS = ("Link", "Exception", "Error", "Mode", "Type", "Value", "Config", "Hook", "Mixin")
-_AIRFLOW_1_PATH = re.compile(r"\.contrib\.|_operator\.")
+
+def is_operator_name(words: Words, dotted: str) -> bool:
+    package, _, name = dotted.rpartition(".")
+    return bool(package) and name in words.operator_names
 
 
-def is_operator_name(name: str) -> bool:
-    return bool(_OPERATOR_NAME.search(name))
-
-
-def is_operator_base(name: str) -> bool:
+def is_operator_base(words: Words, dotted: str) -> bool:
     """Some of Airflow's operators have other names, and so have the helper classes beside them."""
-    in_module = _OPERATOR_MODULE.match(name) and not name.endswith(_NOT_OPERATORS)
-    return bool(in_module) or is_operator_name(name)
-
-
-def is_airflow_1_path(name: str) -> bool:
-    return bool(_AIRFLOW_1_PATH.search(name))
+    *path, name = dotted.split(".")
+    in_module = path[:1] == ["airflow"] and any(part in words.operator_modules for part in path)
+    is_class = name[:1].isupper() and name not in words.not_operators
+    return (in_module and is_class) or is_operator_name(words, dotted)
 
 
 class OperatorClass(Special):
@@ -51,7 +45,7 @@ class OperatorClass(Special):
         table = world.it.catalog.named(name)
         self.catalogued = bool(table and table.operator)
         self.facts = (table and table.operator) or OperatorFacts()
-        if is_airflow_1_path(name) and self.facts.result:
+        if name in world.it.catalog.words.airflow_1_operators and self.facts.result:
             self.facts = self.facts._replace(result=None, keys=None)  # it pushed only on request
 
     def attribute(self, it: Machine, name: str, node: Node) -> Value:
@@ -135,7 +129,7 @@ def instantiate(
     if extensions := _texts(classes.own_attribute(it, instance, "template_ext", args.node)):
         task.facts = task.facts._replace(template_ext=extensions)
     for field, value in task.keywords.items():
-        if is_rendered(task, field) and not it.in_task:
+        if is_rendered(world, task, field) and not it.in_task:
             feed(world, task, value, args.node)
 
 

@@ -5,21 +5,14 @@ from xcomlint.catalog.schema import OperatorFacts
 from xcomlint.dags.build.dag_objects import DagValue
 from xcomlint.dags.build.edges import add_edge, adopt
 from xcomlint.dags.build.groups import group_for, unique_id
-from xcomlint.dags.build.xcom_args import Expanded, Result, feeders_of
 from xcomlint.dags.build.scopes import Scoping
+from xcomlint.dags.build.xcom_args import Expanded, Result, feeders_of
 from xcomlint.dags.state import Expansion, GroupState, TaskState, World, native
+from xcomlint.interp.machine import Machine
 from xcomlint.interp.stdlib.containers import is_exact
 from xcomlint.interp.values.joins import constant, verdict
-from xcomlint.interp.machine import Machine
 from xcomlint.interp.values.kinds import FORGOTTEN, NONE, PLAIN, Args, Items, Map, Seq, Str, Value
 from xcomlint.source.tree import Node, keyword_nodes
-
-NEVER_RENDERED = frozenset(
-    {"task_id", "dag", "task_group", "params", "default_args", "owner", "email", "pool", "queue"}
-    | {"doc", "doc_md", "doc_rst", "doc_json", "doc_yaml", "task_display_name", "executor_config"}
-    | {"inlets", "outlets", "retries", "priority_weight", "trigger_rule", "python_callable"}
-)
-"""Arguments that every operator takes and none lists among its template fields."""
 
 _NEIGHBOURS = {
     "upstream_list": (True, False),
@@ -29,9 +22,11 @@ _NEIGHBOURS = {
 }
 
 
-def is_rendered(task: TaskState, field: str) -> bool:
+def is_rendered(world: World, task: TaskState, field: str) -> bool:
     fields = task.template_fields
-    return field not in NEVER_RENDERED if fields is None else field in fields
+    if fields is None:
+        return field not in world.it.catalog.words.unrendered_arguments
+    return field in fields
 
 
 class TaskValue(Scoping):
@@ -84,7 +79,9 @@ class TaskValue(Scoping):
         elif name in ("do_xcom_push", "multiple_outputs", "is_setup", "is_teardown"):
             setattr(task, name, it.truth(value, node))
         task.keywords[name] = value
-        if is_rendered(task, name) and (task.instance is None or task.template_fields is not None):
+        if is_rendered(self.world, task, name) and (
+            task.instance is None or task.template_fields is not None
+        ):
             feed(self.world, task, value, node)
 
     def call_method(self, it: Machine, name: str, args: Args) -> Value:
@@ -138,7 +135,7 @@ def new_task(
     task.do_xcom_push = it.truth(task.setting("do_xcom_push") or constant(facts.do_xcom_push), node)
     task.multiple_outputs = it.truth(task.setting("multiple_outputs") or NONE, node)
     for field, value in args.keywords.items():
-        if isinstance(value, Expanded) or (not custom and is_rendered(task, field)):
+        if isinstance(value, Expanded) or (not custom and is_rendered(world, task, field)):
             feed(world, task, value, node)
     return task
 

@@ -196,7 +196,8 @@ class VariableClass(Special):
             variable = it.text_of(args.get(0, "key") or PLAIN, args.node).text
             task = self.world.task if it.in_task else None
             uses = task.variables if task else self.world.parse_variables
-            uses.append(VariableUse(span_of(args.node), variable, name != "get"))
+            masked = variable.lower() in it.catalog.words.masked_variables
+            uses.append(VariableUse(span_of(args.node), variable, name != "get", masked))
         it.doubts += 1
         rule = it.catalog.function(f"airflow.Variable.{name}")
         return library.apply_rule(it, rule, None, args) if rule else PLAIN

@@ -19,7 +19,7 @@ def render_fields(world: World, task: TaskState) -> None:
         if task.calls_function and field in CALLABLE_FIELDS:
             continue
         node = task.argument_nodes.get(field)
-        if is_rendered(task, field) or isinstance(value, Expanded):
+        if is_rendered(world, task, field) or isinstance(value, Expanded):
             place = Place(node or task.node, field or "expand_kwargs")
             task.rendered[field] = render(world, task, value, place)
         elif node and field not in ("default_args", "dag") and not field.startswith("doc"):
@@ -35,7 +35,9 @@ def _note_unrendered(world: World, task: TaskState, value: Value, place: Place) 
     }
     if not templates:
         return
-    rendered = walk(each for field, each in task.keywords.items() if is_rendered(task, field))
+    rendered = walk(
+        each for field, each in task.keywords.items() if is_rendered(world, task, field)
+    )
     if any(type(each) is Str and each.origin in templates for each in rendered):
         return  # the operator also put it into a field that is rendered
     if task.instance and any(_renders(each.node) for each in task.instance.cls.lineage):

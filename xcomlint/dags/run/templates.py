@@ -16,7 +16,6 @@ from xcomlint.model.names import HOLE
 from xcomlint.model.span import Span
 from xcomlint.source.tree import Node, span_of, text_of_node
 
-_USUAL_EXTENSIONS = (".sql", ".sh", ".bash", ".hql", ".json", ".yaml", ".yml", ".html", ".j2")
 _HALVED = re.compile(r"(?<!\{)\{\s*((?:ti|task_instance)\.xcom_pull\([^{}]*\)[^{}]*)\}")
 _TAG = re.compile(r"\{\{.*?(?:\}\}|\Z)|\{%.*?(?:%\}|\Z)", re.S)
 _HANDS_ON_TI = re.compile(r"[(,=]\s*(?:ti|task_instance)\s*[,)]|\b(?:ti|task_instance)\s*\|")
@@ -40,10 +39,11 @@ def without_tags(text: str) -> str:
 
 def template_file(world: World, task: TaskState, name: str, node: Node) -> tuple[str, str] | None:
     """The path and text of the file that a templated string names."""
-    extensions = task.facts.template_ext or (
-        _USUAL_EXTENSIONS if task.template_fields is None else ()
-    )
-    if "\n" in name or not name.endswith(tuple(extensions)):
+    if task.facts.template_ext or task.template_fields is not None:
+        is_file = name.endswith(tuple(task.facts.template_ext))
+    else:
+        is_file = name in world.it.catalog.words.template_extensions
+    if "\n" in name or not is_file:
         return None
     found = _read(world, task, name)
     if found is None and task.facts.template_ext and " " not in name:

@@ -35,7 +35,6 @@ _STYLES = {
     "builtins.classmethod": "classmethod",
     "builtins.property": "property",
 }
-_TRANSPARENT = ("apply_defaults", "abstractmethod", "override", "final")
 
 
 def define(it: Machine, node: Node) -> Function:
@@ -56,7 +55,7 @@ def decorate(it: Machine, value: Value, decorators: Node) -> Value:
 
 def apply_decorator(it: Machine, decorator: Value, value: Value, node: Node) -> Value:
     name = decorator.name if type(decorator) is External else ""
-    if name.endswith(_TRANSPARENT):
+    if name in it.catalog.words.harmless_decorators:
         return value
     if type(value) is Function and (style := _STYLES.get(name) or _style_by_name(name)):
         value.style = style

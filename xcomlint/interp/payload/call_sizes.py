@@ -4,6 +4,8 @@ import re
 
 from xcomlint.catalog.schema import Rule
 from xcomlint.interp.machine import Machine
+from xcomlint.interp.payload.names import endpoint_of, holds_settings, is_page_size
+from xcomlint.interp.payload.sql import tables_in
 from xcomlint.interp.payload.value_sizes import (
     bulk_of,
     extent_of,
@@ -28,17 +30,7 @@ from xcomlint.interp.values.kinds import (
 from xcomlint.model.payload import PayloadKind
 from xcomlint.source.tree import Node
 
-_SETTINGS_FILE = re.compile(
-    r"(?<![a-z])(conf|configs?|configuration|settings?|credentials?|creds|secrets?|token|schema"
-    r"|param(eter)?s|hyperparam\w*|metrics?|meta(data)?|state|status|version|checkpoint|watermark"
-    r"|last|summary|stats|template|key)(?![a-z])[^/]*$|(^|/)(conf|configs?|settings|secrets)/"
-    r"|\.(ya?ml|toml|ini|cfg|conf|env|sql|j2|jinja2?|pem|key|pid|lock|md5|sha\d*)$",
-    re.I,
-)
-_STATUS_URL = re.compile(r"(^|/)(health|healthz|healthcheck|ping|status|version|count)/?$")
-_PAGE_SIZE = re.compile(
-    r"[?&][$_]?(?:limit|top|per_?page|page_?size|max_?results)=([1-9]\d{0,9})(?=&|$)", re.I
-)
+_PARAMETER = re.compile(r"[?&]([^=&?]+)=([1-9]\d{0,9})(?=&|$)")
 _CELLS = re.compile(r"(?:!|^(?=\w+:))[A-Z]{1,3}(\d{1,9})(?::[A-Z]{1,3}(\d{1,9}))?$")  # Sheet!A1:D9
 
 Size = tuple[Bulk | None, bool]  # the bulk, and whether it is known to be small
@@ -56,16 +48,12 @@ def urls_in(args: Args) -> list[str]:
     return [text_in(each) or "" for each in candidates]
 
 
-def is_settings_file(path: str | None) -> bool:
-    return bool(path and _SETTINGS_FILE.search(path[-300:]))
-
-
 def size_of(it: Machine, rule: Rule, receiver: Data | None, args: Args) -> Size:
     if rule.small or _within_limit(it, rule, args) or _asks_for_little(it, rule, args):
         return None, True
     inputs: list[Value] = [receiver] if receiver and not rule.source else []
     if rule.from_arguments:
-        inputs += _data_arguments(args)
+        inputs += _data_arguments(it, args)
         it.step(args.node, len(walk(inputs)) // 4)
         for each in present(inputs[-1]) if inputs and rule.source == PayloadKind.FRAME else ():
             if type(each) is Data:
@@ -80,7 +68,7 @@ def size_of(it: Machine, rule: Rule, receiver: Data | None, args: Args) -> Size:
     if rule.source == PayloadKind.FRAME and (parsed := bulk_of(args.first, handles=True)):
         return parsed, False  # read from data that is already here, whose trail goes on
     if rule.source:
-        return _new(rule, args.node, _queries(it, rule, args)), False
+        return _new(rule, args.node, _queries(rule, args)), False
     if receiver and not rule.from_arguments:
         return receiver.bulk, receiver.small
     return None, False
@@ -94,13 +82,19 @@ def _asks_for_little(it: Machine, rule: Rule, args: Args) -> bool:
     query = args.named(rule.sql) if rule.sql else None
     if type(query) is Data and query.small and query.table.facts.role != "small":
         return True  # a query that was built as an object, with a bound
+    words = it.catalog.words
+    if (queries := _queries(rule, args)) and all(
+        any(table in words.metadata_tables for table in tables_in(each)) for each in queries
+    ):
+        return True
     if rule.source == PayloadKind.HTTP:
         urls = urls_in(args)
-        return any(map(_STATUS_URL.search, urls)) or _is_one_short_page(it, urls, args)
+        is_status = any(endpoint_of(url) in words.status_urls for url in urls)
+        return is_status or _is_one_short_page(it, urls, args)
     if rule.source == PayloadKind.ROWS and not rule.sql:
         ranges = filter(None, (_CELLS.search(text_in(each) or "") for each in args.values()))
         return any(int(each[2] or each[1]) - int(each[1]) < it.max_items for each in ranges)
-    return bool(rule.path) and is_settings_file(text_in(args.named(rule.path)))
+    return bool(rule.path) and holds_settings(words, text_in(args.named(rule.path)))
 
 
 def _is_one_short_page(it: Machine, urls: list[str], args: Args) -> bool:
@@ -108,22 +102,20 @@ def _is_one_short_page(it: Machine, urls: list[str], args: Args) -> bool:
     query = args.get(None, "params", "data")
     entries = query.entries.items() if type(query) is Map else ()
     fields = [f"?{key}={known_int(value) or text_in(value)}" for key, value in entries]
-    sizes = [int(size) for text in (*urls, *fields) for size in _PAGE_SIZE.findall(text)]
+    parameters = (each for text in (*urls, *fields) for each in _PARAMETER.findall(text))
+    sizes = [int(size) for name, size in parameters if is_page_size(it.catalog.words, name)]
     in_loop = any(region.repeats for region in it.region.outwards())
     return bool(sizes) and max(sizes) <= it.max_items and not in_loop
 
 
-def _data_arguments(args: Args) -> list[Value]:
+def _data_arguments(it: Machine, args: Args) -> list[Value]:
     """Leave out options such as `columns=names`, whose size says nothing."""
     named = [each for each in args.keywords.values() if bulk_of(each, handles=True)]
     extra = [args.more_positional] if args.more_positional else []
     first = args.positional[:1] or [
-        args.keywords[key] for key in _DATA_KEYS if key in args.keywords
+        each for key, each in args.keywords.items() if key in it.catalog.words.data_arguments
     ]
     return first + [each for each in args.positional[1:] if bulk_of(each)] + named + extra
-
-
-_DATA_KEYS = ("data", "obj", "objs", "object", "left", "right", "X", "x", "s")
 
 
 def _new(rule: Rule, node: Node, queries: tuple[str, ...] = ()) -> Bulk:
@@ -143,7 +135,7 @@ _LABELS: dict[str, str] = {
 }
 
 
-def _queries(it: Machine, rule: Rule, args: Args) -> tuple[str, ...]:
+def _queries(rule: Rule, args: Args) -> tuple[str, ...]:
     given = present(args.named(rule.sql) or NONE)
     statements = [each for one in given for each in (one.items if type(one) is Seq else [one])]
     return tuple(filter(None, map(text_in, statements)))

@@ -1,14 +1,11 @@
 """Applying the catalogue: the value that one of its rules gives."""
 
-import re
-
 from xcomlint.catalog.schema import Rule
 from xcomlint.catalog.tables import Table
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.payload.call_sizes import loop_bulk, size_of, text_in, urls_in
-from xcomlint.interp.payload.value_sizes import (
-    bulk_of,
-)
+from xcomlint.interp.payload.names import endpoint_of, is_secret_name
+from xcomlint.interp.payload.value_sizes import bulk_of
 from xcomlint.interp.values.joins import known_text, options, present
 from xcomlint.interp.values.kinds import (
     NONE,
@@ -21,23 +18,16 @@ from xcomlint.interp.values.kinds import (
 )
 from xcomlint.model.payload import PayloadKind
 
-_QUERY_URL = re.compile(r"/_?(search|query)/?(\?|$)")
-_SECRET_NAME = re.compile(
-    r"(password|passwd|passphrase|secret|(api|secret|access|private)[_-]?key"
-    r"|(?<!page_)(?<!next_)(?<!sync_)(?<!delta_)(?<!continuation_)token)$",
-    re.I,
-)
-
 
 def apply_rule(it: Machine, rule: Rule, receiver: Data | None, args: Args) -> Value:
     node = args.node
-    if rule.secret_name and _SECRET_NAME.search(text_in(args.named(rule.secret_name)) or ""):
+    if rule.secret_name and is_secret_name(it.catalog.words, text_in(args.named(rule.secret_name))):
         return it.small(node, "secret")
     returns = rule.returns
     for spelling, other in rule.given.items():
         if (argument := args.named(spelling)) and it.truth(argument, node) is not False:
             returns = other
-    if rule.method and not _is_get(args.named(rule.method), receiver) and not _is_query(args):
+    if rule.method and not _is_get(args.named(rule.method), receiver) and not _is_query(it, args):
         returns = "http.Reply"
     subject = receiver if receiver and not (rule.from_arguments and args.positional) else args.first
     if rule.unpacks and (packed := _packed(subject)):
@@ -74,13 +64,13 @@ def _is_get(method: Value | None, client: Data | None) -> bool:
     return (stated or "").upper() == "GET"
 
 
-def _is_query(args: Args) -> bool:
+def _is_query(it: Machine, args: Args) -> bool:
     """GraphQL and search APIs read through POST."""
     bodies = [each for each in present(args.get(None, "json") or NONE) if type(each) is Map]
     texts = [text_in(body.entries["query"]) or "" for body in bodies if "query" in body.entries]
     if texts:
         return any("{" in text and "mutation" not in text for text in texts)
-    return any(map(_QUERY_URL.search, urls_in(args)))
+    return any(endpoint_of(url) in it.catalog.words.search_urls for url in urls_in(args))
 
 
 def _packed(value: Value) -> Value | None:

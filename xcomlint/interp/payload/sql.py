@@ -13,7 +13,7 @@ _DIALECTS = ("postgres", "mysql", "bigquery", "snowflake", "tsql", "oracle", "cl
 _COMMENT = re.compile(r"--[^\n]*|/\*.*?(?:\*/|\Z)|\{%.*?(?:%\}|\Z)|\{#.*?(?:#\}|\Z)", re.S)
 _PLACEHOLDER = re.compile(r"\{\{.*?(?:\}\}|\Z)|%\(\w+\)s|%s|\$\d+|\{\w*\}|" + HOLE, re.S)
 _BOUND_WORD = re.compile(r"\b(?:limit|top|fetch|rownum|into)\b", re.I)
-_METADATA = re.compile(r"\bfrom\s+\S*(?:information_schema|pg_|sqlite_master|sys(?:tem)?\.)", re.I)
+_FROM = re.compile(r"\bfrom\s+(\S+)", re.I)
 _FROM_FUNCTION = re.compile(r"\A\s*select\s+\*\s+from\s+[\w.]+\(", re.I)
 _PLAIN_SELECT = re.compile(r"\s*select\b[^(;]*?\bfrom\b[^;]*;?\s*\Z", re.I)
 _NO_DATA = re.compile(
@@ -23,14 +23,17 @@ _NO_DATA = re.compile(
 _READS = re.compile(r"(?:\A|;)[\s(]*(?:select|with)\b", re.I)
 
 
+def tables_in(sql: str) -> list[str]:
+    """What follows each FROM, in lower case."""
+    return [name.lower().strip('"`[];)') for name in _FROM.findall(_COMMENT.sub(" ", sql))]
+
+
 @lru_cache(maxsize=1024)
 def most_rows(sql: str) -> float | None:
     """The bound on the last statement's rows, UNBOUNDED, or None when the text does not tell."""
     text = _PLACEHOLDER.sub("xcm_value", _COMMENT.sub(" ", sql))
     if not _READS.search(text):
         return 0 if _NO_DATA.match(text) else None
-    if _METADATA.search(text):
-        return 0  # the names of tables and columns
     if _FROM_FUNCTION.search(text) and not _BOUND_WORD.search(text):
         return None  # often a procedure that is called for its effect
     # Most queries are settled here, which spares loading sqlglot.

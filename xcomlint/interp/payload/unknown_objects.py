@@ -22,16 +22,15 @@ from xcomlint.model.payload import PayloadKind
 from xcomlint.source.tree import Node
 
 _ANY_OBJECT = "any"
-_HARMLESS = {"debug", "info", "warning", "error", "exception", "critical", "format", "get", "items"}
-_HARMLESS |= {"keys", "values", "split", "join", "replace", "strip", "lower", "upper", "copy"}
-_HARMLESS |= {"startswith", "endswith"}
 
 
 def call_method(it: Machine, receiver: Value, name: str, args: Args) -> Value:
     result = it.host.call_unknown_method(name, args) or by_method_name(it, receiver, name, args)
     if result is not None:
         return result
-    trusted = why_unknown(receiver) is not Reason.UNSEEN or name in _HARMLESS
+    trusted = (
+        why_unknown(receiver) is not Reason.UNSEEN or name in it.catalog.words.harmless_methods
+    )
     result = call_unseen(it, name, args, trusted=trusted)
     return receiver if result is PLAIN and isinstance(receiver, Unknown) else result
 
@@ -42,11 +41,14 @@ def by_method_name(it: Machine, receiver: Value, name: str, args: Args) -> Value
         return None
     if rule.returns != "self":
         return apply_rule(it, rule, None, args)
-    # Many classes have these two, but only a frame's take an orientation.
-    oriented = "orient" in args.keywords or known_text(args.get(0)) in ("records", "list", "split")
-    if name in ("to_dict", "to_json") and not oriented:
+    if name in it.catalog.words.oriented_methods and not _has_orientation(it, args):
         return None
     return it.call_method(_as_frame(it, receiver, args), name, args)
+
+
+def _has_orientation(it: Machine, args: Args) -> bool:
+    first = known_text(args.get(0)) or ""
+    return "orient" in args.keywords or first in it.catalog.words.frame_orientations
 
 
 def _as_frame(it: Machine, receiver: Value, args: Args) -> Value:

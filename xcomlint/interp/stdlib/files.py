@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from xcomlint import limits
 from xcomlint.interp.machine import Implementation, Machine, Special
-from xcomlint.interp.payload.call_sizes import is_settings_file
 from xcomlint.interp.payload.library import apply_rule
+from xcomlint.interp.payload.names import holds_settings
 from xcomlint.interp.stdlib.paths import PATH_FUNCTIONS, locate
 from xcomlint.interp.values.joins import constant, known_text
 from xcomlint.interp.values.kinds import PLAIN, Args, Items, Map, Str, Value
@@ -38,7 +38,7 @@ def _open(it: Machine, args: Args) -> Value | None:
     path = it.text_of(args.get(0, "file") or PLAIN, args.node).text
     mode = known_text(args.get(1, "mode") or Str("r"))
     # A data file that a task reads is only a sample of what it will meet.
-    wanted = path.endswith(_READABLE) and (not it.in_task or is_settings_file(path))
+    wanted = path.endswith(_READABLE) and (not it.in_task or holds_settings(it.catalog.words, path))
     found = locate(it, path) if wanted and mode in ("r", "rt", "rb") else None
     content = it.sources.text(found) if found else None
     if content is not None:

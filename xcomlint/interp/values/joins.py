@@ -83,7 +83,7 @@ def identity(option: Value) -> Hashable:
     if type(option) is Str and option is not _ANY_TEXT:
         return option.text, option.embedded
     if type(option) is Const:
-        return type(option.value), option.value, option.why
+        return type(option.value).__name__, option.value, option.why
     if type(option) is Data and option.table.facts.role != "handle":
         bulk = option.bulk
         evidence = bulk and (bulk.kind, bulk.weak, bulk.queries, bulk.only_if_read)

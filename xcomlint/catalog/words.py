@@ -1,0 +1,61 @@
+"""The word lists by which names are judged. data/words.toml holds them and says what each means."""
+
+import fnmatch
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+TABLE = "xcomlint.words"
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
+
+
+def words_in(name: str) -> list[str]:
+    """The lower-case words of `salesByState`, `SALES_BY_STATE` or `/sales/by-state`."""
+    return [word.lower() for word in _WORD.findall(name)]
+
+
+class WordList:
+    """Shell-style patterns. `text in words` says whether one matches the whole text."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        self.patterns = tuple(patterns)
+
+    def __contains__(self, text: str) -> bool:
+        return text in self._plain or bool(self._wild and self._wild.match(text))
+
+    @cached_property
+    def _plain(self) -> frozenset[str]:
+        return frozenset(each for each in self.patterns if set(each).isdisjoint("*?["))
+
+    @cached_property
+    def _wild(self) -> re.Pattern[str] | None:
+        wild = [fnmatch.translate(each) for each in self.patterns if each not in self._plain]
+        return re.compile("|".join(wild)) if wild else None
+
+
+class Words(NamedTuple):
+    settings_extensions: WordList
+    settings_folders: WordList
+    settings_files: WordList
+    table_extensions: WordList
+    status_urls: WordList
+    search_urls: WordList
+    page_sizes: WordList
+    metadata_tables: WordList
+    data_arguments: WordList
+    oriented_methods: WordList
+    frame_orientations: WordList
+    secret_names: WordList
+    not_secret_names: WordList
+    masked_variables: WordList
+    harmless_methods: WordList
+    harmless_decorators: WordList
+    operator_names: WordList
+    operator_modules: WordList
+    not_operators: WordList
+    not_task_classes: WordList
+    airflow_1_operators: WordList
+    before_airflow_3: WordList
+    template_extensions: WordList
+    unrendered_arguments: WordList

@@ -1,0 +1,42 @@
+"""What the name of a file, a URL or a setting says about its contents."""
+
+from itertools import pairwise
+
+from xcomlint.catalog.words import Words, words_in
+
+_LONGEST_NAME = 300
+_GROUPING_WORDS = ("by", "per")
+
+
+def holds_settings(words: Words, path: str | None) -> bool:
+    """Whether a file is named as configuration, state or a summary is, and not as data."""
+    *folders, name = (path or "")[-_LONGEST_NAME:].replace("\\", "/").split("/")
+    stem, extension = name.rsplit(".", 1) if "." in name else (name, "")
+    if extension.lower() in words.settings_extensions:
+        return True
+    if any(folder.lower() in words.settings_folders for folder in folders):
+        return True
+    named = words_in(stem)
+    # `sales_by_state` is about sales.
+    subject = named[: next((n for n, word in enumerate(named) if word in _GROUPING_WORDS), None)]
+    telling = [*subject, *map("_".join, pairwise(subject))]
+    if extension.lower() in words.table_extensions:
+        telling = subject[-1:]
+    return any(each in words.settings_files for each in telling)
+
+
+def endpoint_of(url: str) -> str:
+    """The last part of a URL's path: `search`, of `https://host/books/_search?q=tide`."""
+    return url.partition("?")[0].rstrip("/").rpartition("/")[2].lstrip("_")
+
+
+def is_page_size(words: Words, parameter: str) -> bool:
+    return "".join(words_in(parameter)) in words.page_sizes
+
+
+def is_secret_name(words: Words, name: str | None) -> bool:
+    """Its end decides: `db_password` is a secret, and `password_file` is not."""
+    if not name or not name[-1].isalpha():
+        return False
+    joined = "_".join(words_in(name[-_LONGEST_NAME:]))
+    return joined in words.secret_names and joined not in words.not_secret_names
