@@ -54,7 +54,7 @@ def changes_in(*paths, unsafe=False, **settings):
 def fix(*paths, **options):
     """Write the fix, and check that a second one finds nothing more to do."""
     changes = changes_in(*paths, **options)
-    write_changes(changes.files)
+    write_changes(changes.steps)
     assert changes_in(*paths, **options).files == ()
     return changes
 

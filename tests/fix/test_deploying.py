@@ -1,14 +1,12 @@
 """Where the module goes, what becomes of one that is there, and what the summary says."""
 
 import ast
-import shutil
 
 import pytest
 
 from tests.fix.harness import FIXTURES, ROOT, SIMPLE, changes_in, fix, make_project
 from xcomlint.fix import module
 from xcomlint.fix.root import check_storage_root
-from xcomlint.source.disk import Disk
 
 OTHER = SIMPLE.replace('"simple"', '"other"')
 
@@ -48,22 +46,9 @@ def test_without_a_root_nothing_changes_and_the_summary_says_why(tmp_path):
     assert "--storage-root" in changes.notices[0]
 
 
-@pytest.mark.parametrize(
-    ("call", "version", "warns"),
-    [
-        ("json()", None, True),
-        ("json()", (3, 1), True),
-        ("json()", (2, 11), False),
-        ("text", None, False),
-    ],
-)
-def test_the_summary_warns_of_dict_order_where_it_can_change(tmp_path, call, version, warns):
-    make_project(tmp_path, {"dags/a.py": SIMPLE.replace("json()", call)})
-    points = [
-        text.partition(":")[0] for text in changes_in(tmp_path, airflow_version=version).notices
-    ]
-    assert {"Deploying", "Rolling back", "Clean-up"} < set(points)
-    assert ("Dict order" in points) == warns
+def test_the_summary_says_what_to_know_before_deploying(tmp_path):
+    notices = changes_in(make_project(tmp_path, {"dags/a.py": SIMPLE})).notices
+    assert {"Deploying", "Rolling back", "Clean-up"} < {text.partition(":")[0] for text in notices}
 
 
 @pytest.fixture
@@ -104,15 +89,6 @@ def test_an_edited_module_must_still_have_the_functions(tmp_path, written):
     assert changes_in(tmp_path).findings[0].fix.text == "your edited `xcom_storage` has no `load`"
 
 
-def test_the_first_revision_is_recognised_and_updated(tmp_path, written, monkeypatch):
-    shutil.copy(FIXTURES / "revision_1" / written.name, written)
-    found = module.read_module(str(written.parent), Disk())
-    assert (found.origin, found.revision) == (module.Origin.GENERATED, 1)
-    monkeypatch.setattr(module, "REVISION", 99)
-    fix(tmp_path)
-    assert written.read_text().startswith("# xcomlint: revision 99,")
-
-
 def test_a_newer_revision_is_kept(tmp_path, written):
     data = written.read_bytes().replace(b"revision %d," % module.REVISION, b"revision 99,")
     written.write_bytes(data)
@@ -125,7 +101,13 @@ def test_the_revision_rises_with_each_change_to_the_module(written):
     assert written.read_text() == released.read_text()
 
 
-@pytest.mark.parametrize("root", ["s3://conn@bucket/xcom", "gs://bucket", "file:///mnt/my data"])
+@pytest.mark.parametrize(
+    "root",
+    [
+        *("s3://conn@bucket/xcom", "gs://bucket", "file:///mnt/my data", "abfs://conn@box/x"),
+        *("hdfs://namenode:8020/xcom", "s3://my.bucket/team@corp/day=1", "file:///C:/me@corp"),
+    ],
+)
 def test_good_roots(root):
     assert check_storage_root(root + "/") == root
 
@@ -134,10 +116,34 @@ def test_good_roots(root):
     "root",
     [
         *("", "/mnt/xcom", "bucket/xcom", "s3://", "s3://conn@/x", "file://relative", "file:///"),
-        *("https://host/x", 's3://b/"x', "s3://b/x\n", "s3://b/../x", "s3://key:secret@b/x"),
+        *("https://host/x", 's3://b/"x', "s3://b/x\n", "s3://b/../x", 's3://b"/x', "s3://a b/x"),
     ],
 )
 def test_bad_roots(root):
-    with pytest.raises(ValueError, match="the storage root") as raised:
+    with pytest.raises(ValueError, match="give a URL such as"):
+        check_storage_root(root)
+
+
+@pytest.mark.parametrize(
+    ("root", "spelling"),
+    [
+        ("s3://key:secret@b/x", "s3://conn_id@bucket"),
+        ("s3://key:se/cret/secret@b/x", "s3://conn_id@bucket"),
+        ("s3://key:12/secret@b/x", "s3://conn_id@bucket"),
+        ("s3://AKIAIOSFODNN7EXAMPLE@secret/x", "s3://conn_id@bucket"),
+        ("abfs://box/x?sig=secret", "Airflow connection"),
+        ("abfs://box@secret.dfs.core.windows.net/x", "abfs://conn_id@container"),
+        ("wasbs://box@secret.blob.core.chinacloudapi.cn", "abfs://conn_id@container"),
+    ],
+)
+def test_credentials_and_accounts_are_refused_and_not_repeated(root, spelling):
+    with pytest.raises(ValueError, match=spelling) as raised:
         check_storage_root(root)
     assert "secret" not in str(raised.value)
+
+
+def test_credentials_in_an_earlier_root_are_not_repeated(tmp_path, written):
+    written.write_text(written.read_text().replace(ROOT, "s3://key:se/cret@bucket"))
+    notices = "\n".join(fix(tmp_path).notices)
+    assert "xcom_storage.py changed: copy" in notices
+    assert "cret" not in notices + written.read_text()

@@ -1,12 +1,13 @@
 """Writing all or nothing, and the patch that `--diff` prints."""
 
 import os
+import signal
 import subprocess
 
 import pytest
 
 from xcomlint.fix.patch import unified_patch
-from xcomlint.fix.write import FileChange, WriteError, write_changes
+from xcomlint.fix.write import FileChange, WriteError, remove_drafts, write_changes
 
 
 def contents(folder):
@@ -30,24 +31,52 @@ def test_keeps_modes_and_links(tmp_path, changes):
     assert (tmp_path / "link.py").is_symlink()
 
 
-@pytest.mark.parametrize(
-    ("error", "raised"),
-    [(OSError(28, "No space left"), WriteError), (KeyboardInterrupt(), KeyboardInterrupt)],
-)
-def test_a_failure_at_the_last_file_undoes_the_others(
-    tmp_path, changes, monkeypatch, error, raised
-):
+def before_the_last_file(monkeypatch, action):
     replace = os.replace
 
-    def failing(source, target):
+    def disturbed(source, target):
         if target.endswith("c.py"):
-            raise error
+            action()
         replace(source, target)
 
-    monkeypatch.setattr(os, "replace", failing)
-    with pytest.raises(raised):
+    monkeypatch.setattr(os, "replace", disturbed)
+
+
+def fill_the_disk():
+    raise OSError(28, "No space left")
+
+
+def test_a_failure_at_the_last_file_undoes_the_others(tmp_path, changes, monkeypatch):
+    before_the_last_file(monkeypatch, fill_the_disk)
+    with pytest.raises(WriteError, match="No space left; no file was changed"):
         write_changes(changes)
     assert contents(tmp_path) == {"a.py": b"old\n", "c.py": b"old\n"}
+
+
+def test_undoing_keeps_a_newer_edit_and_what_it_relies_on(tmp_path, changes, monkeypatch):
+    before_the_last_file(
+        monkeypatch, lambda: (tmp_path / "b.py").write_bytes(b"mine\n") and fill_the_disk()
+    )
+    with pytest.raises(WriteError, match=r"b\.py cannot be put back"):
+        write_changes(changes)
+    assert contents(tmp_path) == {"a.py": b"new\n", "b.py": b"mine\n", "c.py": b"old\n"}
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_waits_for_the_last_file(tmp_path, changes, monkeypatch, request, stop):
+    usual = signal.signal(stop, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(stop, usual))
+    before_the_last_file(monkeypatch, lambda: signal.raise_signal(stop))
+    with pytest.raises(KeyboardInterrupt):
+        write_changes(changes)
+    assert contents(tmp_path) == dict.fromkeys(["a.py", "b.py", "c.py"], b"new\n")
+
+
+def test_only_drafts_are_removed(tmp_path):
+    for name in ("a.py", ".xcomlint-" + "0" * 32, ".xcomlint-baseline.json"):
+        (tmp_path / name).touch()
+    remove_drafts([str(tmp_path / "a.py")])
+    assert contents(tmp_path).keys() == {"a.py", ".xcomlint-baseline.json"}
 
 
 def test_a_file_saved_meanwhile_is_not_overwritten(tmp_path, changes):

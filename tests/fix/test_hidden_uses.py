@@ -152,7 +152,7 @@ def test_a_helper_loads_for_calls_that_were_not_followed(tmp_path, helper):
                 print(pull(ti, "fetch"))
         """
     fix(project(tmp_path, {"dags/d.py": second_reader(code)}))
-    assert "load_each(ti.xcom_pull(task_ids=name))" in (tmp_path / "dags/d.py").read_text()
+    assert "load(ti.xcom_pull(task_ids=name))" in (tmp_path / "dags/d.py").read_text()
 
 
 def test_a_module_imported_by_a_computed_name_loads(tmp_path):

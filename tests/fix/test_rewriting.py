@@ -145,7 +145,7 @@ def test_a_pull_that_the_analysis_did_not_follow_is_loaded_too(tmp_path):
             print(context["ti"].xcom_pull("fetch"), context["ti"].xcom_pull("count"))
     """
     text = fixed_text(tmp_path, SIMPLE + dedent(extra))
-    assert 'print(xcom_storage.load_each(context["ti"].xcom_pull("fetch")), context[' in text
+    assert 'print(xcom_storage.load(context["ti"].xcom_pull("fetch")), context[' in text
 
 
 def test_a_pulling_helper_that_is_also_a_macro_is_loaded(tmp_path):
@@ -161,7 +161,7 @@ def test_a_pulling_helper_that_is_also_a_macro_is_loaded(tmp_path):
             count(fetch()) >> show()
     """
     text = fixed_text(tmp_path, dag_file(FETCH, COUNT, extra))
-    assert "xcom_storage.load_each(ti.xcom_pull(task_ids=name))" in text
+    assert "xcom_storage.load(ti.xcom_pull(task_ids=name))" in text
 
 
 def test_a_pull_through_an_alias_is_loaded_and_prose_is_no_reader(tmp_path):
@@ -175,20 +175,6 @@ def test_a_pull_through_an_alias_is_loaded_and_prose_is_no_reader(tmp_path):
             fetch() >> read()
     """
     assert 'len(xcom_storage.load(pull("fetch")))' in fixed_text(tmp_path, dag_file(FETCH, reader))
-
-
-@pytest.mark.parametrize(
-    ("wiring", "version", "is_mappable"),
-    [
-        ("count.expand(rows=[fetch()])", None, True),
-        ("count.expand(rows=[fetch()])", (3,), False),
-        ("count.partial(rows=fetch()).expand(n=[1, 2])", None, False),
-    ],
-)
-def test_a_result_listed_in_expand_stays_mappable(tmp_path, wiring, version, is_mappable):
-    source = SIMPLE.replace("count(fetch())", wiring).replace("(rows):", "(rows, n=1):")
-    assert fix(make_project(tmp_path, {"dags/d.py": source}), airflow_version=version).fixed
-    assert ("mappable=True" in (tmp_path / "dags/d.py").read_text()) == is_mappable
 
 
 def test_an_awaited_pull_is_loaded_after_the_await(tmp_path):

@@ -10,7 +10,7 @@ from xcomlint.engine.findings.fixing import changes_for
 from xcomlint.engine.findings.verdict import Verdict, judge
 from xcomlint.fix.changes import Changes
 from xcomlint.fix.patch import unified_patch
-from xcomlint.fix.write import WriteError, write_changes
+from xcomlint.fix.write import WriteError, remove_drafts, write_changes
 from xcomlint.report.plain import count, relative
 
 
@@ -38,29 +38,28 @@ def write_fixes(
 ) -> Fixed:
     verdicts = [judge(analysis) for analysis in analyses]
     changes = _changes(verdicts, unsafe)
-    files = [file for each in changes for file in each.files]
-    if files:
+    steps = [step for each in changes for step in each.steps]
+    remove_drafts(path for analysis in analyses for path in analysis.index.files)
+    if steps:
         try:
-            write_changes(files)
+            write_changes(steps)
         except WriteError as error:
             raise Failure(str(error)) from None
         analyses = analyse_again()
         verdicts = [judge(analysis) for analysis in analyses]
     # Only a rewrite that is tried shows every reason to decline.
-    left = _changes(verdicts, unsafe) if files else changes
+    left = _changes(verdicts, unsafe) if steps else changes
     statuses = {(each.span, each.code): each for one in left for each in one.findings}
     verdicts = [
         verdict._replace(findings=[statuses[each.span, each.code] for each in verdict.findings])
         for verdict in verdicts
     ]
-    return Fixed(analyses, verdicts, bool(files), _remarks("Fixed", changes))
+    return Fixed(analyses, verdicts, bool(steps), _remarks("Fixed", changes))
 
 
 def _changes(verdicts: Sequence[Verdict], unsafe: bool) -> list[Changes]:
     changes = [
-        changes_for(verdict.analysis, verdict.findings, unsafe=unsafe)
-        for verdict in verdicts
-        if verdict.findings
+        changes_for(verdict.analysis, verdict.findings, unsafe=unsafe) for verdict in verdicts
     ]
     for verdict in verdicts:
         for path, cause in verdict.analysis.project.failures.items():

@@ -29,6 +29,11 @@ class Action(StrEnum):
     LOAD = "load"  # pass a call's result, or parameter `name`, through the function `value`
     IMPORT = "import"  # at the top of a file or function, unless it is there
 
+    @property
+    def saves(self) -> bool:
+        """Whether it changes a producer, which is written after its readers."""
+        return self.startswith("save")
+
 
 class Edit(NamedTuple):
     target: Target

@@ -10,12 +10,25 @@ from typing import NamedTuple
 from xcomlint.fix.edits import MODULE
 from xcomlint.source.disk import Disk
 
-REVISION = 1
+REVISION = 2
 """Raise it with every change to the module's source, so that older copies are updated."""
 
 # Every release must recognise these two lines and compute the checksum in the same way.
 _STAMP = re.compile(rb"# xcomlint: revision (\d+), checksum ([0-9a-f]{16})\n")
 _ROOT = re.compile(rb'^ROOT = "([^"\n]*)"$', re.MULTILINE)
+
+# Neither the module nor its callers can change first, so for a moment it serves both kinds of call.
+# It is stamped as revision 1 then: after a kill, the next `--fix` goes on from there.
+_OLD_CALLS = b"""
+
+# An update by `xcomlint check --fix` was interrupted. Run it again.
+load_each = load_values = load
+_new_save = save
+
+
+def save(value, *, mappable=False):
+    return _new_save(value)
+"""
 
 
 class Origin(Enum):
@@ -36,17 +49,31 @@ class StorageModule(NamedTuple):
         found = _ROOT.search(_with_lf(self.data or b""))
         return found[1].decode(errors="replace") if found else None
 
+    @property
+    def is_outdated(self) -> bool:
+        return 0 < self.revision < REVISION
+
+    @property
+    def can_be_current(self) -> bool:
+        """Whether it is of our revision, or may be replaced by it."""
+        return self.revision >= REVISION or self.origin in (Origin.ABSENT, Origin.GENERATED)
+
     def provides(self, function: str) -> bool:
         if self.origin is not Origin.EDITED:
             return self.origin is not Origin.FOREIGN
         return f"def {function}(".encode() in (self.data or b"")
 
-    def updated(self, root: str) -> bytes:
+    def updated(self, root: str, *, with_old_calls: bool = False) -> bytes:
         """The file with this root, in the newer of its own revision and ours."""
         current = self.data is not None and self.revision >= REVISION
         if self.data is not None and current and self.root == root:
             return self.data
-        text = _with_lf(self.data) if self.data and current else _stamped_source()
+        if self.data and current:
+            text = _with_lf(self.data)
+        elif with_old_calls:
+            text = _stamped(_source() + _OLD_CALLS, 1)
+        else:
+            text = _stamped(_source(), REVISION)
         text = _ROOT.sub(lambda _: b'ROOT = "%b"' % root.encode(), text, count=1)
         return text.replace(b"\n", b"\r\n") if b"\r\n" in (self.data or b"") else text
 
@@ -70,9 +97,14 @@ def read_module(folder: str, disk: Disk) -> StorageModule:
     return StorageModule(path, Origin.GENERATED if unedited else Origin.EDITED, data, int(stamp[1]))
 
 
-def _stamped_source() -> bytes:
-    source = _with_lf(Path(__file__).with_name("runtime").joinpath(f"{MODULE}.py").read_bytes())
-    return b"# xcomlint: revision %d, checksum %b\n%b" % (REVISION, _checksum(source), source)
+def _source() -> bytes:
+    """A formatter is kept away, as its changes would count as the user's edits."""
+    source = Path(__file__).with_name("runtime").joinpath(f"{MODULE}.py").read_bytes()
+    return b"# fmt: off\n" + _with_lf(source)
+
+
+def _stamped(source: bytes, revision: int) -> bytes:
+    return b"# xcomlint: revision %d, checksum %b\n%b" % (revision, _checksum(source), source)
 
 
 def _checksum(source: bytes) -> bytes:

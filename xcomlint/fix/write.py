@@ -1,12 +1,18 @@
 """Writes all changed files, or none."""
 
 import os
+import re
 import shutil
+import signal
+import threading
 import uuid
-from collections.abc import Iterable
-from contextlib import ExitStack, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
+
+_DRAFT = re.compile(r"\.xcomlint-[0-9a-f]{32}")
+_STOP_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
 class FileChange(NamedTuple):
@@ -16,31 +22,81 @@ class FileChange(NamedTuple):
 
 
 class WriteError(Exception):
-    """No file was left changed."""
+    """Its message says what became of the files."""
 
 
-def write_changes(files: Iterable[FileChange]) -> None:
-    """Stage each new and old text beside its file, so that writing and undoing are renames."""
+class _Staged(NamedTuple):
+    change: FileChange
+    old: Path | None
+    new: Path
+
+
+def write_changes(steps: Iterable[FileChange]) -> None:
+    """Stage each new and old text beside its file, so that writing and undoing are renames.
+
+    The steps are taken in order, so a process that is killed leaves only the first ones.
+    """
     # Resolved, so a symbolic link stays one.
-    changes = dict.fromkeys(file._replace(path=os.path.realpath(file.path)) for file in files)
-    path = ""
-    try:
-        with ExitStack() as cleanup, ExitStack() as undo:
-            staged = []
-            for path, before, after in changes:
+    changes = dict.fromkeys(step._replace(path=os.path.realpath(step.path)) for step in steps)
+    staged: list[_Staged] = []
+    done: list[_Staged] = []
+    with _signals_delayed(), ExitStack() as cleanup:
+        try:
+            for change in changes:
+                path, before, after = change
                 old = None if before is None else _stage(path, before, cleanup)
-                staged.append((path, before, old, _stage(path, after, cleanup)))
-            for path, before, old, new in staged:
-                _check_replaceable(path, before)
-                os.replace(new, path)
-                if old is None:
-                    undo.callback(os.unlink, path)
-                else:
-                    undo.callback(os.replace, old, path)
-            undo.pop_all()
-    except OSError as error:
-        cause = error.strerror or error
-        raise WriteError(f"cannot write {path}: {cause}; no file was changed") from error
+                staged.append(_Staged(change, old, _stage(path, after, cleanup)))
+            for each in staged:
+                path = each.change.path
+                _check_replaceable(path, each.change.before)
+                os.replace(each.new, path)
+                done.append(each)
+        except OSError as error:
+            cause = error.strerror or error
+            raise WriteError(f"cannot write {path}: {cause}; {_undo(done)}") from error
+
+
+def remove_drafts(paths: Iterable[str]) -> None:
+    """Delete what a killed process staged beside these files."""
+    for folder in {os.path.dirname(os.path.realpath(path)) for path in paths}:
+        with suppress(OSError):
+            for name in filter(_DRAFT.fullmatch, os.listdir(folder)):
+                os.unlink(os.path.join(folder, name))
+
+
+@contextmanager
+def _signals_delayed() -> Iterator[None]:
+    """Ctrl-C and the like take effect when the block has ended."""
+    caught: list[int] = []
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    handlers = {
+        each: signal.signal(each, lambda number, _: caught.append(number))
+        for each in (_STOP_SIGNALS if in_main_thread else ())
+    }
+    try:
+        yield
+    finally:
+        for each, handler in handlers.items():
+            signal.signal(each, handler)
+        for number in caught:
+            signal.raise_signal(number)
+
+
+def _undo(done: list[_Staged]) -> str:
+    """Stops at a file that someone has saved since, as that may rely on the steps before it."""
+    for (path, _, after), old, _ in reversed(done):
+        try:
+            _check_replaceable(path, after)
+            if old is None:
+                os.unlink(path)
+            else:
+                os.replace(old, path)
+        except OSError as error:
+            return (
+                f"{path} cannot be put back: {error.strerror or error}. "
+                "The files written up to it stay, and work; run the command again to finish"
+            )
+    return "no file was changed"
 
 
 def _check_replaceable(path: str, before: bytes | None) -> None:

@@ -29,7 +29,7 @@ def changes_for(analysis: Analysis, findings: Sequence[Finding], *, unsafe: bool
     from xcomlint.fix.changes import build_changes
 
     project = _project(analysis)
-    plan = plan_fixes(findings, analysis.whole_flow(), project)
+    plan = plan_fixes(findings, analysis.whole_flow() if findings else analysis.flow, project)
     return build_changes(plan, project, storage_root=analysis.config.storage_root, unsafe=unsafe)
 
 

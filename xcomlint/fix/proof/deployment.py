@@ -31,6 +31,12 @@ class Deployment:
         if module.origin is Origin.FOREIGN:
             reason = f"the name `{MODULE}` is taken by another module"
             raise DeclinedError(reason, Span(module.path, 1, 1, 1, 1))
+        if not module.can_be_current:
+            reason = (
+                f"your edited `{MODULE}` is of an older revision; delete it, "
+                "let `--fix` write the new one, and make your edits again"
+            )
+            raise DeclinedError(reason, Span(module.path, 1, 1, 1, 1))
         return module
 
     def import_for(self, source: Source, node: Node, folders: set[str]) -> Edit:

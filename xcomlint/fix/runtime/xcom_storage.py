@@ -1,26 +1,33 @@
-"""Keeps bulk data out of Airflow's database: tasks push a path, and the data goes to storage.
+"""Keeps bulk data out of Airflow's database: it goes to storage, and tasks push a reference.
 
-Written by `xcomlint check --fix`. Deploy it with the DAGs, at the top of their folder.
+Written by `xcomlint check --fix`. Deploy it with the DAGs.
 Files are never deleted, because a cleared task reads them again: set a lifecycle rule on the root.
 """
 
 from __future__ import annotations
 
+import copy
 import io
 import json
-import logging
+import os
 import re
 import sys
+import traceback
 import uuid
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextvars import ContextVar
+from decimal import Decimal
 from importlib import import_module
 from typing import Any, TypeVar, cast
 
-# Airflow's `[xcom_storage] root` (AIRFLOW__XCOM_STORAGE__ROOT) overrides this.
+# The environment variable AIRFLOW__XCOM_STORAGE__ROOT overrides this. Tests never write here.
 ROOT = ""
 
+_SMALL_BYTES = 512  # a smaller value stays in XCom
 _PREFIX = "xcom-storage:"
-_PATH = re.compile(r"(\w[\w.-]{0,99}/){3}[0-9a-f]{32}\.(json|parquet|bin)", re.ASCII)
+_PATH = re.compile(_PREFIX + r"((?:\w[\w.-]{0,99}/){3}[0-9a-f]{32}\.(json|parquet|bin))", re.ASCII)
+_NOT_A_NUMBER = re.compile(rb"(^|[ \[])(NaN|-?Infinity)($|[,\]}])")
+_in_plain_call = ContextVar("in_plain_call", default=False)
 
 T = TypeVar("T")
 
@@ -29,113 +36,217 @@ class StorageError(Exception):
     """Has a type of its own so that a task's `except OSError` does not swallow it."""
 
 
-def save(value: T, *, mappable: bool = False) -> T:
-    """Store the value and return its path. Outside a running task, return the value.
+def save(value: T) -> T:
+    """Store the value and return a reference. A small one, or any outside a task, is returned."""
+    return cast(T, _save(_listed(value)) if _is_saving() else value)
 
-    `mappable` puts the path in a dict: in `.expand(k=[x, y])`, Airflow 2 refuses a string as x.
-    """
-    ti = None if value is None else _running_task()
-    if ti is None:
-        return value
-    if _is_airflow_2() and _conf().getboolean("core", "enable_xcom_pickling"):
-        # JSON would hand readers other types than pickle does.
-        logging.getLogger(__name__).warning("XCom pickling is on: the value stays in XCom")
-        return value
-    extension, data = _encode(value)
+
+def save_each(items: T) -> T:
+    """Store each item by itself, so that an instance of a mapped task loads only its own."""
+    if not _is_saving():
+        return items
+    return cast(T, _each(_listed(items), lambda item: _save(item, isinstance(items, tuple))))
+
+
+def save_values(outputs: T) -> T:
+    """Store each value of a `multiple_outputs` dict by itself."""
+    return save_each(outputs) if isinstance(outputs, dict) else outputs
+
+
+def unsaved(function: Callable[..., T]) -> Callable[..., T]:
+    """A task's function for a plain call, in which it stores nothing and returns its value."""
+
+    def call(*args: Any, **kwargs: Any) -> T:
+        token = _in_plain_call.set(True)
+        try:
+            return function(*args, **kwargs)
+        finally:
+            _in_plain_call.reset(token)
+
+    return call
+
+
+def load(value: T, keys: Collection[object] | None = None) -> T:
+    """Replace each reference in the value by its data. In a dict, `keys` limits the search."""
+    given: Any = value
+    if _is_reference(given):
+        return cast(T, _read(given, keys))
+    first = given[0] if type(given) in (list, tuple) and given else None
+    if type(first) is dict and _PREFIX in first and "boxed" in first:  # see `_save`
+        item = _read(first)[0]
+        return cast(T, item if type(given) is tuple else _decode(_encode([item]))[0])
+    if _is_lazy(given):
+        return cast(T, _loading_lazily(given))
+    return cast(T, _each(given, _load_entry if type(given) is dict else load, keys))
+
+
+def _load_entry(item: Any) -> Any:
+    loaded = load(item)
+    was_not_boxed = type(item) is str and type(loaded) is tuple  # saved by revision 1
+    return _decode(_encode([loaded]))[0] if was_not_boxed else loaded
+
+
+def _is_saving() -> bool:
+    callers = {frame.f_globals.get("__name__") for frame, _ in traceback.walk_stack(None)}
+    in_test = "_pytest.runner" in callers or "unittest.case" in callers
+    if in_test and not os.getenv("AIRFLOW__XCOM_STORAGE__ROOT"):
+        return False
+    if _in_plain_call.get() or "airflow" not in sys.modules or _running_task() is None:
+        return False
+    # Another XCom backend has storage of its own, and may give readers other types.
+    return bool(_conf().get("core", "xcom_backend").endswith(".BaseXCom"))
+
+
+def _save(value: Any, in_tuple: bool = False) -> Any:
+    pickling = _is_airflow_2() and _conf().getboolean("core", "enable_xcom_pickling")
+    if type(value) is bytes:
+        return value if pickling and len(value) < _SMALL_BYTES else _write("bin", value)
+    # Airflow 2 makes lists of the tuples in a list or dict. So that the reader learns whether it
+    # would have, the reference to a tuple travels boxed in a tuple.
+    boxed = _is_airflow_2() and not pickling and (in_tuple or isinstance(value, tuple))
+    try:
+        if pickling and not _is_plain(value, set()):
+            return value
+        kept = _with_frames_stored(value) if "pandas" in sys.modules else value
+        data = _encode((kept,) if boxed else kept)
+    except (TypeError, ValueError, AttributeError, RuntimeError):
+        return value  # XCom refuses it too, with its usual error
+    # Airflow 3 refuses NaN. A task must not fail on it only when there are few rows.
+    if len(data) < _SMALL_BYTES and (_is_airflow_2() or not _NOT_A_NUMBER.search(data)):
+        return kept
+    return ({**_write("json", data), "boxed": True},) if boxed else _write("json", data)
+
+
+def _with_frames_stored(value: Any) -> Any:
+    if type(value) is not sys.modules["pandas"].DataFrame:
+        return _each(value, _with_frames_stored)
+    table, buffer = import_module("pyarrow").Table.from_pandas(value), io.BytesIO()
+    import_module("pyarrow.parquet").write_table(table, buffer)
+    return _write("parquet", buffer.getvalue())
+
+
+def _is_plain(value: Any, seen: set[int]) -> bool:
+    """Whether JSON gives back just what pickle would."""
+    if type(value) not in (list, dict):
+        return type(value) in (str, int, float, bool, type(None))
+    if id(value) in seen or (type(value) is dict and any(type(key) is not str for key in value)):
+        return False
+    seen.add(id(value))
+    return all(_is_plain(item, seen) for item in (value.values() if type(value) is dict else value))
+
+
+def _write(extension: str, data: bytes) -> dict[str, Any]:
+    ti = _running_task()
     folders = (ti.dag_id, ti.run_id, ti.task_id)
     safe = (re.sub(r"^[.-]|[^A-Za-z0-9_.-]", "_", name)[:100] for name in folders)
     path = f"{'/'.join(safe)}/{uuid.uuid4().hex}.{extension}"
     try:
-        file = _file(path)
+        file = _root() / path
         if file.protocol == "file":  # on S3, mkdir would create a misspelt bucket
             file.parent.mkdir(parents=True, exist_ok=True)
         with file.open("wb") as stream:
             stream.write(data)
     except Exception as error:
         raise StorageError(f"cannot write {path}: {error!r}") from error
-    return cast(T, {_PREFIX: _PREFIX + path} if mappable else _PREFIX + path)
+    # `n` shows the reader what the database does to JSON: Postgres's jsonb sorts keys, which puts
+    # `n` first, and makes an int of 1e16. `_decode` then does the same to the file.
+    return {_PREFIX: _PREFIX + path, "n": 1e16}
 
 
-def load(value: T) -> T:
-    """Return what `save` stored under this path. Any other value passes through."""
-    path = _path_in(value)
-    if path is None:
-        return value
-    if not _PATH.fullmatch(path):  # so XCom content cannot point outside the root
-        raise StorageError(f"not a path made by save(): {path[:400]!r}")
+def _is_reference(value: Any) -> bool:
+    if type(value) is str:  # as revision 1 pushed it
+        return _PATH.fullmatch(value) is not None
+    return type(value) is dict and _PREFIX in value
+
+
+def _read(reference: Any, keys: Collection[object] | None = None) -> Any:
+    fields = reference if type(reference) is dict else {_PREFIX: reference}
+    found = _PATH.fullmatch(str(fields[_PREFIX]))
+    if found is None:  # so XCom content cannot point outside the root
+        raise StorageError(f"not a path made by save(): {fields[_PREFIX]!r:.400}")
     try:
-        with _file(path).open("rb") as stream:
+        with (_root() / found[1]).open("rb") as stream:
             data = stream.read()
     except Exception as error:
-        raise StorageError(f"cannot read {path}: {error!r}") from error
-    return cast(T, _decode(path.rpartition(".")[2], data))
-
-
-def load_each(values: T) -> T:
-    """Load the results of several tasks, or the bare result that Airflow gives for just one."""
-    if isinstance(values, (str, bytes)) or not isinstance(values, Sequence):
-        return load(values)
-    items = list(values)
-    return cast(T, [load(item) for item in items] if _any_path(items) else values)
-
-
-def load_values(outputs: T) -> T:
-    """Load the stored values in the result of a `multiple_outputs` task."""
-    if not isinstance(outputs, Mapping) or not _any_path(outputs.values()):
-        return outputs
-    loaded = {key: load(value) for key, value in outputs.items()}
-    for key, value in loaded.items():
-        if isinstance(value, tuple):  # inside a dict, Airflow 2 hands it over as a list
-            loaded[key] = _decode(*_encode([value]))[0]
-    return cast(T, loaded)
-
-
-def _path_in(value: object) -> str | None:
-    text = value.get(_PREFIX) if isinstance(value, dict) else value
-    return text[len(_PREFIX) :] if isinstance(text, str) and text.startswith(_PREFIX) else None
-
-
-def _any_path(values: Iterable[object]) -> bool:
-    return any(_path_in(value) is not None for value in values)
-
-
-def _encode(value: object) -> tuple[str, bytes]:
-    """Use Airflow's own formats, so that readers get exactly what XCom would give them."""
-    if isinstance(value, bytes):
-        return "bin", value
-    if "pandas" in sys.modules and type(value) is sys.modules["pandas"].DataFrame:
-        table, buffer = import_module("pyarrow").Table.from_pandas(value), io.BytesIO()
-        import_module("pyarrow.parquet").write_table(table, buffer)
-        return "parquet", buffer.getvalue()
-    if _is_airflow_2():
-        if isinstance(value, Sequence) and type(value).__module__.startswith("airflow."):
-            value = list(value)  # a lazy pull that is passed on, which XCom also reads out
-        encoder = import_module("airflow.utils.json").XComEncoder
-        return "json", json.dumps(value, cls=encoder).encode()
-    return "json", json.dumps(_serde().serialize(value)).encode()
-
-
-def _decode(extension: str, data: bytes) -> Any:
-    if extension == "bin":
+        raise StorageError(f"cannot read {found[1]}: {error!r}") from error
+    if found[2] == "bin":
         return data
-    if extension == "parquet":
+    if found[2] == "parquet":
         return import_module("pyarrow.parquet").read_table(io.BytesIO(data)).to_pandas()
+    value = _decode(data, next(iter(fields)) == "n", type(fields.get("n")) is int)
+    return load(value, keys) if _PREFIX.encode() in data else value
+
+
+def _encode(value: object) -> bytes:
+    """Uses Airflow's own codec, so that readers get the types that XCom would give them."""
+    if _is_airflow_2():
+        return json.dumps(value, cls=import_module("airflow.utils.json").XComEncoder).encode()
+    return json.dumps(_part("sdk.serde", "serialization.serde").serialize(value)).encode()
+
+
+def _decode(data: bytes, sorts_keys: bool = False, makes_ints: bool = False) -> Any:
+    def in_order(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        return dict(sorted(pairs, key=lambda pair: (len(pair[0].encode()), pair[0])))
+
+    def number(text: str) -> float:
+        return int(Decimal(text)) if "e+" in text else float(text) + 0.0  # no negative zero
+
     if _is_airflow_2():
         return json.loads(data, cls=import_module("airflow.utils.json").XComDecoder)
-    return _serde().deserialize(json.loads(data))
+    order, parse = in_order if sorts_keys else None, number if makes_ints else None
+    plain = json.loads(data, object_pairs_hook=order, parse_float=parse)
+    return _part("sdk.serde", "serialization.serde").deserialize(plain)
 
 
-def _file(path: str) -> Any:
+def _each(value: Any, change: Callable[[Any], Any], keys: Collection[object] | None = None) -> Any:
+    """A list, tuple or dict with its items changed; the very same object if none is."""
+    kind = type(value)  # `isinstance` would set off the lazy proxies in a task's context
+    if not issubclass(kind, (list, tuple, dict)) or _is_reference(value):
+        return value
+    places = value.items() if issubclass(kind, dict) else enumerate(value)
+    if keys is not None and issubclass(kind, dict):
+        places = [(key, value[key]) for key in keys if key in value]
+    changed = [(place, new) for place, item in places if (new := change(item)) is not item]
+    if not changed:
+        return value
+    result = list(value) if issubclass(kind, tuple) else copy.copy(value)
+    for place, new in changed:
+        result[place] = new
+    return getattr(kind, "_make", tuple)(result) if issubclass(kind, tuple) else result
+
+
+def _is_lazy(value: object) -> bool:
+    """Whether it is a mapped task's results, which Airflow fetches one at a time."""
+    return issubclass(type(value), Sequence) and type(value).__module__.startswith("airflow.")
+
+
+def _listed(value: Any) -> Any:
+    return list(value) if _is_lazy(value) and _is_airflow_2() else value  # as its XCom does
+
+
+def _loading_lazily(values: Any) -> Any:
+    """An object of the same class, which loads an item when it is asked for."""
+    members = {
+        "__module__": type(values).__module__,
+        "__getattr__": lambda _, name: getattr(values, name),
+        "__getitem__": lambda _, index: load(values[index]),
+        "__iter__": lambda _: map(load, values),
+        "__reversed__": lambda _: map(load, reversed(values)),
+        "__reduce__": lambda self: (list, (list(self),)),
+    }
+    return object.__new__(type(type(values).__name__, (type(values),), members))
+
+
+def _root() -> Any:
     root = _conf().get("xcom_storage", "root", fallback="") or ROOT
     if "://" not in root:
-        raise ValueError(f"the storage root must be a URL such as s3://bucket/xcom: {root!r}")
-    return _first("airflow.sdk", "airflow.io.path").ObjectStoragePath(root) / path
+        raise ValueError("the storage root must be a URL such as s3://conn_id@bucket/xcom")
+    return _part("sdk", "io.path").ObjectStoragePath(root)
 
 
 def _running_task() -> Any:
-    get_context = _first("airflow.sdk", "airflow.operators.python").get_current_context
     try:
-        return get_context()["ti"]
+        return _part("sdk", "operators.python").get_current_context()["ti"]
     except (import_module("airflow.exceptions").AirflowException, RuntimeError):
         return None
 
@@ -145,16 +256,12 @@ def _is_airflow_2() -> bool:
 
 
 def _conf() -> Any:
-    return _first("airflow.sdk.configuration", "airflow.configuration").conf
+    return _part("sdk.configuration", "configuration").conf
 
 
-def _serde() -> Any:
-    return _first("airflow.sdk.serde", "airflow.serialization.serde")
-
-
-def _first(newer: str, older: str) -> Any:
+def _part(newer: str, older: str) -> Any:
     """Import a part of Airflow that has moved between releases."""
     try:
-        return import_module(newer)
+        return import_module(f"airflow.{newer}")
     except ModuleNotFoundError:
-        return import_module(older)
+        return import_module(f"airflow.{older}")

@@ -45,7 +45,7 @@ from xcomlint.model.dag import PullVia
 from xcomlint.model.finding import Finding
 from xcomlint.model.index import PullUse
 from xcomlint.model.links import Link
-from xcomlint.model.names import RETURN_KEY, is_known
+from xcomlint.model.names import is_known
 from xcomlint.model.span import Note
 from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.pulls.reporting import Fault, pull_findings, pulls
@@ -78,13 +78,7 @@ def _describe(use: PullUse) -> Fault:
 
 
 def _remedy(link: Link) -> str:
-    pull, producer = link.pull, link.producer
-    if pull.many or (producer.mapped and pull.via is not PullVia.EXPAND and not pull.map_indexes):
-        load = "xcom_storage.load_each"
-    elif producer.multiple_outputs and pull.key == RETURN_KEY:
-        load = "xcom_storage.load_values"
-    else:
-        load = "xcom_storage.load"
+    pull, load = link.pull, "xcom_storage.load"
     if pull.via is PullVia.CALL:
         return f"wrap the pull in `{load}(...)`"
     if pull.via is PullVia.ARGUMENT and pull.parameter and not (pull.nested or pull.transformed):
