@@ -1,6 +1,8 @@
 import gc
+import json
 import os
 import random
+import shutil
 import sys
 from pathlib import Path
 
@@ -9,6 +11,7 @@ import pytest
 from tests.engine.workspace import READER, clean_dag, dag_calling, heavy_dag, miswired_dag
 from xcomlint import __main__ as entry
 from xcomlint.engine import workers
+from xcomlint.engine.cache.store import Store
 
 CACHE = Path(".xcomlint_cache")
 LIGHT_READER = "def read():\n    return 1\n"
@@ -151,3 +154,17 @@ def test_a_link_that_now_leads_elsewhere_is_checked_again(workspace, tmp_path):
         link.unlink(missing_ok=True)
         link.symlink_to(target)
         assert workspace.execute("xcomlint", "check", str(link / "dags")).status == status
+
+
+def test_a_cache_that_came_with_the_checkout_is_not_trusted(workspace, main, tmp_path):
+    workspace.write({"dags/a.py": heavy_dag()})
+    assert main()[0] == 1
+    store = Store(str(workspace.root))
+    (entry,) = CACHE.glob("run-*")
+    command, answers, _ = json.loads(store.read(entry.name))
+    store.write(entry.name, json.dumps([command, answers, ["forged", "", 0]]).encode())
+    assert main()[:2] == (0, "forged")  # the forgery works where it was made
+
+    CACHE.rename(tmp_path / "committed")
+    shutil.copytree(tmp_path / "committed", CACHE)
+    assert main()[0] == 1

@@ -196,3 +196,32 @@ def test_discovery_ignores_what_git_ignores(workspace):
         assert set(map(Path, discover(str(workspace.root), RecordingDisk()).python)) == by_git, (
             ignores
         )
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"airflow.cfg": "[core]\ndag_ignore_file_syntax = glob\n"},
+        {"compose.yaml": "a:\n  environment:\n  - AIRFLOW__CORE__DAG_IGNORE_FILE_SYNTAX=glob\n"},
+        {
+            "airflow.cfg": "[core]\ndag_ignore_file_syntax = regexp\n",
+            "Dockerfile": "ENV AIRFLOW__CORE__DAG_IGNORE_FILE_SYNTAX=glob\n",
+        },
+    ],
+)
+def test_airflowignore_has_the_syntax_that_the_project_sets(workspace, settings):
+    workspace.write(dict.fromkeys(["dags/latest_sales.py", "dags/test_a.py"], heavy_dag()))
+    workspace.write({"dags/.airflowignore": "test_*", "requirements.txt": "apache-airflow==2.9"})
+    assert paths(workspace) == []
+    workspace.write(settings)
+    assert paths(workspace) == ["dags/latest_sales.py"]
+
+
+def test_a_tracked_file_is_checked_though_gitignore_names_its_folder(workspace):
+    workspace.write(dict.fromkeys(["demo/dags/a.py", "demo/dags/b.py"], heavy_dag()))
+    workspace.write({".gitignore": "dags\n"})
+    subprocess.run(["git", "init", "-q"], check=True)
+    assert workspace.execute("xcomlint", "check").status == 0
+    subprocess.run(["git", "add", "-f", "demo/dags/a.py"], check=True)
+    assert paths(workspace) == ["demo/dags/a.py"]
+    assert workspace.execute("xcomlint", "check").status == 1

@@ -19,7 +19,8 @@ def two_faults(workspace):
 
 def test_a_clean_project_exits_0(workspace):
     workspace.write({"a.py": clean_dag()})
-    assert workspace.check() == (0, "No findings in 1 DAG.\n", "")
+    version = "Airflow version: unknown (set `airflow-version`).\n"
+    assert workspace.check() == (0, "No findings in 1 DAG.\n" + version, "")
     assert workspace.check("--format", "json") == (0, "[]\n", "No findings in 1 DAG.\n")
 
 

@@ -4,6 +4,7 @@ import importlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from xcomlint.cli.check_version import version_lines
 from xcomlint.engine.findings.verdict import Verdict
 from xcomlint.fix.advice import BACKEND_ADVICE, BACKEND_NOTE
 from xcomlint.model.finding import Finding
@@ -70,4 +71,5 @@ def _closing_lines(
     dags = [dag for verdict in verdicts for dag in verdict.analysis.dags]
     has_root = all(verdict.analysis.config.storage_root for verdict in verdicts)
     found, *partial = summary.verdict(findings, dags, sum(each.excused for each in verdicts))
-    return [*lines, found, *summary.fixable(findings, has_root), *partial]
+    versions = version_lines([verdict.analysis for verdict in verdicts])
+    return [*lines, found, *versions, *summary.fixable(findings, has_root), *partial]

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from xcomlint.config import Config, ConfigError
 from xcomlint.engine.cache.fact_cache import FactCache
 from xcomlint.engine.cache.recording import RecordingDisk
+from xcomlint.engine.discovery.airflowignore import AirflowIgnores
 from xcomlint.engine.discovery.discover import discover
-from xcomlint.engine.discovery.patterns import Patterns, is_ignored, read_airflowignore
-from xcomlint.engine.discovery.pins import Pins
+from xcomlint.engine.discovery.patterns import Patterns
+from xcomlint.engine.discovery.pins import Pin, Pins
 from xcomlint.engine.index import Index
 from xcomlint.engine.workers import InternalFailure, Worker
 from xcomlint.model.facts import FileFacts
@@ -53,7 +54,7 @@ class Project:
         self._discovered = {*self.tree.python, *self.tree.settings, *self.tree.folders}
         self._pins = Pins(config.root, disk)
         self._excluded = Patterns(config.root, config.exclude)
-        self._airflowignores: dict[str, tuple[Patterns, ...]] = {}
+        self._ignores = AirflowIgnores(config.root, disk, self.tree.settings, self.airflow_version)
         self._facts: dict[str, FileFacts] = {}
         self._used: dict[str, set[Span]] = defaultdict(set)
         self._telling: dict[frozenset[str], list[str]] = {}
@@ -79,7 +80,13 @@ class Project:
         )
 
     def airflow_version(self, path: str) -> tuple[int, ...] | None:
-        return self.config.airflow_version or self._pins.version_for(os.path.dirname(path))
+        if self.config.airflow_version:
+            return self.config.airflow_version
+        pin = self.pin_for(path)
+        return pin.version if pin else None
+
+    def pin_for(self, path: str) -> Pin | None:
+        return self._pins.pin_for(os.path.dirname(path))
 
     def owns(self, path: str) -> bool:
         """Whether the path is this project's, and not that of a project inside it."""
@@ -90,7 +97,7 @@ class Project:
         return inside and bool(self._excluded.verdict(path))
 
     def airflow_ignores(self, path: str) -> bool:
-        return is_ignored(self._airflowignores_for(os.path.dirname(path)), path)
+        return self._ignores.ignores(path)
 
     def facts_of(self, paths: Iterable[str]) -> dict[str, FileFacts]:
         """The facts of entry and settings files, less those that end in `failures`."""
@@ -174,17 +181,3 @@ class Project:
                 load_catalog(self.config.catalog)
             except CatalogError as error:
                 raise ConfigError(str(error)) from None
-
-    def _airflowignores_for(self, folder: str) -> tuple[Patterns, ...]:
-        if folder not in self._airflowignores:
-            parent = os.path.dirname(folder)
-            levels = (
-                () if folder in (self.config.root, parent) else self._airflowignores_for(parent)
-            )
-            if ".airflowignore" in self.disk.children(folder):
-                path = os.path.join(folder, ".airflowignore")
-                version = self.airflow_version(path)
-                major = version[0] if version else None
-                levels = (read_airflowignore(folder, self.disk.bytes_of(path), major), *levels)
-            self._airflowignores[folder] = levels
-        return self._airflowignores[folder]

@@ -20,6 +20,8 @@ class Problem(NamedTuple):
     kind: ProblemKind
     span: Span
     cause: str
+    python: str | None = None  # the version that refused its syntax
+    newer_python: str | None = None  # one that has the syntax which the file seems to use
 
 
 class MisuseKind(StrEnum):

@@ -4,6 +4,8 @@ A name is a plain string in which each `HOLE` stands for any text, so `f"load_{u
 `"load_" + HOLE`, and a name about which nothing is known is `HOLE` alone.
 """
 
+from xcomlint.model.masking import masked
+
 HOLE = "\ufffc"
 RETURN_KEY = "return_value"
 
@@ -13,7 +15,7 @@ def is_known(name: str) -> bool:
 
 
 def display(name: str) -> str:
-    return name.replace(HOLE, "*")
+    return masked(name).replace(HOLE, "*")
 
 
 def may_match(first: str, second: str) -> bool:

@@ -10,7 +10,7 @@ from xcomlint.model.span import Note
 from xcomlint.report.excerpt import excerpt_of
 from xcomlint.report.page import Page
 from xcomlint.report.plain import line_place, place, printable
-from xcomlint.source.text import decode_lines
+from xcomlint.source.text import shown_lines
 
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow"}
 _FRAME = "blue"
@@ -68,7 +68,7 @@ class _Writer:
 
     def _source(self, path: str) -> list[str]:
         if path not in self._sources:
-            self._sources[path] = decode_lines(self._page.read(path), path)
+            self._sources[path] = shown_lines(self._page.read(path), path)
         return self._sources[path]
 
     def _paint(self, text: str, colour: str | None = None) -> str:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from xcomlint.model.facts import Flow
 from xcomlint.model.finding import Finding
-from xcomlint.model.span import Span
+from xcomlint.model.masking import masked
+from xcomlint.model.span import Note, Span
 from xcomlint.rules import checks
 from xcomlint.rules.project import ProjectModel
 
@@ -46,4 +47,17 @@ def run_rules(flow: Flow, *, object_storage: bool = False) -> list[Finding]:
             if first := found.get(site):
                 finding = first._replace(uses=first.uses + finding.uses)
             found[site] = finding
-    return [found[site] for site in sorted(found)]
+    return [_without_secrets(found[site]) for site in sorted(found)]
+
+
+def _without_secrets(finding: Finding) -> Finding:
+    def notes(places: tuple[Note, ...]) -> tuple[Note, ...]:
+        return tuple(Note(each.span, masked(each.text)) for each in places)
+
+    return finding._replace(
+        message=masked(finding.message),
+        suggestion=masked(finding.suggestion),
+        notes=tuple(map(masked, finding.notes)),
+        trail=notes(finding.trail),
+        related=notes(finding.related),
+    )

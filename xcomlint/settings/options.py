@@ -1,11 +1,13 @@
-"""The Airflow options that rules look at, and the ways their names and values are spelled."""
+"""The Airflow options that matter to us, and the ways their names and values are spelled."""
 
 import re
 
 from xcomlint.model.facts import Setting
 from xcomlint.model.span import Span
 
+IGNORE_SYNTAX = "dag_ignore_file_syntax"
 SECTIONS = {
+    IGNORE_SYNTAX: "core",
     "xcom_backend": "core",
     "enable_xcom_pickling": "core",
     "xcom_objectstorage_threshold": "common.io",
@@ -13,6 +15,7 @@ SECTIONS = {
     "xcom_objectstorage_compression": "common.io",
 }
 OPTION = "|".join(SECTIONS)
+MENTION = re.compile(OPTION, re.IGNORECASE)
 
 # AIRFLOW__CORE__X, core.x (MWAA), core-x (Cloud Composer), config.core.x (`helm --set`)
 _NAME = re.compile(rf"(?:airflow__([\w.]+)__|(?:config\.)?(core|common\.io)[.-])({OPTION})")

@@ -2,18 +2,19 @@
 
 import os
 import re
+from collections.abc import Iterator
 
-from xcomlint.model.facts import FileFacts, Problem, ProblemKind
+from xcomlint.model.facts import FileFacts, Problem, ProblemKind, Setting
 from xcomlint.model.span import Span
-from xcomlint.settings.doubts import read_doubts
 from xcomlint.settings.ini import read_ini
 from xcomlint.settings.names import Syntax, syntax_of
-from xcomlint.settings.options import OPTION
+from xcomlint.settings.options import IGNORE_SYNTAX, SECTIONS
 from xcomlint.settings.shell import read_shell
+from xcomlint.settings.unreadable import unreadable_settings
 from xcomlint.source.disk import Disk, TooLargeError
 from xcomlint.source.text import decode_lines
 
-_WORTH_READING = re.compile(OPTION.encode())
+_WORTH_READING = re.compile("|".join(SECTIONS.keys() - {IGNORE_SYNTAX}).encode())
 _EXAMPLE = re.compile(r"example|sample|template|\.dist$", re.IGNORECASE)
 
 
@@ -34,15 +35,22 @@ def read_settings(path: str, disk: Disk) -> FileFacts:
     if b"xcom_" not in lowered or not _WORTH_READING.search(lowered):  # `in` is far quicker
         return facts
     lines = decode_lines(data, path)
-    if syntax is Syntax.YAML:
-        from xcomlint.settings.yaml_files import read_yaml, yaml_problem  # slow to import
+    settings = [each for each in settings_in(path, lines) if each.option != IGNORE_SYNTAX]
+    if syntax is Syntax.YAML and not settings:
+        from xcomlint.settings.yaml_files import yaml_problem
 
-        settings = list(read_yaml(path, lines))
-        if not settings and (invalid := yaml_problem(path, lines)):
+        if invalid := yaml_problem(path, lines):
             facts = facts._replace(problems=(invalid,))
-    else:
-        settings = list((read_ini if syntax is Syntax.INI else read_shell)(path, lines))
     if _EXAMPLE.search(os.path.basename(path)):  # its blanks are there to be filled in
         settings = [each._replace(value=each.value or None) for each in settings]
-    settings += list(read_doubts(path, lines, settings))
+    settings += list(unreadable_settings(path, lines, settings))
     return facts._replace(settings=tuple(sorted(settings, key=lambda each: each.span)))
+
+
+def settings_in(path: str, lines: list[str]) -> Iterator[Setting]:
+    syntax = syntax_of(path)
+    if syntax is Syntax.YAML:
+        from xcomlint.settings.yaml_files import read_yaml  # slow to import
+
+        return read_yaml(path, lines)
+    return (read_ini if syntax is Syntax.INI else read_shell)(path, lines)

@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 
 from xcomlint.model.facts import Setting
-from xcomlint.settings.options import OPTION, line_span, named_setting
+from xcomlint.settings.options import MENTION, line_span, named_setting
 
 _WORD = re.compile(r"""(?:"(?:\\.|[^"\\])*+"|'[^']*+'|[^\s"';&|\\]|\\.)++""")
 _ASSIGNMENT = re.compile(r"(?:export |-e|--env=|--set=)?([\w.-]+)=(.*)")
-_MENTION = re.compile(OPTION, re.IGNORECASE)
 # These set nothing, unless their output goes into a file.
 _TALK = re.compile(r"\b(?:echo|printf|grep|sed|ARG|LABEL)\s[^;&|]*$")
 _WRITES = re.compile(r">\s*[^\s&]|\|\s*(?:sudo\s+)?tee\b")
@@ -16,7 +15,7 @@ _WRITES = re.compile(r">\s*[^\s&]|\|\s*(?:sudo\s+)?tee\b")
 
 def read_shell(path: str, lines: list[str]) -> Iterator[Setting]:
     for index, line in enumerate(lines):
-        if not _MENTION.search(line):
+        if not MENTION.search(line):
             continue
         for name, value, start, end in _assignments(line):
             found = named_setting(name, value, line_span(path, index, start, end))

@@ -8,12 +8,12 @@ from xcomlint.model.facts import Problem, ProblemKind, Setting
 from xcomlint.model.span import Span
 from xcomlint.settings.ini import read_ini
 from xcomlint.settings.names import Syntax, syntax_of
-from xcomlint.settings.options import SECTIONS, line_span, named_setting, setting
+from xcomlint.settings.options import MENTION, SECTIONS, line_span, named_setting, setting
 from xcomlint.settings.shell import read_shell
 
 
 def yaml_problem(path: str, lines: list[str]) -> Problem | None:
-    """Why the file is not YAML. The span is empty, so that no line of it is shown."""
+    """Where the file is not YAML. The parser's words and the line stay out: both may be secret."""
     text = "\n".join(lines)
     try:
         list(yaml.parse(text, Loader=yaml.SafeLoader))
@@ -22,9 +22,8 @@ def yaml_problem(path: str, lines: list[str]) -> Problem | None:
             return None
         mark = getattr(error, "problem_mark", None)
         line, column = (mark.line, mark.column) if mark else (0, 0)
-        cause = getattr(error, "problem", None) or "it holds a control character"
         span = line_span(path, line, column, column)
-        return Problem(ProblemKind.UNPARSABLE, span, f"it is not valid YAML: {cause}")
+        return Problem(ProblemKind.UNPARSABLE, span, "it is not valid YAML at this place")
     return None
 
 
@@ -45,7 +44,7 @@ def read_yaml(path: str, lines: list[str]) -> Iterator[Setting]:
             pending += [(_text(name) or "", value) for name, value in node.value]
         elif isinstance(node, yaml.SequenceNode):
             pending += [(key, item) for item in node.value]
-        elif isinstance(node, yaml.ScalarNode) and "xcom" in node.value.lower():
+        elif isinstance(node, yaml.ScalarNode) and MENTION.search(node.value):
             yield from _from_scalar(path, lines, key, node)
 
 

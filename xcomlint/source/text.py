@@ -3,6 +3,8 @@
 import io
 import tokenize
 
+from xcomlint.model.masking import masked
+
 
 def decode_lines(data: bytes, path: str) -> list[str]:
     """Lines without their endings. A Python file may declare its encoding; others are UTF-8."""
@@ -22,6 +24,11 @@ def encode_text(text: str, path: str) -> bytes:
         return text.encode(declared, errors="replace") if python else data
     except (SyntaxError, LookupError, UnicodeError):  # the analysis reports the coding line
         return data
+
+
+def shown_lines(data: bytes, path: str) -> list[str]:
+    """The lines as a report may print them."""
+    return list(map(masked, decode_lines(data, path)))
 
 
 def _lines(data: bytes, encoding: str) -> list[str]:

@@ -1,6 +1,7 @@
 """The seam to astroid: trees are built without its importer, so nothing outside is opened."""
 
 import ast
+import sys
 import warnings
 from collections.abc import Callable
 from functools import cached_property
@@ -12,6 +13,7 @@ from astroid.rebuilder import TreeRebuilder
 from xcomlint import limits
 from xcomlint.model.facts import Problem, ProblemKind
 from xcomlint.model.span import Span
+from xcomlint.source.newer_syntax import python_that_may_parse
 from xcomlint.source.text import character_column, decode_lines
 
 Node: TypeAlias = Any
@@ -49,7 +51,11 @@ class SourceFile:
             raise UnusableSourceError(ProblemKind.OVER_LIMIT, path, cause) from None
         except SyntaxError as error:
             place = max(error.lineno or 1, 1), max(error.offset or 1, 1)
-            raise UnusableSourceError(ProblemKind.UNPARSABLE, path, error.msg, *place) from None
+            unusable = UnusableSourceError(ProblemKind.UNPARSABLE, path, error.msg, *place)
+            running = "{}.{}".format(*sys.version_info)
+            newer = python_that_may_parse(error)
+            unusable.problem = unusable.problem._replace(python=running, newer_python=newer)
+            raise unusable from None
         except ValueError as error:
             raise UnusableSourceError(ProblemKind.UNPARSABLE, path, str(error)) from None
         self.tree.source_file = self

@@ -10,6 +10,7 @@ from xcomlint.interp.values.copies import deep_copy
 from xcomlint.interp.values.joins import join
 from xcomlint.interp.values.kinds import Region, Value
 from xcomlint.model.dag import Pull, Push, PushVia
+from xcomlint.model.masking import masked
 from xcomlint.model.names import HOLE, is_known, may_match
 from xcomlint.model.span import Note, Span
 from xcomlint.source.tree import Node, span_of, text_of_node
@@ -30,7 +31,7 @@ def record_push(
         return
     push = Push(span_of(node), via, key)
     if value_node is not None:
-        push = push._replace(expression=text_of_node(value_node))
+        push = push._replace(expression=masked(text_of_node(value_node)))
     if via is not PushVia.OPERATOR:
         push = push._replace(
             function=function_span(node), key_literals=pushed_key_literals(node, key)

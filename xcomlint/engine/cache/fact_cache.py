@@ -8,6 +8,7 @@ from xcomlint.engine.cache.decode import decoder_for
 from xcomlint.engine.cache.recording import RecordingDisk
 from xcomlint.engine.cache.store import Store
 from xcomlint.model.facts import FileFacts
+from xcomlint.model.masking import masked
 from xcomlint.source.disk import digest
 
 Version = tuple[int, ...] | None
@@ -35,6 +36,8 @@ class FactCache:
 
     def put(self, facts: FileFacts, version: Version) -> None:
         body = json.dumps(facts, check_circular=False, separators=(",", ":"))
+        if masked(body) != body:  # a password in a key, a field or a value
+            return
         self._rows[json.dumps(facts.path)] = f"{self._settings_key(version)}\t{body}"
         self._changed = True
 

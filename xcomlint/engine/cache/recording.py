@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from xcomlint import limits
 from xcomlint.source.disk import Disk, TooLargeError, digest
+from xcomlint.source.tracked import tracked_files
 
 # Tools create these between runs, and nothing in them is ever checked.
 _VOLATILE = frozenset({"__pycache__", ".xcomlint_cache"})
@@ -15,6 +16,7 @@ class RecordingDisk(Disk):
         super().__init__(overlays)
         self._children: dict[str, dict[str, bool]] = {}
         self._wholes: dict[str, bytes] = {}
+        self._tracked: dict[str, list[str]] = {}
         self._kept: set[str] = set()
         self._answers: set[tuple[str, str]] = set()
 
@@ -61,6 +63,14 @@ class RecordingDisk(Disk):
                 self._wholes[path] = file.read()
         return self._wholes[path]
 
+    def tracked(self, folder: str) -> list[str]:
+        """The files below the folder that git tracks."""
+        self._kept.add("gits:" + folder)
+        if folder not in self._tracked:
+            names = os.fsdecode(tracked_files(folder)).split("\0")[:-1]
+            self._tracked[folder] = [os.path.join(folder, *name.split("/")) for name in names]
+        return self._tracked[folder]
+
     def keep_asked(self) -> None:
         """Call before anything that clears `asked`."""
         self._kept |= self.asked
@@ -87,6 +97,8 @@ class RecordingDisk(Disk):
     def _answer(self, question: str, path: str) -> str:
         if question == "walk":
             return digest(repr(self.children(path)).encode())
+        if question == "gits":
+            return digest(ascii(self.tracked(path)).encode())
         if question == "stat":
             if os.path.isdir(path):
                 return "folder"

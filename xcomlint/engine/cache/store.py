@@ -1,4 +1,7 @@
-"""The files of the cache folder. One that is missing, damaged or out of date reads as None."""
+"""The files of the cache folder. One that is missing, damaged or out of date reads as None.
+
+So does one that was copied here, as by a checkout: it could make any check pass.
+"""
 
 import os
 import sys
@@ -8,6 +11,7 @@ from xcomlint.source.disk import digest
 
 FOLDER_NAME = ".xcomlint_cache"
 FOLDER_VARIABLE = "XCOMLINT_CACHE_DIR"
+_STAMP = "xcomlint-stamp"
 
 
 class Store:
@@ -22,9 +26,9 @@ class Store:
         try:
             with open(path, "rb") as file:
                 seal, body = file.readline(), file.read()
+            return body if seal == self._seal(body) else None
         except OSError:
             return None
-        return body if seal == self._seal(body) else None
 
     def write(self, name: str, body: bytes) -> None:
         """Replace the file in one step, so that other runs see the old one or the new."""
@@ -47,9 +51,14 @@ class Store:
         if not os.listdir(self.folder):
             with open(os.path.join(self.folder, ".gitignore"), "wb") as file:
                 file.write(b"*\n")
+        if not os.path.lexists(stamp := os.path.join(self.folder, _STAMP)):
+            open(stamp, "xb").close()
 
     def _seal(self, body: bytes) -> bytes:
-        return digest(self._signature + body).encode() + b"\n"
+        # The system sets these two when a file is made, so nobody can know them beforehand.
+        stamp = os.lstat(os.path.join(self.folder, _STAMP))
+        origin = f"{stamp.st_ino} {stamp.st_ctime_ns} ".encode()
+        return digest(origin + self._signature + body).encode() + b"\n"
 
 
 def _installation() -> str:

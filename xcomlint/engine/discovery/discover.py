@@ -1,6 +1,7 @@
 """The files of a project."""
 
 import os
+from functools import cache
 from typing import NamedTuple
 
 from xcomlint.config import FILES
@@ -27,11 +28,20 @@ class Tree(NamedTuple):
 
 
 def discover(top: str, disk: RecordingDisk) -> Tree:
-    """All below `top` but what git ignores, virtual environments and linked folders."""
+    """All below `top` but virtual environments, linked folders and what git ignores."""
     tree = Tree([], [], set(), [])
-    pending: list[tuple[str, tuple[Patterns, ...]]] = [(top, _ignores_above(top, disk))]
+
+    @cache
+    def tracked() -> set[str]:
+        files = disk.tracked(top)
+        return {
+            *files,
+            *(up for each in set(map(os.path.dirname, files)) for up in ancestors(each)),
+        }
+
+    pending = [(top, _ignores_above(top, disk), False)]
     while pending:
-        folder, ignores = pending.pop()
+        folder, ignores, in_ignored_folder = pending.pop()
         children = disk.children(folder)
         if folder != top:
             if any(mark in children for mark in _ENVIRONMENT_MARKS):
@@ -46,14 +56,16 @@ def discover(top: str, disk: RecordingDisk) -> Tree:
         for name, is_folder in children.items():
             path = prefix + name
             if is_folder:
-                skipped = name in _NEVER_ENTERED or name.startswith(_TASK_LOGS)
-                if not skipped and not is_ignored(ignores, path, is_folder=True):
-                    pending.append((path, ignores))
-            elif name.endswith(".py"):
-                if not is_ignored(ignores, path):
-                    tree.python.append(path)
-            elif is_settings_file(path) and not is_ignored(ignores, path):
-                tree.settings.append(path)
+                wanted = name not in _NEVER_ENTERED and not name.startswith(_TASK_LOGS)
+            else:
+                wanted = name.endswith(".py") or is_settings_file(path)
+            ignored = wanted and (in_ignored_folder or is_ignored(ignores, path, is_folder))
+            if not wanted or (ignored and path not in tracked()):
+                continue
+            if is_folder:
+                pending.append((path, ignores, ignored))
+            else:
+                (tree.python if name.endswith(".py") else tree.settings).append(path)
     return tree
 
 

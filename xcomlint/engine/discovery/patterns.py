@@ -46,13 +46,13 @@ def read_gitignore(folder: str, data: bytes) -> Patterns:
     return Patterns(folder, decode_lines(data, ".gitignore"), deep=False)
 
 
-def read_airflowignore(folder: str, data: bytes, airflow_major: int | None) -> Patterns:
-    """Airflow 2 reads regular expressions by default, and 3 reads globs."""
+def read_airflowignore(folder: str, data: bytes, syntax: str | None) -> Patterns:
+    """`syntax` is `regexp` or `glob`. With none, each line is read as what it looks like."""
     globs: list[str] = []
     regexps: list[str] = []
     for written in decode_lines(data, ".airflowignore"):
         if line := written.partition("#")[0].strip():
-            as_regexp = _REGEXP_SIGNS.search(line) if airflow_major is None else airflow_major < 3
+            as_regexp = _REGEXP_SIGNS.search(line) if syntax is None else syntax == "regexp"
             (regexps if as_regexp and _is_usable(line) else globs).append(line)
     return Patterns(folder, globs, regexps)
 

@@ -1,110 +1,114 @@
-"""The Airflow version that a project's requirements, lock files and images name."""
+"""The Airflow version that runs a folder's DAGs, by the pins in it and around it."""
 
+import json
 import os
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from xcomlint.engine.cache.recording import RecordingDisk
-from xcomlint.source.text import decode_lines
+from xcomlint.engine.discovery.pin_texts import (
+    Version,
+    Weight,
+    deployed_versions,
+    installed_versions,
+)
 
-Version = tuple[int, ...]
-
-_PIN_FILE = re.compile(
+_INSTALL_FILE = re.compile(
     r"(?i).*(requirements|constraints).*\.(txt|in)|pyproject\.toml|setup\.(py|cfg)|pipfile(\.lock)?"
     r"|(poetry|uv|pdm)\.lock|pylock.*\.toml|environment\.ya?ml|.*(docker|container)file(\..*)?"
     r"|.*compose.*\.ya?ml"
 )
+_DEPLOYMENT_ENDINGS = (".yaml", ".yml", ".tf", ".tfvars", ".hcl", ".sh")
 # Folders that hold a project's deployment files beside its code.
 _PIN_FOLDERS = (
-    *("requirements", "docker", ".docker", "dockerfiles", ".devcontainer"),
-    *("deploy", "deployment", "infra", "airflow"),
+    *("requirements", "docker", ".docker", "dockerfiles", ".devcontainer", "airflow"),
+    *("deploy", "deployment", "infra", "infrastructure", "terraform", "cloudformation", "cdk"),
+    *("helm", "chart", "charts", "k8s", "kubernetes"),
 )
+_DEPTH_OF_DEPLOYMENTS = 2  # as in infra/terraform/mwaa/main.tf
+_TEST_WORDS = {"test", "tests", "testing", "ci", "dev", "devcontainer", "example", "sample"}
 
-_NUMBER = r"([123](?:\.\d{1,3}){0,2})(?!\d)"
-_PACKAGE = r"apache[-_.]airflow(?:[-_]core)?"
-_EXACT = (
-    rf'name = "{_PACKAGE}"\s+version = "{_NUMBER}',
-    rf'"{_PACKAGE}":\s*\{{[^{{}}]*?"version":\s*"=={_NUMBER}',
-    rf"(?:apache|bitnami|bitnamilegacy)/airflow:(?:slim-|\$\{{\w+:?-)?{_NUMBER}",
-    rf"puckel/docker-airflow:{_NUMBER}",
-    rf"astronomer/ap-airflow:{_NUMBER}",
-    r"(?:astrocrpublic\.azurecr\.io/|astronomer/astro-)runtime:(3\.\d+)-\d",
-    rf"\bAIRFLOW_VERSION(?:[ \t]*[=:]|[ \t])[ \t]*[\"']?{_NUMBER}",
-    rf"/airflow/constraints-{_NUMBER}",
-)
-# Astro Runtime 4 to 13 all hold Airflow 2; the tags for Airflow 3 look like `3.0-4`.
-_ASTRO_FOR_2 = r"astronomer/astro-runtime:(?:[4-9]|1[0-3])\.\d"
-_REQUIREMENT = (
-    rf"(?<![\w-]){_PACKAGE}(?:\s*\[[^\]\[]*\])?"
-    r"""(?:["']?[ \t]*=[ \t]*(?:\{[^{}]*?version\s*=\s*)?["']|[ \t]*\(?)"""
-    r"((?:[ \t,]*+[<>=!~^]*+[ \t]*+\d[\w.*]*+){1,20})"
-)
+
+class Pin(NamedTuple):
+    weight: Weight
+    version: Version
+    path: str
 
 
 class Pins:
     def __init__(self, root: str, disk: RecordingDisk) -> None:
         self._root = root
         self._disk = disk
-        self._versions: dict[str, Version | None] = {}
+        self._best: dict[str, list[Pin]] = {}
 
-    def version_for(self, folder: str) -> Version | None:
-        """The lowest of the nearest pins, or None when they name different major versions."""
-        if folder not in self._versions:
-            parent = os.path.dirname(folder)
-            if pins := self._pins_in(folder) or self._pins_beside(folder):
-                agree = len({pin[0] for pin in pins}) == 1
-                version = min(pins, key=lambda pin: (len(pin) == 1, pin)) if agree else None
-            else:
-                version = None if folder in (self._root, parent) else self.version_for(parent)
-            self._versions[folder] = version
-        return self._versions[folder]
+    def pin_for(self, folder: str) -> Pin | None:
+        """The lowest of the pins that count, or None when they name different major versions."""
+        pins = self._pins_for(folder)
+        if len({pin.version[0] for pin in pins}) != 1:
+            return None
+        return min(pins, key=lambda pin: (len(pin.version) == 1, pin.version))
 
-    def _pins_beside(self, folder: str) -> list[Version]:
+    def _pins_for(self, folder: str) -> list[Pin]:
+        if folder not in self._best:
+            pins = _firmest(self._pins_in(folder))
+            if not pins or pins[0].weight is not Weight.EXACT:
+                parent = os.path.dirname(folder)
+                above = [] if folder in (self._root, parent) else self._pins_for(parent)
+                pins = _preferred(_firmest(pins + self._pins_beside(folder)), above)
+            self._best[folder] = pins
+        return self._best[folder]
+
+    def _pins_beside(self, folder: str) -> list[Pin]:
         children = self._disk.children(folder)
         folders = [os.path.join(folder, name) for name in _PIN_FOLDERS if children.get(name)]
-        return [pin for each in folders for pin in self._pins_in(each)]
+        pins = [pin for each in folders for pin in self._pins_in(each)]
+        for _ in range(
+            0 if any(pin.weight is Weight.EXACT for pin in pins) else _DEPTH_OF_DEPLOYMENTS
+        ):
+            folders = [path for each in folders for path in self._paths_in(each, folders=True)]
+            pins += [pin for each in folders for pin in self._pins_in(each, installs=False)]
+        return pins
 
-    def _pins_in(self, folder: str) -> list[Version]:
-        any_text = os.path.basename(folder) == "requirements"
-        return [
-            pin
-            for name, is_folder in self._disk.children(folder).items()
-            if not is_folder and (_PIN_FILE.fullmatch(name) or (any_text and name.endswith(".txt")))
-            for pin in pins_in(self._disk.bytes_of(os.path.join(folder, name)))
-        ]
+    def _pins_in(self, folder: str, *, installs: bool = True) -> list[Pin]:
+        in_requirements = os.path.basename(folder) == "requirements"
+        pins = []
+        for path in self._paths_in(folder, folders=False):
+            name = os.path.basename(path)
+            versions: list[tuple[Weight, Version]] = []
+            if installs and (
+                _INSTALL_FILE.fullmatch(name) or (in_requirements and name.endswith(".txt"))
+            ):
+                versions += installed_versions(self._text(path))
+            elif name.endswith(_DEPLOYMENT_ENDINGS):
+                versions += deployed_versions(self._text(path))
+            words = re.split(r"[\W_]+", path[len(self._root) :].lower()) if versions else ()
+            for_tests = not _TEST_WORDS.isdisjoint(words)
+            pins += [Pin(Weight.FOR_TESTS if for_tests else w, each, path) for w, each in versions]
+        return pins
 
+    def _paths_in(self, folder: str, *, folders: bool) -> Iterator[str]:
+        children = self._disk.children(folder).items()
+        return (os.path.join(folder, name) for name, is_folder in children if is_folder == folders)
 
-def pins_in(data: bytes) -> Iterator[Version]:
-    if b"airflow" not in (lowered := data.lower()) and b"runtime:" not in lowered:
-        return
-    text = re.sub(r"(?m)#.*", "", "\n".join(decode_lines(data, "")))
-    for pattern in _EXACT:
-        yield from map(_numbers, re.findall(pattern, text))
-    if re.search(_ASTRO_FOR_2, text):
-        yield (2,)
-    # A lock file also lists what other packages ask for, which says less than the lock.
-    if "[[package]]" not in text:
-        for specifier in re.findall(_REQUIREMENT, text, re.IGNORECASE):
-            if pin := _pinned_by(specifier):
-                yield pin
-
-
-def _pinned_by(specifier: str) -> Version | None:
-    """The lowest version allowed, if all that are allowed share its major version."""
-    lowest: Version | None = None
-    major = None
-    for operator, number in re.findall(rf"([<>=!~^]*)[ \t]*{_NUMBER}[\w.*]*", specifier):
-        version = _numbers(number)
-        if operator in ("", "=", "==", "===", "~=", "~", "^"):
-            return version
-        if operator in (">", ">="):
-            lowest = version
-        elif operator in ("<", "<="):
-            major = version[0] - (operator == "<" and not any(version[1:]))
-    if lowest is None:
-        return (2,) if major == 2 else None
-    return lowest if lowest[0] in (3, major) else None
+    def _text(self, path: str) -> str:
+        """Without comments, and empty if it cannot hold a pin. A BOM counts, as it does for pip."""
+        data = self._disk.bytes_of(path)
+        text = data.decode(json.detect_encoding(data), "replace")
+        telling = any(word in text.lower() for word in ("airflow", "runtime:", "mwaa"))
+        return re.sub(r"(?m)#.*", "", text) if telling else ""
 
 
-def _numbers(text: str) -> Version:
-    return tuple(map(int, text.split(".")))
+def _firmest(pins: list[Pin]) -> list[Pin]:
+    weight = min((pin.weight for pin in pins), default=None)
+    return [pin for pin in pins if pin.weight is weight]
+
+
+def _preferred(near: list[Pin], above: list[Pin]) -> list[Pin]:
+    """A nearer pin gives way to a firmer one, unless it is for another major version."""
+    if not near or not above:
+        return near or above
+    if above[0].weight >= near[0].weight:
+        return near
+    same_major = near[0].version[0] == above[0].version[0]
+    return above if same_major or near[0].weight is Weight.FOR_TESTS else near

@@ -9,7 +9,7 @@ from xcomlint.model.span import Span
 from xcomlint.report.plain import relative
 from xcomlint.settings.names import is_settings_file
 from xcomlint.source.disk import Disk
-from xcomlint.source.text import decode_lines
+from xcomlint.source.text import shown_lines
 
 _LINES_BEFORE, _MOST_LINES, _LONGEST_LINE = 2, 10, 240
 _DEF = re.compile(r"\s*(async\s+)?def\s")
@@ -48,7 +48,7 @@ class Excerpts:
             return []
         if path not in self._files:
             try:
-                self._files[path] = decode_lines(self._disk.read(path), path)
+                self._files[path] = shown_lines(self._disk.read(path), path)
             except OSError:  # gone since it was analysed
                 self._files[path] = []
         return self._files[path]

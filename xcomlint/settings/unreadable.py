@@ -14,7 +14,7 @@ _IMPORT = re.compile(
 )
 
 
-def read_doubts(path: str, lines: list[str], read: list[Setting]) -> Iterator[Setting]:
+def unreadable_settings(path: str, lines: list[str], read: list[Setting]) -> Iterator[Setting]:
     """An option that is named in a way no reader understood, as by `sed`, has an unknown value."""
     understood = {(each.span.line, each.option) for each in read}
     for index, line in enumerate(lines):
