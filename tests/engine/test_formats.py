@@ -21,7 +21,7 @@ def test_a_clean_project_exits_0(workspace):
     workspace.write({"a.py": clean_dag()})
     version = "Airflow version: unknown (set `airflow-version`).\n"
     assert workspace.check() == (0, "No findings in 1 DAG.\n" + version, "")
-    assert workspace.check("--format", "json") == (0, "[]\n", "No findings in 1 DAG.\n")
+    assert workspace.check("--format", "json") == (0, "[]\n", "No findings in 1 DAG.\n" + version)
 
 
 def test_text_shows_origin_site_and_reader(two_faults):
