@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from xcomlint.catalog.tables import Catalog
-from xcomlint.catalog.words import TABLE
+from xcomlint.catalog.words import TABLE, WordList, Words
 
 _DATA = os.path.join(os.path.dirname(__file__), "data")
 
@@ -35,6 +35,13 @@ def load_catalog(files: Sequence[str] = ()) -> Catalog:
         name: [word for each in lists for word in each.get(name, ())] for name in tables[TABLE]
     }
     return Catalog(tables)
+
+
+@cache
+def built_in_words() -> Words:
+    """For the fix, whose proof a team's additions must not loosen."""
+    lists = _read(os.path.join(_DATA, "words.toml"))[TABLE]
+    return Words(**{name: WordList(row) for name, row in lists.items()})
 
 
 @cache

@@ -59,3 +59,19 @@ class Words(NamedTuple):
     before_airflow_3: WordList
     template_extensions: WordList
     unrendered_arguments: WordList
+    logging_functions: WordList
+    inspecting_functions: WordList
+    reordering_functions: WordList
+    inserting_methods: WordList
+    wiring_functions: WordList
+    context_takers: WordList
+    closing_methods: WordList
+    closing_managers: WordList
+    converting_functions: WordList
+    descriptive_attributes: WordList
+    context_names: WordList
+    documentation_arguments: WordList
+    code_keys: WordList
+    template_file_endings: WordList
+    generated_folders: WordList
+    isolated_branches: WordList

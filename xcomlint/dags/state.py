@@ -131,6 +131,7 @@ class TaskState:
         self.multiple_outputs: bool | None = False
         self.function: Node = None
         self.function_name: str | None = None
+        self.callbacks: dict[Node, None] = {}
         self.wrapped: Note | None = None
         self.own = False  # as for DagState
         self.started = False

@@ -54,6 +54,8 @@ class Pull(NamedTuple):
     function: Span | None = None  # the `def` that holds a CALL, or that receives the argument
     field: str | None = None  # the operator argument that holds it: "op_kwargs", "sql"
     parameter: str | None = None  # the named parameter of `function` that gets the value
+    keyword: str | None = None  # the keyword under which `function` is called with it
+    position: int | None = None  # or its place among the positional arguments
     nested: bool = False  # sits inside a list, dict or longer string given as that parameter
     transformed: bool = False  # goes through `.map`, `.zip` or `.concat`
     unrendered: str | None = None  # why this template is never rendered; then it reads nothing
@@ -103,6 +105,7 @@ class Task(NamedTuple):
     choices: tuple[Choice, ...] = ()  # all that it can return, if it is a branch
     function: Span | None = None  # the `def` or lambda of its callable, or of `execute`
     function_name: str | None = None
+    callbacks: tuple[Span, ...] = ()  # the functions that get its context: callbacks and hooks
     group: str | None = None  # the full id of the innermost task group
     mapped: bool = False  # by `.expand`, its own or a group's
     mapped_group: str | None = None  # the innermost group that is mapped

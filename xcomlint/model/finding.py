@@ -43,6 +43,8 @@ class FixStatus(NamedTuple):
     text: str  # what the fix does, or why it is declined
     span: Span | None = None  # the line behind a refusal
     unsafe: bool = False  # changes behaviour on purpose, so it needs `--unsafe-fixes`
+    change: str = ""  # the line of the push as the fix writes it, without indentation
+    step: str = ""  # what to do about a refusal
 
 
 class Correction(NamedTuple):

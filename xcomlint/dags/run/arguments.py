@@ -44,6 +44,8 @@ class Place(NamedTuple):
     parameter: str | None = None
     ignored: bool = False
     nested: bool = False
+    keyword: str | None = None
+    position: int | None = None
 
     def fields(self) -> dict[str, Any]:
         return {name: value for name, value in self._asdict().items() if name != "node"}
@@ -201,7 +203,7 @@ def _resolve(
 def _one_item(world: World, task: TaskState, expanded: Expanded, place: Place) -> Value:
     it, place = world.it, place._replace(node=expanded.node)
     if expanded.field:
-        place = place._replace(parameter=None)
+        place = place._replace(parameter=None, keyword=None)
     items = []
     for source in present(expanded.source):
         if type(source) is Seq:

@@ -44,6 +44,8 @@ def task_arguments(world: World, task: TaskState, callee: Value, function: Funct
             span_of(inner.node) if inner else None,
             parameter if known else None,
             unread,
+            keyword=key if isinstance(key, str) else None,
+            position=key if isinstance(key, int) else None,
         )
 
     given = task.setting("op_args") or NONE

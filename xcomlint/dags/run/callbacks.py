@@ -58,7 +58,9 @@ def _run_all(world: World, task: TaskState, given: list[Value]) -> None:
                 type(callback) is External and not world.it.is_trusted(callback.name)
             ):
                 task.unseen(task.node, "the source of one of its callbacks is not here")
-        elif function not in world.quiet_callbacks:
+            continue
+        task.callbacks[function.undecorated.node] = None
+        if function not in world.quiet_callbacks:
             before = task.touches
             args = _arguments(world, task, function.undecorated)
             world.it.call(callback, args)

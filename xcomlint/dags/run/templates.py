@@ -101,6 +101,7 @@ def string_pulls(world: World, template: Str, node: Node, **fields: Any) -> list
     }
     records = []
     fields["tested"] = any(map(_EXPECTS_A_MISS.search, _TAG.findall(text)))
+    fields["loaded"] = "xcom_load(" in text  # the macro that `--fix` gives a DAG
     for _, args in _calls(world, text, node):
         via = (
             PullVia.FORMATTED
