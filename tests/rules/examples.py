@@ -1,6 +1,11 @@
 """The examples on the rules' pages, and the imports that they leave out."""
 
 import re
+from pathlib import Path
+
+import xcomlint
+
+STORAGE_MODULE = (Path(xcomlint.__file__).parent / "fix/runtime/xcom_storage.py").read_text()
 
 # These spellings work on Airflow 2 and 3, so they leave the version unknown.
 IMPORTS = """\

@@ -158,39 +158,3 @@ def test_a_shared_callback_reads_a_key_that_only_some_tasks_push(tmp_path):
             risky() >> BashOperator(task_id="done", bash_command="true")
         """,
     )
-
-
-def test_every_reader_of_a_saved_value_has_to_load_it(tmp_path):
-    findings = check(
-        tmp_path,
-        """
-        import pandas as pd
-        import xcom_storage
-
-        @task
-        def extract():
-            return xcom_storage.save(pd.read_csv("orders.csv"))
-
-        @task
-        def relay(orders):
-            return orders
-
-        @task
-        def good(orders, ti):
-            orders = xcom_storage.load(orders)
-            print(orders, xcom_storage.load(ti.xcom_pull(task_ids="extract")))
-
-        @task
-        def bad(orders, ti):
-            print(len(orders), len(ti.xcom_pull(task_ids="extract")))  # expect: XCM211
-
-        with DAG("d"):
-            orders = extract()
-            good(relay(orders))
-            bad(orders)  # expect: XCM211
-            BashOperator(task_id="s", bash_command="echo $A", env={"A": orders})  # expect: XCM211
-        """,
-    )
-    assert "wrap the pull" in findings[0].suggestion
-    assert "`orders = xcom_storage.load(orders)`" in findings[1].suggestion
-    assert "only Python code" in findings[2].suggestion

@@ -1,13 +1,10 @@
 """Each XCM2xx rule's bad example misbehaves on real Airflow, and its good one does not."""
 
 import re
-import shutil
-from pathlib import Path
 
 import pytest
 
-import xcomlint
-from tests.rules.examples import IMPORTS, example
+from tests.rules.examples import IMPORTS, STORAGE_MODULE, example
 from tests.support.runner import run_dags
 from xcomlint.rules import all_rules
 
@@ -39,7 +36,7 @@ FAILING = {"XCM206", "XCM208"}
 def runs(airflow, tmp_path_factory):
     """The state and the output of every example, by DAG id."""
     folder = tmp_path_factory.mktemp("dags")
-    shutil.copy(Path(xcomlint.__file__).parent / "fix/runtime/xcom_storage.py", folder)
+    (folder / "xcom_storage.py").write_text(STORAGE_MODULE)
     for rule in RULES:
         for heading in ("Bad", "Good"):
             dag_id = f"{rule.code}_{heading}"
@@ -67,7 +64,6 @@ def test_examples(airflow, runs, code):
     assert runs[f"{code}_Good"] == ("success", right)
 
 
-def test_a_reader_without_load_measures_the_path(runs):
-    state, (length,) = runs["XCM211_Bad"]
-    assert state == "success" and int(length) > len("xcom-storage:")
-    assert runs["XCM211_Good"] == ("success", ["2"])
+def test_a_reader_without_load_measures_the_reference(runs):
+    assert runs["XCM211_Bad"] == ("success", ["2"])
+    assert runs["XCM211_Good"] == ("success", ["500"])

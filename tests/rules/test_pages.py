@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from tests.rules.examples import example
+from tests.rules.examples import STORAGE_MODULE, example
 from tests.rules.harness import lint
 from xcomlint.cli.rule import command
 from xcomlint.rules import all_rules, checks
@@ -15,7 +15,8 @@ RULES = pytest.mark.parametrize("rule", all_rules(), ids=lambda rule: rule.code)
 
 def codes_for(folder, rule, heading, airflow):
     language, text = example(rule, heading)
-    return [each.code for each in lint(folder, {FILE_NAMES[language]: text}, airflow=airflow)]
+    files = {FILE_NAMES[language]: text, "xcom_storage.py": STORAGE_MODULE}
+    return [each.code for each in lint(folder, files, airflow=airflow)]
 
 
 @RULES

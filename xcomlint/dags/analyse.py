@@ -12,6 +12,7 @@ from xcomlint.dags.host import AirflowHost
 from xcomlint.dags.run.running import Runner
 from xcomlint.dags.state import DagState, World
 from xcomlint.dags.unused_code import Maker, holds_task_code, unscheduled, unused_definitions
+from xcomlint.dags.xcom.storage_imports import check_storage_imports
 from xcomlint.interp.interpreter import Interpreter
 from xcomlint.interp.machine import OutOfStepsError
 from xcomlint.interp.objects import modules
@@ -71,6 +72,8 @@ class _Entry:
         called = [
             node for node, count in world.task_calls.items() if it.called.get(node, 0) > count
         ]
+        if any(dag.own and not dag.unused_code for dag in world.dags):
+            check_storage_imports(world)
         misuses = tuple(world.misuses)
         ends = unused_definitions(world, it.modules[it.entry])
         for definition, make_tasks in ends.items():

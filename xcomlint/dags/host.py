@@ -13,6 +13,7 @@ from xcomlint.dags.build.tasks import TaskValue
 from xcomlint.dags.names import AirflowNames
 from xcomlint.dags.run.context import TaskInstance, xcom_call
 from xcomlint.dags.state import World, native
+from xcomlint.dags.xcom import storage
 from xcomlint.interp.machine import Special
 from xcomlint.interp.objects.classes import find
 from xcomlint.interp.values.joins import walk
@@ -49,6 +50,9 @@ class AirflowHost:
 
     def resolve(self, name: str) -> Value | None:
         return self._names.resolve(name)
+
+    def names_of_module(self, path: str) -> dict[str, Value] | None:
+        return storage.FUNCTIONS if storage.is_storage_module(self.world.it, path) else None
 
     def call_unseen(self, name: str, args: Args, trusted: bool) -> Value | None:
         world, it = self.world, self.world.it

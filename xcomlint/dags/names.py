@@ -71,8 +71,8 @@ class AirflowNames:
 
     def _resolve(self, name: str) -> Value | None:
         world, (module, _, last) = self.world, name.rpartition(".")
-        if name == storage.MODULE:
-            return storage.StorageModule() if storage.is_ours(world.it) else None
+        if module == storage.MODULE:  # the project has no such file
+            return storage.FUNCTIONS.get(last)
         if (flag := _VERSION_FLAG.search(name)) and world.version:
             wanted = int(flag[1]), int(flag[2])
             undecided = len(world.version) == 1 and wanted[0] == world.version[0] and wanted[1] > 0
@@ -146,8 +146,4 @@ class AirflowNames:
 
 
 def _may_be_ours(name: str, catalog: Catalog) -> bool:
-    return (
-        name.startswith(catalog.operator_packages)
-        or name == storage.MODULE
-        or name.endswith("_PLUS")
-    )
+    return name.startswith((*catalog.operator_packages, storage.MODULE)) or name.endswith("_PLUS")

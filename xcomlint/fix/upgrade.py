@@ -23,7 +23,8 @@ def plan_upgrade(project: FixInputs, planned: Iterable[StorageModule]) -> Upgrad
     paths = project.imports.files
     folders = (os.path.dirname(p) for p in paths if os.path.basename(p) == f"{MODULE}.py")
     modules = list(dict.fromkeys([*(read_module(f, project.disk) for f in folders), *planned]))
-    callers, held_back = {}, {}
+    callers: dict[str, list[StorageModule]] = {}
+    held_back: dict[StorageModule, DeclinedError] = {}
     for path in paths if modules else ():
         if _may_have_old_calls(path, project):
             nearest = _nearest(path, modules)

@@ -153,6 +153,9 @@ class Host(Protocol):
     def resolve(self, name: str) -> Value | None:
         """The value of a library name, if the host has one."""
 
+    def names_of_module(self, path: str) -> dict[str, Value] | None:
+        """What a project file defines, if the host knows it without running it."""
+
     def call_unseen(self, name: str, args: Args, trusted: bool) -> Value | None:
         """Take over, or merely note, a call of code that we know nothing about."""
 

@@ -33,6 +33,9 @@ class MisuseKind(StrEnum):
     KEY_AS_DAG_ID = "key-as-dag-id"  # `xcom_pull("a", "k")`
     OPERATOR_METHOD = "operator-method"  # `self.xcom_push` on Airflow 3
     KEY_NONE = "key-none"  # `key=None` on Airflow 3
+    # Code that `--fix` wrote, without the module that goes with it.
+    NO_STORAGE_MODULE = "no-storage-module"  # the detail is the imported name
+    NO_STORAGE_FUNCTION = "no-storage-function"
 
 
 class Misuse(NamedTuple):

@@ -65,6 +65,6 @@ def _received(world: World, producer: TaskState, pushed: PushRecord, reader: Pul
         return extended(bulk, *notes)
 
     def tied(value: Value) -> Value:
-        return Saved(value.value, reader) if isinstance(value, Saved) else value
+        return type(value)(value.value, reader) if isinstance(value, Saved) else value
 
     return deep_copy(world.it, pushed.value, with_trail, tied)

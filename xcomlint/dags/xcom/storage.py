@@ -1,21 +1,27 @@
-"""The `xcom_storage` module that `--fix` writes: `save` gives a path and `load` the value again."""
+"""The `xcom_storage` module that `--fix` writes: `save` gives a reference, and `load` the value."""
+
+import copy
+import os
+from collections.abc import Callable
 
 from xcomlint.dags.state import PullRecord
 from xcomlint.interp.machine import Machine, Special
 from xcomlint.interp.values.copies import deep_copy
-from xcomlint.interp.values.joins import walk
-from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Builtin, Value
+from xcomlint.interp.values.joins import join_all, options, walk
+from xcomlint.interp.values.kinds import PLAIN, Args, Bound, Const, Data, Items, Map, Value
 from xcomlint.source.tree import Node
 
 MODULE = "xcom_storage"
 
 
 class Saved(Special):
-    python_type = "str"
+    """A reference to a stored value."""
+
+    python_type = "dict"
 
     def __init__(self, value: Value, reader: PullRecord | None = None) -> None:
         self.value = value
-        self.reader = reader  # the pull through which the path arrived
+        self.reader = reader  # the pull through which the reference arrived
 
     def truth(self, it: Machine, node: Node) -> bool | None:
         return None
@@ -24,35 +30,87 @@ class Saved(Special):
         mark_loaded(self)
 
 
+class SavedItems(Saved):
+    """The references that `save_each` gives, one for each item."""
+
+    python_type = "list"
+
+    def iterate(self, it: Machine, node: Node) -> Items:
+        items = it.iterate(self.value, node)
+        certain: list[Value] = [Saved(each, self.reader) for each in items.certain]
+        return items._replace(certain=certain, rest=items.rest and Saved(items.rest, self.reader))
+
+    def item(self, it: Machine, index: Value, node: Node) -> Value:
+        return Saved(it.item(self.value, index, node), self.reader)
+
+
 def mark_loaded(value: Value) -> None:
     for each in walk([value]):
         if isinstance(each, Saved) and each.reader:
             each.reader.change(loaded=True)
 
 
-class StorageModule(Special):
-    def attribute(self, it: Machine, name: str, node: Node) -> Value:
-        if name == "save":
-            return Builtin(lambda args: _save(it, args))
-        return Builtin(lambda args: _load(it, args)) if name.startswith("load") else PLAIN
+class _Function(Special):
+    def __init__(self, run: Callable[[Machine, Args], Value]) -> None:
+        self._run = run
+
+    def call(self, it: Machine, args: Args) -> Value:
+        return self._run(it, args)
 
 
-def _save(it: Machine, args: Args) -> Value:
-    value = args.get(0, "value") or PLAIN
+def _given(args: Args) -> Value:
+    return args.get(0, "value", "values", "items", "outputs") or PLAIN
+
+
+def _saved(it: Machine, value: Value, kind: type[Saved] = Saved) -> Value:
     mark_loaded(value)
-    return NONE if value is NONE else Saved(deep_copy(it, value))
+    return join_all([e if _stays(e) else kind(deep_copy(it, e)) for e in options(value)])
 
 
-def _load(it: Machine, args: Args) -> Value:
+def _stays(value: Value) -> bool:
+    """Whether `save` surely returns it as it is."""
+    if type(value) is Const:
+        return not isinstance(value.value, bytes)
+    return type(value) is Saved or (type(value) is Data and value.table.facts.shape == "scalar")
+
+
+def _save_values(it: Machine, args: Args) -> Value:
+    def with_values_saved(outputs: Value) -> Value:
+        if type(outputs) is not Map:
+            return _saved(it, outputs, SavedItems)
+        saved = copy.copy(outputs)
+        saved.entries = {key: _saved(it, value) for key, value in outputs.entries.items()}
+        saved.rest = outputs.rest and _saved(it, outputs.rest)
+        return saved
+
+    return join_all(list(map(with_values_saved, options(_given(args)))))
+
+
+def _loaded(it: Machine, given: Value) -> Value:
     def unwrapped(value: Value) -> Value:
         return deep_copy(it, value.value, None, unwrapped) if isinstance(value, Saved) else value
 
-    given = args.get(0, "value", "values") or PLAIN
+    if not any(isinstance(each, Saved) for each in walk([given])):
+        return given
     mark_loaded(given)
     return deep_copy(it, given, None, unwrapped)
 
 
-def is_ours(it: Machine) -> bool:
+_LOAD = _Function(lambda it, args: _loaded(it, _given(args)))
+_CALL_UNSAVED = _Function(lambda it, args: _loaded(it, it.call(args.first, args.without_first())))
+
+FUNCTIONS: dict[str, Value] = {
+    "save": _Function(lambda it, args: _saved(it, _given(args))),
+    "save_each": _Function(lambda it, args: _saved(it, _given(args), SavedItems)),
+    "save_values": _Function(_save_values),
+    "unsaved": _Function(lambda _, args: Bound(_CALL_UNSAVED, [args.first], {})),
+    "load": _LOAD,
+    "load_each": _LOAD,  # this and the next are in revision 1 only
+    "load_values": _LOAD,
+}
+
+
+def is_storage_module(it: Machine, path: str) -> bool:
     """A project may have its own module of that name."""
-    path = it.sources.find(MODULE, it.roots)
-    return path is None or "xcom-storage:" in (it.sources.text(path) or "")
+    is_named = os.path.basename(path) == f"{MODULE}.py"
+    return is_named and "xcom-storage:" in (it.sources.text(path) or "")

@@ -17,6 +17,9 @@ def load(it: Machine, path: str, name: str) -> Module:
     module = it.modules[path] = Module(name, path, it.outermost)
     if not path.endswith(".py"):
         return module
+    if (names := it.host.names_of_module(path)) is not None:
+        module.scope.names.update(names)
+        return module
     try:
         file = it.sources.source(path) if len(it.callers) < limits.CALL_DEPTH else None
     except UnusableSourceError as error:

@@ -1,7 +1,10 @@
-"""A task pulls a value that was stored with `xcom_storage.save`, and does not load it.
+"""A value stored with `xcom_storage.save` is not loaded, or the module is missing.
 
-After `--fix`, the producer pushes a path and each reader calls `xcom_storage.load`. A reader that
-is added later without it gets the path as a string, and may well run green on that.
+After `--fix`, the producer pushes a reference and each reader calls `xcom_storage.load`. A reader
+that is added later without it gets the reference, a small dict, and may well run green on that.
+
+Code that imports an `xcom_storage.py` which is not there, or calls a function that the module has
+not got, fails. `--fix` writes the module again, and rewrites the calls of an older revision.
 
 Bad:
 
@@ -10,7 +13,7 @@ import xcom_storage
 
 @task
 def extract():
-    return xcom_storage.save([{"id": 1}, {"id": 2}])
+    return xcom_storage.save([{"id": number} for number in range(500)])
 
 @task
 def count(orders):
@@ -27,7 +30,7 @@ import xcom_storage
 
 @task
 def extract():
-    return xcom_storage.save([{"id": 1}, {"id": 2}])
+    return xcom_storage.save([{"id": number} for number in range(500)])
 
 @task
 def count(orders):
@@ -42,20 +45,34 @@ with DAG("orders"):
 from collections.abc import Iterator
 
 from xcomlint.model.dag import PullVia
+from xcomlint.model.facts import MisuseKind
 from xcomlint.model.finding import Finding
 from xcomlint.model.index import PullUse
 from xcomlint.model.links import Link
 from xcomlint.model.names import is_known
 from xcomlint.model.span import Note
+from xcomlint.rules.misuses import misuse_findings
 from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.pulls.reporting import Fault, pull_findings, pulls
 from xcomlint.rules.wording import quoted
 
 CODE = "XCM211"
 
+_MISUSES = {
+    MisuseKind.NO_STORAGE_MODULE: (
+        "`{detail}` is imported, but the project has no such file, so the import fails",
+        "restore it from version control, or run `xcomlint check --fix` with the same storage root",
+    ),
+    MisuseKind.NO_STORAGE_FUNCTION: (
+        "`xcom_storage` has no `{detail}`, so the call fails",
+        "run `xcomlint check --fix`, which brings the module and its calls to the same revision",
+    ),
+}
+
 
 def check(project: ProjectModel) -> Iterator[Finding]:
-    return pull_findings(project, CODE, lambda use: bool(_unloaded(use)), _describe)
+    yield from pull_findings(project, CODE, lambda use: bool(_unloaded(use)), _describe)
+    yield from misuse_findings(project, CODE, _MISUSES)
 
 
 def _unloaded(use: PullUse) -> list[Link]:
@@ -71,7 +88,7 @@ def _describe(use: PullUse) -> Fault:
     link = _unloaded(use)[0]
     return Fault(
         f"{pulls(use)} from {quoted(link.producer.task_id)} and does not load it, so it gets the "
-        "path from `xcom_storage.save` instead of the data",
+        "reference from `xcom_storage.save` instead of the data",
         _remedy(link),
         (Note(link.push.span, "saved here"),),
     )
