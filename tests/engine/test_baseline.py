@@ -70,11 +70,57 @@ def test_a_deleted_file_does_not_excuse_another_dag(workspace):
     assert workspace.sites(*USE) == [("dags/orders.py", 8, "XCM101")]
 
 
-def test_it_survives_a_new_user_of_shared_code(workspace):
+def share_reader(workspace):
     workspace.write({"dags/b.py": dag_calling("b"), "dags/readers.py": READER})
     workspace.check("--write-baseline", "baseline.json")
-    workspace.write({"dags/a.py": dag_calling("a")})
+
+
+@pytest.mark.parametrize("dag_id", ["a", "c"])
+def test_it_does_not_excuse_a_new_user_of_shared_code(workspace, dag_id):
+    share_reader(workspace)
+    workspace.write({"dags/new.py": dag_calling(dag_id)})
+    for named in (".", "dags/new.py"):
+        (finding,) = workspace.findings(*USE, named)
+        assert (finding["path"], finding["dag_id"]) == ("dags/readers.py", dag_id)
+        assert finding["notes"][0].startswith(f"new in `{dag_id}.read_{dag_id}`")
+    workspace.check("--write-baseline", "baseline.json")
     assert workspace.sites(*USE) == []
+
+
+def test_it_survives_a_renamed_dag_and_task(workspace):
+    share_reader(workspace)
+    workspace.write({"dags/b.py": dag_calling("c")})
+    assert workspace.sites(*USE) == []
+
+
+def test_a_task_that_left_shared_code_makes_no_room_for_another(workspace):
+    share_reader(workspace)
+    workspace.write({"dags/b.py": dag_calling("b", "read = print"), "dags/c.py": dag_calling("c")})
+    assert workspace.sites(*USE) == workspace.sites(*USE, "dags/c.py") != []
+
+
+def test_unused_code_is_not_excused_for_its_first_dag(workspace):
+    operator = "import pandas as pd\nfrom airflow.models import BaseOperator\n"
+    operator += "class Read(BaseOperator):\n    def execute(self, context):\n"
+    workspace.write({"plugins/ops.py": operator + "        return pd.read_csv('a.csv')\n"})
+    workspace.check("--write-baseline", "baseline.json")
+    dag = "from airflow import DAG\nfrom ops import Read\nwith DAG('d'):\n    Read(task_id='r')\n"
+    workspace.write({"dags/d.py": dag})
+    assert workspace.sites(*USE) == [("plugins/ops.py", 5, "XCM101")]
+
+
+def test_version_1_excuses_every_user_until_it_is_upgraded(workspace):
+    share_reader(workspace)
+    first = json.loads(Path("baseline.json").read_text()) | {"xcomlint-baseline": 1}
+    workspace.write({"baseline.json": json.dumps(first), "dags/a.py": dag_calling("a")})
+    assert workspace.sites(*USE) == []
+    workspace.check("--write-baseline", "baseline.json", "dags/stock.py")
+    assert json.loads(Path("baseline.json").read_text())["xcomlint-baseline"] == 2
+    assert workspace.sites(*USE) == []
+    workspace.check("--write-baseline", "baseline.json")
+    assert [each["dag"] for each in entries() if each["path"] == "dags/readers.py"] == ["a", "b"]
+    workspace.write({"dags/c.py": dag_calling("c")})
+    assert workspace.sites(*USE) == [("dags/readers.py", 5, "XCM101")]
 
 
 def test_a_second_fault_of_the_same_kind_shows(workspace):
@@ -119,7 +165,7 @@ def test_it_holds_from_another_folder(workspace, monkeypatch):
     [
         ("<<<<<<< HEAD", "not valid JSON"),
         ('{"name": "package"}', "not a baseline"),
-        ('{"xcomlint-baseline": 2}', "upgrade xcomlint"),
+        ('{"xcomlint-baseline": 3}', "upgrade xcomlint"),
         ('{"xcomlint-baseline": 1, "findings": [{"path": 1}]}', "entry 1 has no text for `path`"),
     ],
 )

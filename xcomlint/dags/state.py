@@ -133,6 +133,7 @@ class TaskState:
         self.function_name: str | None = None
         self.callbacks: dict[Node, None] = {}
         self.wrapped: Note | None = None
+        self.wrapper_returns: dict[Node, tuple[Span, ...]] = {}  # by the function's own `return`
         self.own = False  # as for DagState
         self.started = False
         self.rendered: dict[str, Value] = {}  # its arguments as a run sees them

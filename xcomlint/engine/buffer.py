@@ -8,7 +8,7 @@ from xcomlint.engine.cache.recording import RecordingDisk
 from xcomlint.engine.discovery.discover import is_installed
 from xcomlint.engine.discovery.roots import find_root, load_config
 from xcomlint.engine.findings.baseline import Baseline
-from xcomlint.engine.findings.noqa import without_suppressed
+from xcomlint.engine.findings.noqa import without_suppressed, without_suppressed_in_wrappers
 from xcomlint.engine.findings.selection import findings_in_paths
 from xcomlint.engine.project import Effort, Project
 from xcomlint.engine.workers import InternalFailure, collector_off
@@ -44,11 +44,12 @@ class Session:
 
 
 def _without_excused(analysis: Analysis, findings: list[Finding]) -> list[Finding]:
+    findings = without_suppressed_in_wrappers(findings, analysis.disk)
     if not findings or not analysis.config.baseline:
         return findings
     counted = without_suppressed(findings, analysis.disk)
     new = Baseline(analysis.config.baseline, analysis).compare(analysis, counted).new
-    return [each for each in findings if each in new or each not in counted]
+    return new + [each for each in findings if each not in counted]
 
 
 def _project(root: str, disk: RecordingDisk) -> Project:

@@ -25,6 +25,7 @@ class Push(NamedTuple):
     content: Content = Content()
     expression: str = ""  # the source text of the pushed value
     function: Span | None = None  # the `def` or lambda that holds the push
+    wrapper_returns: tuple[Span, ...] = ()  # where a team's decorator hands this `return` on
     loop: Note | None = None  # the data-sized loop that it runs in
     repeats: bool = False  # runs an unknown number of times
     times: int = 1  # how often it runs otherwise, as in a loop over a known list

@@ -31,6 +31,10 @@ class Use(NamedTuple):
     site: Push | Pull | VariableUse | None = None
     dag: Span | None = None  # where the DAG is made, as two files can give one id
 
+    @property
+    def wrapper_returns(self) -> tuple[Span, ...]:
+        return self.site.wrapper_returns if isinstance(self.site, Push) else ()
+
 
 def use_in(dag: Dag, task: Task, site: Push | Pull | VariableUse | None = None) -> Use:
     return Use(None if dag.unused_code else dag.dag_id, task.task_id, site, dag.span)

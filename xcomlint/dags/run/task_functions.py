@@ -5,6 +5,7 @@ from astroid import nodes
 from xcomlint.dags.build.decorators import function_in
 from xcomlint.dags.run.arguments import Place, note_unrendered
 from xcomlint.dags.run.binding import add_context, task_arguments
+from xcomlint.dags.run.wrappers import wrapped_by
 from xcomlint.dags.state import TaskState, World
 from xcomlint.dags.xcom.returns import Returns
 from xcomlint.interp.values.joins import options, present
@@ -12,6 +13,7 @@ from xcomlint.interp.values.kinds import (
     NONE,
     PLAIN,
     Args,
+    Function,
     Str,
     Value,
 )
@@ -30,21 +32,35 @@ def call_as_task(world: World, callee: Value, args: Args) -> Returns:
         it.call(callee, args)
         return []
     inner = function.undecorated
-    for each in (function, inner):
+    wrapped = wrapped_by(function)
+    for each in (function, *wrapped):
         it.last_returns.pop(each.node, None)
     before = it.called.get(inner.node, 0)
     result = it.call(callee, args)
     calls = it.called.get(inner.node, 0) - before
     world.task_calls[inner.node] = world.task_calls.get(inner.node, 0) + calls
-    inner_result, returns = it.last_returns.get(inner.node, (None, []))
-    # A wrapper that hands the result on leaves the user's own `return` as the place to report.
-    if inner_result is None or not set(present(inner_result)) <= set(options(result)):
-        returns = it.last_returns.get(function.node, (None, []))[1]
+    returns = _own_returns(world, function, wrapped, result)
     gives_nothing = not any(present(value) for _, value in returns)
     always_raises = result is PLAIN and not returns
     if world.task and gives_nothing and (always_raises or _returns_a_value(inner.node)):
         world.task.unseen(inner.node, "no `return` with a value was reached", pulls=False)
     return returns
+
+
+def _own_returns(world: World, outer: Function, wrapped: list[Function], result: Value) -> Returns:
+    """A wrapper that hands the result on leaves the task's own `return` as the place to report."""
+    last = world.it.last_returns
+    outer_returns = last.get(outer.node, (None, []))[1]
+    for inner in reversed(wrapped):
+        given, returns = last.get(inner.node, (None, []))
+        if given is None or not (present(given) or inner is outer.undecorated):
+            continue
+        if set(present(given)) <= set(options(result)):
+            spans = tuple(span_of(node) for node, _ in outer_returns)
+            if world.task:
+                world.task.wrapper_returns.update((node, spans) for node, _ in returns)
+            return returns
+    return outer_returns
 
 
 def describe_function(task: TaskState, callee: Value) -> None:

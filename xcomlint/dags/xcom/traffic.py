@@ -29,7 +29,7 @@ def record_push(
         if via is PushVia.CALL:
             record.push = record.push._replace(times=record.push.times + 1)
         return
-    push = Push(span_of(node), via, key)
+    push = Push(span_of(node), via, key, wrapper_returns=task.wrapper_returns.get(node, ()))
     if value_node is not None:
         push = push._replace(expression=masked(text_of_node(value_node)))
     if via is not PushVia.OPERATOR:

@@ -10,7 +10,7 @@ from functools import cache
 from typing import NamedTuple
 
 from xcomlint.engine.cache.recording import RecordingDisk
-from xcomlint.model.finding import Finding
+from xcomlint.model.finding import Finding, Use
 from xcomlint.model.names import display
 from xcomlint.model.span import Span
 from xcomlint.source.disk import digest
@@ -32,36 +32,40 @@ class Identity(NamedTuple):
     source: str  # a hash of the site's words; no text, since a site may hold a secret
 
 
-def identify(findings: Iterable[Finding], base: str, disk: RecordingDisk) -> list[Identity]:
-    @cache
-    def lines_of(path: str) -> list[str]:
-        return decode_lines(disk.bytes_of(path), path)
+class Places:
+    """Gives identities with paths relative to `base`, and reads each file once."""
 
-    @cache
-    def blocks_of(path: str) -> list[tuple[range, str]]:
-        return _blocks(disk.bytes_of(path), path)
+    def __init__(self, base: str, disk: RecordingDisk) -> None:
+        self._base = base
+        self._lines = cache(lambda path: decode_lines(disk.bytes_of(path), path))
+        self._blocks = cache(lambda path: _blocks(disk.bytes_of(path), path))
 
-    def enclosing(span: Span) -> str:
-        return ".".join(name for lines, name in blocks_of(span.path) if span.line in lines)
-
-    return [
-        Identity(
-            os.path.relpath(finding.span.path, base).replace(os.sep, "/"),
+    def identity(self, finding: Finding) -> Identity:
+        """That of the finding's first use."""
+        span = finding.span
+        return Identity(
+            os.path.relpath(span.path, self._base).replace(os.sep, "/"),
             finding.code,
-            display(finding.dag_id or ""),
-            display(finding.task_id or ""),
-            enclosing(finding.span),
-            _words_hash(lines_of(finding.span.path), finding.span),
+            *names_of(finding.uses[0] if finding.uses else Use(None, None)),
+            ".".join(name for lines, name in self._blocks(span.path) if span.line in lines),
+            _words_hash(self._lines(span.path), span),
         )
-        for finding in findings
-    ]
+
+
+def names_of(use: Use) -> tuple[str, str]:
+    return display(use.dag_id or ""), display(use.task_id or "")
+
+
+def of_use(identity: Identity, use: Use) -> Identity:
+    dag, task = names_of(use)
+    return identity._replace(dag=dag, task=task)
 
 
 def fingerprints_of(findings: Iterable[Finding], disk: RecordingDisk) -> list[str]:
     """For CI systems, which merge findings with equal fingerprints."""
     seen: Counter[Identity] = Counter()
     fingerprints = []
-    for identity in identify(findings, os.getcwd(), disk):
+    for identity in map(Places(os.getcwd(), disk).identity, findings):
         seen[identity] += 1
         fingerprints.append(digest(ascii((*identity, seen[identity])).encode()))
     return fingerprints

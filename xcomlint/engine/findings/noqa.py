@@ -2,12 +2,13 @@
 
 import re
 import tokenize
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 
 from xcomlint.engine.cache.recording import RecordingDisk
 from xcomlint.model.finding import Finding
+from xcomlint.model.span import Span
 from xcomlint.source.text import decode_lines
 
 _CODES = r"noqa(?::\s?((?:[A-Z]+[0-9]+[,\s]*)+))?"
@@ -18,15 +19,31 @@ _WHOLE_FILE = re.compile(r"\s*# flake8[:=]\s*noqa", re.IGNORECASE)
 
 
 def without_suppressed(findings: Iterable[Finding], disk: RecordingDisk) -> list[Finding]:
-    @cache
-    def comments(path: str) -> dict[int, tuple[str, ...]]:
-        return _suppressions(disk.bytes_of(path), path)
+    silences = _silencer(disk)
+    unsilenced = (each for each in findings if not silences(each.span, each.code))
+    return without_suppressed_in_wrappers(unsilenced, disk)
 
-    return [
-        finding
-        for finding in findings
-        if not finding.code.startswith(comments(finding.span.path).get(finding.span.line, ()))
-    ]
+
+def without_suppressed_in_wrappers(
+    findings: Iterable[Finding], disk: RecordingDisk
+) -> list[Finding]:
+    """A comment on the `return` of a decorator's wrapper counts for the tasks under it."""
+    silences = _silencer(disk)
+    kept = []
+    for finding in findings:
+        uses = tuple(
+            use
+            for use in finding.uses
+            if not any(silences(span, finding.code) for span in use.wrapper_returns)
+        )
+        if uses or not finding.uses:
+            kept.append(finding._replace(uses=uses))
+    return kept
+
+
+def _silencer(disk: RecordingDisk) -> Callable[[Span, str], bool]:
+    comments = cache(lambda path: _suppressions(disk.bytes_of(path), path))
+    return lambda span, code: code.startswith(comments(span.path).get(span.line, ()))
 
 
 def _suppressions(data: bytes, path: str) -> dict[int, tuple[str, ...]]:

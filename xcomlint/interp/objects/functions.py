@@ -111,7 +111,7 @@ def _bind(it: Machine, function: Function, args: Args) -> dict[str, Value]:
 
 def call(it: Machine, function: Function, args: Args) -> Value:
     node = function.node
-    earlier = _running_call(it, node) if node in it.called else None
+    earlier = _running_call(it, function) if node in it.called else None
     if earlier and it.in_task:
         return PLAIN  # the call in progress already shows what the function does
     # Recursion under conditions that we cannot decide would have no end.
@@ -136,9 +136,11 @@ def call(it: Machine, function: Function, args: Args) -> Value:
     return result
 
 
-def _running_call(it: Machine, node: Node) -> Frame | None:
+def _running_call(it: Machine, function: Function) -> Frame | None:
+    """One decorator applied twice gives two functions of one `def`, which is no recursion."""
     for frame in (it.frame, *reversed(it.callers)):
-        if frame.function is not None and frame.function.node is node:
+        running = frame.function
+        if running and running.node is function.node and running.scope is function.scope:
             return frame
     return None
 
