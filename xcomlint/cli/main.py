@@ -8,7 +8,7 @@ from xcomlint import __version__
 from xcomlint.cli.output import Failure, notice
 from xcomlint.config import ConfigError
 
-_COMMANDS = ["check", "graph", "audit", "rule"]
+_COMMANDS = ["check", "graph", "audit", "rule", "server"]
 
 
 class _LazyGroup(click.Group):

@@ -3,7 +3,8 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
+from operator import itemgetter
 from typing import NamedTuple
 
 from xcomlint.config import Config, ConfigError
@@ -46,21 +47,28 @@ class Project:
     def __init__(self, config: Config, disk: RecordingDisk, effort: Effort) -> None:
         self.config = config
         self.disk = disk
-        self.tree = discover(config.root, disk)
-        self.failures: dict[str, InternalFailure] = {}
-        self._effort = effort
         self.sources = Sources(config.root, disk, config.import_roots)
-        self._files = Files(self._index(self.tree.python), frozenset(self.tree.settings))
-        self._discovered = {*self.tree.python, *self.tree.settings, *self.tree.folders}
-        self._pins = Pins(config.root, disk)
+        self._effort = effort
         self._excluded = Patterns(config.root, config.exclude)
-        self._ignores = AirflowIgnores(config.root, disk, self.tree.settings, self.airflow_version)
-        self._facts: dict[str, FileFacts] = {}
-        self._used: dict[str, set[Span]] = defaultdict(set)
-        self._telling: dict[frozenset[str], list[str]] = {}
         self._worker = Worker(config, self.sources)
         self._cache = FactCache(config, disk) if effort.cache else None
+        self._earlier: dict[str, tuple[tuple[int, ...] | None, FileFacts]] = {}
+        self._find_files()
+        self._begin()
         self._check_catalogs()
+
+    def forget(self, keys: Set[str]) -> None:
+        """The disk's answers to these keys have changed. Facts that rest on none stay in use."""
+        self.sources.forget(keys)
+        known = {path: (self.airflow_version(path), facts) for path, facts in self._facts.items()}
+        self._earlier = {
+            path: (version, facts)
+            for path, (version, facts) in (self._earlier | known).items()
+            if keys.isdisjoint(map(itemgetter(0), facts.inputs))
+        }
+        if not all(map(_is_code, keys)):
+            self._find_files()
+        self._begin()
 
     def files_with(self, paths: Iterable[str]) -> Files:
         """The project's files, and those named paths that discovery passed over."""
@@ -108,7 +116,7 @@ class Project:
                 self._read_settings(path)
         # Files that make DAGs go first, which spares following the code they use a second time.
         python = [path for path in fresh if path.endswith(".py")]
-        makers = {path for path in python if _MAKES_DAG.search(self.disk.bytes_of(path))}
+        makers = set(filter(self._makes_dag, python))
         self._analyse([path for path in python if path in makers], 0, len(python))
         self._analyse([path for path in python if path not in makers], len(makers), len(python))
         return {path: self._facts[path] for path in wanted if path in self._facts}
@@ -125,6 +133,30 @@ class Project:
         if self._cache:
             self._cache.save(self._discovered | self._facts.keys())
 
+    def _find_files(self) -> None:
+        root, disk = self.config.root, self.disk
+        self.tree = discover(root, disk)
+        self._discovered = {*self.tree.python, *self.tree.settings, *self.tree.folders}
+        self._pins = Pins(root, disk)
+        self._ignores = AirflowIgnores(root, disk, self.tree.settings, self.airflow_version)
+
+    def _begin(self) -> None:
+        self.failures: dict[str, InternalFailure] = {}
+        self._files = Files(self._index(self.tree.python), frozenset(self.tree.settings))
+        self._facts: dict[str, FileFacts] = {}
+        self._used: dict[str, set[Span]] = defaultdict(set)
+        self._telling: dict[frozenset[str], list[str]] = {}
+
+    def _recall(self, path: str, version: tuple[int, ...] | None) -> FileFacts | None:
+        if path in self._earlier and self._earlier[path][0] == version:
+            return self._earlier[path][1]
+        return self._cache.get(path, version) if self._cache else None
+
+    def _makes_dag(self, path: str) -> bool:
+        return self.sources.remembered(
+            (_MAKES_DAG.pattern, path), lambda: bool(_MAKES_DAG.search(self.disk.bytes_of(path)))
+        )
+
     def _index(self, files: Iterable[str]) -> Index:
         return Index(files, self.sources, self.disk)
 
@@ -132,7 +164,7 @@ class Project:
         jobs = []
         for path in paths:
             version, used = self.airflow_version(path), frozenset(self._used[path])
-            facts = self._cache.get(path, version) if self._cache else None
+            facts = self._recall(path, version)
             if facts and used.issuperset(facts.left_to_others):
                 self._keep(facts)
             else:
@@ -162,12 +194,13 @@ class Project:
             self._used[span.path].add(span)
 
     def _read_settings(self, path: str) -> None:
-        """Never cached: these files hold secrets."""
+        """Never cached on disk: these files hold secrets."""
         from xcomlint.settings.read import read_settings
 
         self.disk.keep_asked()
         try:
-            self._keep(read_settings(path, self.disk))
+            known = self._earlier.get(path)
+            self._keep(known[1] if known else read_settings(path, self.disk))
         except Exception as error:
             self.failures[path] = InternalFailure.of(path, error)
 
@@ -181,3 +214,8 @@ class Project:
                 load_catalog(self.config.catalog)
             except CatalogError as error:
                 raise ConfigError(str(error)) from None
+
+
+def _is_code(key: str) -> bool:
+    """Whether the key is the text of a file that has no say in which files count, or in pins."""
+    return key.startswith("read:") and key.endswith(".py") and not key.endswith(os.sep + "setup.py")

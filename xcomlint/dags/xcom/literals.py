@@ -51,5 +51,6 @@ class TemplateText:
 
 def _argument(call: Node, position: int | None, name: str) -> Node:
     given = call.args if type(call) is nodes.Call else []
-    by_position = position is not None and position < len(given)
-    return given[position] if by_position else keyword_nodes(call).get(name)
+    if position is not None and position < len(given):
+        return given[position]
+    return keyword_nodes(call).get(name)

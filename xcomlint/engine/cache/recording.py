@@ -17,6 +17,7 @@ class RecordingDisk(Disk):
         self._children: dict[str, dict[str, bool]] = {}
         self._wholes: dict[str, bytes] = {}
         self._tracked: dict[str, list[str]] = {}
+        self._mentions: dict[str, bool] = {}
         self._kept: set[str] = set()
         self._answers: set[tuple[str, str]] = set()
 
@@ -45,7 +46,10 @@ class RecordingDisk(Disk):
     def mentions_airflow(self, path: str) -> bool:
         """Whether the file says `airflow` or `xcom`. One that cannot be read may do so."""
         try:
-            return _mentions_airflow(self.read(path))
+            data = self.read(path)
+            if path not in self._mentions:
+                self._mentions[path] = _mentions_airflow(data)
+            return self._mentions[path]
         except TooLargeError:
             return bool(self._recorded("scan:" + path))
         except PermissionError:
@@ -89,6 +93,8 @@ class RecordingDisk(Disk):
         super().forget(path)
         self._children.pop(path, None)
         self._wholes.pop(path, None)
+        self._tracked.pop(path, None)
+        self._mentions.pop(path, None)
 
     def _recorded(self, key: str) -> str:
         self._kept.add(key)

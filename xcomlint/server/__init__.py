@@ -1,0 +1,1 @@
+"""The language server. Only `xcomlint server` imports it, as it needs the `editor` extra."""

@@ -1,0 +1,152 @@
+"""Keeps the editor's diagnostics current, and runs all analysis on one thread of its own."""
+
+import asyncio
+import os
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import TypeVar
+
+from lsprotocol import types as lsp
+from pygls.lsp.server import LanguageServer
+from pygls.uris import from_fs_path, to_fs_path
+
+from xcomlint.config import ConfigError
+from xcomlint.engine.live.project import LiveProject
+from xcomlint.engine.workers import InternalFailure, collector_off
+from xcomlint.server.documents import Document, Editor
+from xcomlint.server.projects import Projects, Report, failure_text
+
+P = TypeVar("P")
+T = TypeVar("T")
+
+# Many editors watch no files for a server, so it looks for itself.
+_LOOK_SECONDS = 1.0
+
+
+class _Stale(BaseException):
+    """Ends a check of text that has been edited since. No handler of failures may catch it."""
+
+
+class Checker:
+    def __init__(self, server: LanguageServer) -> None:
+        self._server = server
+        self._thread = ThreadPoolExecutor(1)
+        self._projects = Projects(self._stop_if_stale)
+        self._edited = asyncio.Event()
+        self._may_stop = False
+        self._next_look = 0.0
+        self._task: asyncio.Task[None] | None = None
+        self._published: dict[str, tuple[Document | None, list[lsp.Diagnostic]]] = {}
+        self._errors: list[str] = []
+        self._failures: set[str] = set()
+
+    def note_edit(self) -> None:
+        self._edited.set()
+        self._task = self._task or asyncio.create_task(self._keep_checking())
+
+    def stop(self) -> None:
+        self._edited.set()
+        if self._task:
+            self._task.cancel()
+
+    async def ask(
+        self,
+        document: lsp.TextDocumentIdentifier,
+        place: P,
+        question: Callable[[LiveProject, Editor, str, P], T],
+    ) -> T | None:
+        """Answer a request about a file, by the text that the editor has now."""
+        editor, path = self._editor(), _path_of(document.uri)
+
+        def answer() -> T | None:
+            self._projects.follow(editor)
+            project = self._projects.project_of(path)
+            is_open = path in editor.documents
+            return question(project, editor, path, place) if project and is_open else None
+
+        return await self._run(answer, path)
+
+    async def _keep_checking(self) -> None:
+        while True:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._edited.wait(), _LOOK_SECONDS)
+            self._edited.clear()
+            await self._check(self._editor())
+
+    async def _check(self, editor: Editor) -> None:
+        report = await self._run(lambda: self._report(editor), "the open files")
+        if report and not self._edited.is_set():
+            self._publish(report, editor)
+
+    async def _run(self, work: Callable[[], T], subject: str) -> T | None:
+        try:
+            loop = asyncio.get_running_loop()
+            return await loop.run_in_executor(self._thread, collector_off()(work))
+        except ConfigError:  # the check reports it
+            return None
+        except Exception as error:
+            failure = InternalFailure.of(subject, error)
+            if failure.cause not in self._failures:
+                self._failures.add(failure.cause)
+                self._show_error(failure_text(failure))
+            return None
+
+    def _report(self, editor: Editor) -> Report | None:
+        if time.monotonic() >= self._next_look:
+            self._projects.look_at_disk()
+            self._next_look = time.monotonic() + _LOOK_SECONDS
+        self._projects.follow(editor)
+        self._may_stop = True
+        try:
+            return self._projects.report(editor)
+        except _Stale:
+            return None
+        finally:
+            self._may_stop = False
+
+    def _stop_if_stale(self, done: int, total: int) -> None:
+        if self._may_stop and self._edited.is_set():
+            raise _Stale
+
+    def _publish(self, report: Report, editor: Editor) -> None:
+        """An edit moves the editor's marks, so each version of an open file gets its own."""
+        for path in sorted({*self._published, *report.diagnostics, *editor.documents}):
+            document, found = editor.documents.get(path), report.diagnostics.get(path, [])
+            earlier = self._published.pop(path, (None, []))
+            if (document, found) != earlier:
+                uri = document.uri if document else str(from_fs_path(path))
+                version = document.version if document else None
+                self._server.text_document_publish_diagnostics(
+                    lsp.PublishDiagnosticsParams(uri, found, version)
+                )
+            if document or found:
+                self._published[path] = document, found
+        for error in report.errors:
+            if error not in self._errors:
+                self._show_error(error)
+        self._errors = report.errors
+
+    def _show_error(self, text: str) -> None:
+        self._server.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Error, text))
+
+    def _editor(self) -> Editor:
+        workspace = self._server.workspace
+        documents = {
+            path: Document(each.uri, each.version, each.source)
+            for each in workspace.text_documents.values()
+            if (path := _path_of(each.uri))
+        }
+        uris = [each.uri for each in workspace.folders.values()] or [workspace.root_uri or ""]
+        abilities = self._server.client_capabilities.workspace
+        edits = abilities.workspace_edit if abilities else None
+        creates = lsp.ResourceOperationKind.Create in ((edits and edits.resource_operations) or ())
+        folders = tuple(filter(None, map(_path_of, uris)))
+        return Editor(documents, folders, workspace.position_codec, creates)
+
+
+def _path_of(uri: str) -> str:
+    """Empty for a buffer that has no file name."""
+    path = to_fs_path(uri)
+    return os.path.normpath(path) if path else ""

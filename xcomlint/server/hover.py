@@ -1,0 +1,115 @@
+"""What the editor shows over a pull, a push or a task."""
+
+import os
+from collections.abc import Iterable, Iterator
+
+from lsprotocol import types as lsp
+
+from xcomlint.model.dag import Task
+from xcomlint.model.index import PullUse, PushUse
+from xcomlint.model.links import Links, has_unseen_keys
+from xcomlint.model.names import RETURN_KEY, display
+from xcomlint.model.span import Span
+from xcomlint.report.plain import printable
+from xcomlint.server.traffic import Traffic, pushes_of
+from xcomlint.server.view import Role, Subject, View
+
+_MOST_SHOWN = 8
+
+
+def hover(view: View) -> lsp.Hover | None:
+    traffic, positions, subject = view
+    if subject is None:
+        return None
+    if subject.pulls:
+        parts = _about_pull(traffic, subject)
+    else:
+        pushes = pushes_of(subject.tasks) if subject.role is Role.TASK else subject.pushes
+        parts = [_about_push(traffic, use) for use in pushes]
+    if not parts:
+        return None
+    text = "\n\n---\n\n".join(_cut_short(parts))
+    return lsp.Hover(
+        lsp.MarkupContent(lsp.MarkupKind.Markdown, text), positions.range(subject.span)
+    )
+
+
+def _about_pull(traffic: Traffic, subject: Subject) -> list[str]:
+    pushes = traffic.pushes_read_by(subject.pulls)
+    if subject.role is Role.TASK_ID:
+        pushes = [use for use in pushes if any(use.task is named.task for named in subject.tasks)]
+    own = subject.pulls[0].links
+    parts = [
+        _paragraphs(
+            f"{_row(use.push.key)}, pushed by {_task(use.links, use.task, own)}"
+            f" at {_place(use.push.span)}",
+            *value_lines(use),
+        )
+        for use in pushes
+    ]
+    return parts or list(_why_no_push(traffic, subject.pulls))
+
+
+def _why_no_push(traffic: Traffic, pulls: Iterable[PullUse]) -> Iterator[str]:
+    named = (traffic.tasks_named(use, name) for use in pulls for name in use.pull.task_ids or ())
+    unseen = [task for tasks in named for _, task in tasks if has_unseen_keys(task)]
+    for task in unseen:
+        note = task.unseen_pushes or task.wrapped
+        why = f": {note.text}" if note else ""
+        yield f"{_code(task.task_id)} may push it in code that xcomlint cannot follow{why}"
+    if not unseen:
+        yield "No push was found for this pull"
+
+
+def _about_push(traffic: Traffic, use: PushUse) -> str:
+    readers = [
+        f"- {_task(reader.links, reader.task, use.links)} at {_place(reader.pull.span)}"
+        for reader in traffic.readers(use)
+    ]
+    if readers:
+        read = "Read by:\n\n" + "\n".join(_cut_short(readers))
+    else:
+        read = "No task reads it" if traffic.is_unread(use) else "No reader was found"
+    return _paragraphs(
+        f"{_row(use.push.key)} of {_code(use.task.task_id)}", *value_lines(use), read
+    )
+
+
+def value_lines(use: PushUse) -> list[str]:
+    """Markdown about the value: its type, its fields and its weight."""
+    content = use.push.content
+    lines = []
+    if content.saved:
+        lines.append("A path in storage: read it with `xcom_storage.load`")
+    lines.append(
+        f"**Heavy:** {content.payload.description}" if content.payload else "Not known to be heavy"
+    )
+    return lines
+
+
+def _cut_short(parts: list[str]) -> list[str]:
+    distinct = list(dict.fromkeys(parts))
+    left = len(distinct) - _MOST_SHOWN
+    return distinct if left <= 0 else [*distinct[:_MOST_SHOWN], f"and {left:,} more"]
+
+
+def _paragraphs(*texts: str) -> str:
+    return "\n\n".join(texts)
+
+
+def _row(key: str) -> str:
+    return "The return value" if key == RETURN_KEY else f"Key {_code(key)}"
+
+
+def _task(links: Links, task: Task, own: Links) -> str:
+    elsewhere = "" if links is own else f" of DAG {_code(links.dag.dag_id)}"
+    return _code(task.task_id) + elsewhere
+
+
+def _place(span: Span) -> str:
+    return _code(f"{os.path.basename(span.path)}:{span.line}")
+
+
+def _code(text: str) -> str:
+    """The user's text, which must not be able to end its code span and become Markdown."""
+    return "`" + (printable(display(text)).replace("`", "'") or " ") + "`"

@@ -1,0 +1,104 @@
+"""The projects that the editor's open files belong to, and what there is to report on them."""
+
+import os
+from collections import defaultdict
+from typing import NamedTuple
+
+from lsprotocol import types as lsp
+
+from xcomlint.config import ConfigError
+from xcomlint.engine.cache.recording import RecordingDisk
+from xcomlint.engine.discovery.discover import is_installed
+from xcomlint.engine.discovery.roots import find_root
+from xcomlint.engine.live.project import LiveProject
+from xcomlint.engine.project import Progress
+from xcomlint.engine.workers import InternalFailure
+from xcomlint.server.diagnostics import diagnostic
+from xcomlint.server.documents import Editor, Positions
+from xcomlint.source.imports import is_inside
+from xcomlint.source.text import encode_text
+
+
+class Report(NamedTuple):
+    diagnostics: dict[str, list[lsp.Diagnostic]]  # by path
+    errors: list[str]  # why a file or a project was not checked
+
+
+class Projects:
+    """Not safe for threads: one thread does all the analysis."""
+
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+        self._by_root: dict[str, LiveProject] = {}
+        self._roots: dict[str, str] = {}
+        self._reports: dict[str, tuple[int, Report]] = {}
+
+    def follow(self, editor: Editor) -> None:
+        """Take in the editor's text. A project stays after its last file is closed."""
+        # Settings count once they are saved: half of one is only an error.
+        buffers = {
+            path: encode_text(document.text, path)
+            for path, document in editor.documents.items()
+            if not path.endswith(".toml")
+        }
+        disk = RecordingDisk(buffers)
+        for path in editor.documents.keys() - self._roots.keys():
+            if _is_users_own(path, editor, disk):
+                root = self._roots[path] = find_root(path, disk)
+                if root not in self._by_root:
+                    self._by_root[root] = LiveProject(root, self._progress)
+        for project in self._by_root.values():
+            project.lay_over(buffers)
+
+    def look_at_disk(self) -> None:
+        """A new config file or repository can also move a file to another project."""
+        disk = RecordingDisk()
+        self._roots.clear()
+        for root, project in list(self._by_root.items()):
+            if disk.kind_of(root) and find_root(root, disk) == root:
+                project.look_at_disk()
+            else:
+                del self._by_root[root]
+                self._reports.pop(root, None)
+
+    def project_of(self, path: str) -> LiveProject | None:
+        return self._by_root.get(self._roots.get(path, ""))
+
+    def report(self, editor: Editor) -> Report:
+        whole = Report(defaultdict(list), [])
+        for root, project in self._by_root.items():
+            if root not in self._reports or self._reports[root][0] != project.revision:
+                self._reports[root] = project.revision, _report_on(project, editor)
+            report = self._reports[root][1]
+            whole.errors.extend(report.errors)
+            for path, found in report.diagnostics.items():
+                known = whole.diagnostics[path]
+                known += [each for each in found if each not in known]
+        return whole
+
+
+def failure_text(failure: InternalFailure) -> str:
+    return f"xcomlint failed on {failure.path}, which is a bug in xcomlint: {failure.cause}"
+
+
+def _report_on(project: LiveProject, editor: Editor) -> Report:
+    try:
+        verdict = project.verdict()
+    except ConfigError as error:
+        return Report({}, [f"xcomlint cannot check this project: {error}"])
+    except Exception as error:
+        return Report({}, [failure_text(InternalFailure.of(project.root, error))])
+    positions = Positions(editor, project.disk)
+    diagnostics = defaultdict(list)
+    for finding in verdict.findings:
+        diagnostics[finding.span.path].append(diagnostic(finding, positions))
+    return Report(diagnostics, list(map(failure_text, verdict.analysis.failures)))
+
+
+def _is_users_own(path: str, editor: Editor, disk: RecordingDisk) -> bool:
+    """A look into a library, or at a stray note, must not start a search of its folder."""
+    if is_installed(os.path.dirname(path)):
+        return False
+    if any(is_inside(path, folder) for folder in editor.folders):
+        return True
+    return path.endswith(".py") and disk.mentions_airflow(path)

@@ -1,0 +1,61 @@
+"""The questions that an editor asks of the model: who pushes this, and who reads it."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from xcomlint.model.dag import Task
+from xcomlint.model.index import Index, PullUse, PushUse
+from xcomlint.model.links import Links
+from xcomlint.model.names import HOLE, may_match
+
+
+class TaskUse(NamedTuple):
+    links: Links
+    task: Task
+
+
+class Traffic(Index):
+    @cached_property
+    def tasks(self) -> list[TaskUse]:
+        return [TaskUse(links, task) for links in self.graphs for task in links.dag.tasks]
+
+    @cached_property
+    def pulls(self) -> list[PullUse]:
+        return [PullUse(*use, pull) for use in self.tasks for pull in use.task.pulls]
+
+    def graphs_named(self, own: Links, dag_id: str | None) -> list[Links]:
+        """The DAGs in which a pull from `own` looks."""
+        if dag_id is None:
+            return [own]
+        real = (links for links in self.graphs if not links.dag.unused_code)
+        return [links for links in real if may_match(dag_id, links.dag.dag_id)]
+
+    def tasks_named(self, use: PullUse, name: str) -> list[TaskUse]:
+        graphs = self.graphs_named(use.links, use.pull.dag_id)
+        return [TaskUse(links, task) for links in graphs for task in links.tasks_named(name)]
+
+    def pushes_read_by(self, uses: Iterable[PullUse]) -> list[PushUse]:
+        return [
+            PushUse(links, link.producer, link.push)
+            for own, task, pull in uses
+            for links in self.graphs_named(own, pull.dag_id)
+            for link in (*links.sources(task, pull), *links.sources_from_outside(task, pull))
+        ]
+
+    def pulls_naming(self, target: TaskUse) -> list[PullUse]:
+        """Whether or not the task pushes their key. A wholly unknown id names no task."""
+        return [
+            use
+            for use in self.pulls
+            if target.links in self.graphs_named(use.links, use.pull.dag_id)
+            and any(
+                task is target.task
+                for name in use.pull.task_ids or ()
+                for task in (target.links.tasks_named(name) if name != HOLE else ())
+            )
+        ]
+
+
+def pushes_of(tasks: Iterable[TaskUse]) -> list[PushUse]:
+    return [PushUse(*use, push) for use in tasks for push in use.task.pushes]

@@ -1,0 +1,103 @@
+"""What the model has at the cursor."""
+
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+from lsprotocol import types as lsp
+
+from xcomlint.engine.live.project import LiveProject
+from xcomlint.model.dag import PullVia, PushVia
+from xcomlint.model.index import PullUse, PushUse
+from xcomlint.model.span import Span
+from xcomlint.server.documents import Cursor, Editor, Positions
+from xcomlint.server.half_typed import parsable
+from xcomlint.server.signatures import DefinedName, defined_name_at
+from xcomlint.server.traffic import TaskUse, Traffic, pushes_of
+
+
+class Role(Enum):
+    TASK_ID = auto()  # in a pull
+    PULL = auto()  # or its key, or the parameter that receives its value
+    PUSH = auto()  # or its key
+    TASK = auto()  # where it is made, or its function's name
+
+
+class Subject(NamedTuple):
+    """Code that several tasks share is one subject, with a use for each."""
+
+    role: Role
+    span: Span
+    tasks: Sequence[TaskUse] = ()
+    pulls: Sequence[PullUse] = ()
+    pushes: Sequence[PushUse] = ()
+
+
+class View(NamedTuple):
+    traffic: Traffic
+    positions: Positions
+    subject: Subject | None
+
+
+def view_at(project: LiveProject, editor: Editor, path: str, position: lsp.Position) -> View:
+    positions = Positions(editor, project.disk)
+    cursor, lines = positions.cursor(path, position), positions.lines(path)
+    lines = parsable(lines) if path.endswith(".py") else lines
+    traffic = Traffic(project.flow_with(path, lines))
+    found = [each for each in _subjects(traffic, cursor, lines) if cursor.is_in(each.span)]
+    return View(traffic, positions, _innermost(found) if found else None)
+
+
+def _innermost(found: list[Subject]) -> Subject:
+    def rank(subject: Subject) -> tuple[int, ...]:
+        span = subject.span
+        return -span.line, -span.column, span.end_line, span.end_column, subject.role.value
+
+    best = min(found, key=rank)
+    same = [each for each in found if rank(each) == rank(best)]
+    return best._replace(
+        tasks=[use for each in same for use in each.tasks],
+        pulls=[use for each in same for use in each.pulls],
+        pushes=[use for each in same for use in each.pushes],
+    )
+
+
+def _subjects(traffic: Traffic, cursor: Cursor, lines: list[str]) -> Iterator[Subject]:
+    """All that the cursor may be in, and more."""
+    definition = defined_name_at(cursor, lines)
+    for use in traffic.pulls:
+        yield from _in_pull(traffic, use, cursor, definition)
+    for pushed in pushes_of(traffic.tasks):
+        push = pushed.push
+        for literal in push.key_literals:
+            yield Subject(Role.PUSH, _with_quotes(literal.span), pushes=[pushed])
+        if push.via in (PushVia.RETURN, PushVia.CALL):
+            yield Subject(Role.PUSH, push.span, pushes=[pushed])
+    line = lines[cursor.line - 1]
+    for made in traffic.tasks:
+        task = made.task
+        # The other lines of a long operator call are about other things.
+        if cursor.line == task.span.line or "task_id" in line:
+            yield Subject(Role.TASK, task.span, tasks=[made])
+        if definition and definition.is_of(task.function) and not definition.parameter:
+            yield Subject(Role.TASK, definition.span, tasks=[made])
+
+
+def _in_pull(
+    traffic: Traffic, use: PullUse, cursor: Cursor, definition: DefinedName | None
+) -> Iterator[Subject]:
+    pull = use.pull
+    for span, name in pull.id_literals:
+        if cursor.is_in(_with_quotes(span)):
+            tasks = traffic.tasks_named(use, name)
+            yield Subject(Role.TASK_ID, _with_quotes(span), tasks, [use])
+    for literal in pull.key_literals:
+        yield Subject(Role.PULL, _with_quotes(literal.span), pulls=[use])
+    yield Subject(Role.PULL, pull.span, pulls=[use])
+    receives = definition and pull.parameter and definition.parameter == pull.parameter
+    if definition and receives and pull.via is not PullVia.CALL and definition.is_of(pull.function):
+        yield Subject(Role.PULL, definition.span, pulls=[use])
+
+
+def _with_quotes(span: Span) -> Span:
+    return span._replace(column=max(span.column - 1, 1), end_column=span.end_column + 1)
