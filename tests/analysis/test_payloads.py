@@ -34,6 +34,8 @@ def test_kind(tmp_path, kind, body):
         ("return '/data/a.json'", "return pd.read_json(value)", ("light", "dataframe")),
         (BODY + "return body['pads']", "return len([p for p in value])", ("http", "light")),
         (BODY + "return body['pads']", "return str(value)", ("light", "light")),
+        (BODY + "return body", "return value['job_id']", ("light", "light")),
+        (BODY + "return body", "return value['job_id'], len(value['rows'])", ("http", "light")),
         ("return vendor.fetch()", "return len(pd.DataFrame(value))", ("json", "light")),
     ],
 )
@@ -46,6 +48,35 @@ def test_the_trail_leads_back_to_the_origin(tmp_path):
     tasks = tasks_of(tmp_path, task_source("return requests.get(URL).text", "return value"))
     trail = tasks["t1"].pushes[0].content.payload.trail
     assert [note.text for note in trail] == ["loaded here", "pushed by `t0`", "pulled by `t1`"]
+
+
+@pytest.mark.parametrize(
+    ("use", "kind"),
+    [
+        ("json.loads(value)", "http"),
+        ("value.splitlines()", "http"),
+        ("pd.read_csv(io.StringIO(value))", "http"),
+        ("json.loads(value)['jobId']", "light"),
+        ("print(value.strip())", "light"),
+    ],
+)
+@pytest.mark.parametrize("given", ["get.output", "\"{{ ti.xcom_pull(task_ids='get') }}\""])
+def test_a_reader_shows_whether_an_operators_get_is_data(tmp_path, given, use, kind):
+    source = f"""
+from airflow.providers.http.operators.http import HttpOperator
+with DAG("d"):
+    get = HttpOperator(task_id="get", method="GET", endpoint="/menu")
+    get >> PythonOperator(task_id="use", python_callable=lambda value: {use}, op_args=[{given}])
+"""
+    assert kind_pushed(tasks_of(tmp_path, source)["get"]) == kind
+
+
+@pytest.mark.parametrize(
+    "text", ["df.to_string()", "'\\n'.join(f'{r.a}: {r}' for r in df.itertuples())"]
+)
+def test_text_is_not_called_a_frame(tmp_path, text):
+    [push] = tasks_of(tmp_path, task_source(f"{FRAME}return {text}"))["t0"].pushes
+    assert push.content.payload.description.startswith("text built from ")
 
 
 def test_the_bound_is_a_setting(tmp_path):
@@ -81,7 +112,8 @@ def test_what_the_codec_refuses(tmp_path, body, refused):
     [
         ("base64.b64encode(f'{conn.login}:{conn.password}'.encode()).decode()", True),
         ("boto3.client('sts').assume_role()['Credentials']", True),
-        ("boto3.client('ssm').get_parameter(WithDecryption=True)['Parameter']['Value']", True),
+        ("boto3.client('ssm').get_parameter(Name='/db-creds/prod')['Parameter']['Value']", True),
+        ("boto3.client('ssm').get_parameter(Name='/secrets/bucket', WithDecryption=True)", False),
         ("conn.get_uri().replace('postgres:', 'postgresql:')", True),
         ("conn.get_uri().replace(conn.password, '***')", False),
         ("re.sub(':[^:@]+@', ':***@', conn.get_uri())", False),

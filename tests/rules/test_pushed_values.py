@@ -184,7 +184,7 @@ ONE_PUSH = """
     ],
 )
 def test_unserialisable_values_get_a_fitting_remedy(tmp_path, value, remedy):
-    (finding,) = check(tmp_path, ONE_PUSH.format(value + "  # expect: XCM206"))
+    (finding,) = check(tmp_path, ONE_PUSH.format(value + "  # expect: XCM206"), airflow=2)
     assert remedy in finding.suggestion
 
 

@@ -21,6 +21,7 @@ class TypeFacts(NamedTuple):
     shape: str = "unknown"
     bases: Sequence[str] = ()
     serialisable: bool = True
+    serialisable_since: int = 0  # the major version of Airflow from which XCom takes it after all
     secret: bool = False
 
 
@@ -41,6 +42,8 @@ class Rule(NamedTuple):
     limit_key: str = ""  # the key, in a dict among its arguments, that does
     default_limit: int = 0
     path: str = ""  # the argument that names the file it reads
+    prefix: str = ""  # the argument that narrows a listing
+    groups: bool = False  # iterating gives groups of records, which may be few
     method: str = ""  # the argument that holds the HTTP method; only GET loads data
     keeps: str = ""  # the argument whose text the result remembers: a path, query or HTTP method
     fills: str = ""  # the argument, or "self", that receives the data

@@ -42,6 +42,8 @@ class Words(NamedTuple):
     status_urls: WordList
     search_urls: WordList
     page_sizes: WordList
+    paging_parameters: WordList
+    receipt_fields: WordList
     metadata_tables: WordList
     data_arguments: WordList
     oriented_methods: WordList

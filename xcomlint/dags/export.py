@@ -88,7 +88,7 @@ def _read_while_parsing(world: World, task: TaskState) -> list[VariableUse]:
 
 
 def _export_push(world: World, record: PushRecord) -> Push:
-    content = content_of(record.value, record.node, world.it.max_items)
+    content = content_of(record.value, record.node, world.it.max_items, world.major)
     saved = any(isinstance(each, Saved) for each in walk([record.value]))
     return record.push._replace(content=content._replace(saved=saved))
 

@@ -4,16 +4,17 @@ import re
 
 from xcomlint.catalog.schema import Rule
 from xcomlint.interp.machine import Machine
-from xcomlint.interp.payload.names import endpoint_of, holds_settings, is_page_size
+from xcomlint.interp.payload import http
+from xcomlint.interp.payload.names import holds_settings
 from xcomlint.interp.payload.sql import tables_in
 from xcomlint.interp.payload.value_sizes import (
     bulk_of,
-    extent_of,
     is_small,
     mark_use,
     new_bulk,
+    source_bulk,
 )
-from xcomlint.interp.values.joins import known_int, options, present, walk
+from xcomlint.interp.values.joins import known_int, known_text, present, text_in, walk
 from xcomlint.interp.values.kinds import (
     NONE,
     TABLE,
@@ -30,22 +31,9 @@ from xcomlint.interp.values.kinds import (
 from xcomlint.model.payload import PayloadKind
 from xcomlint.source.tree import Node
 
-_PARAMETER = re.compile(r"[?&]([^=&?]+)=([1-9]\d{0,9})(?=&|$)")
 _CELLS = re.compile(r"(?:!|^(?=\w+:))[A-Z]{1,3}(\d{1,9})(?::[A-Z]{1,3}(\d{1,9}))?$")  # Sheet!A1:D9
 
 Size = tuple[Bulk | None, bool]  # the bulk, and whether it is known to be small
-
-
-def text_in(value: Value | None) -> str | None:
-    """The text, holes and all, of a string or of a path object."""
-    texts = (each.text for each in options(value or NONE) if isinstance(each, (Str, Data)))
-    return next(filter(None, texts), None)
-
-
-def urls_in(args: Args) -> list[str]:
-    """The arguments of an HTTP request that may be its URL."""
-    candidates = (*args.positional[:2], args.get(None, "url", "endpoint"))
-    return [text_in(each) or "" for each in candidates]
 
 
 def size_of(it: Machine, rule: Rule, receiver: Data | None, args: Args) -> Size:
@@ -63,7 +51,7 @@ def size_of(it: Machine, rule: Rule, receiver: Data | None, args: Args) -> Size:
         names_a_file = rule.path and any(type(each) is Str for each in present(args.first))
         if all(map(is_small, inputs)) and not names_a_file:
             return None, True
-        if rule.source and (bulk := extent_of(*inputs)):
+        if rule.source and (bulk := source_bulk(*inputs)):
             return bulk._replace(weak=False), False
     if rule.source == PayloadKind.FRAME and (parsed := bulk_of(args.first, handles=True)):
         return parsed, False  # read from data that is already here, whose trail goes on
@@ -88,24 +76,14 @@ def _asks_for_little(it: Machine, rule: Rule, args: Args) -> bool:
     ):
         return True
     if rule.source == PayloadKind.HTTP:
-        urls = urls_in(args)
-        is_status = any(endpoint_of(url) in words.status_urls for url in urls)
-        return is_status or _is_one_short_page(it, urls, args)
+        return http.asks_for_little(it, args)
+    if prefix := args.named(rule.prefix):
+        # One that is computed is taken to name the objects of one run or day.
+        return any(known_text(each) is None for each in present(prefix))
     if rule.source == PayloadKind.ROWS and not rule.sql:
         ranges = filter(None, (_CELLS.search(text_in(each) or "") for each in args.values()))
         return any(int(each[2] or each[1]) - int(each[1]) < it.max_items for each in ranges)
     return bool(rule.path) and holds_settings(words, text_in(args.named(rule.path)))
-
-
-def _is_one_short_page(it: Machine, urls: list[str], args: Args) -> bool:
-    """In a loop, a page size bounds only each request."""
-    query = args.get(None, "params", "data")
-    entries = query.entries.items() if type(query) is Map else ()
-    fields = [f"?{key}={known_int(value) or text_in(value)}" for key, value in entries]
-    parameters = (each for text in (*urls, *fields) for each in _PARAMETER.findall(text))
-    sizes = [int(size) for name, size in parameters if is_page_size(it.catalog.words, name)]
-    in_loop = any(region.repeats for region in it.region.outwards())
-    return bool(sizes) and max(sizes) <= it.max_items and not in_loop
 
 
 def _data_arguments(it: Machine, args: Args) -> list[Value]:

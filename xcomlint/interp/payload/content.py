@@ -31,13 +31,14 @@ _LAZY_SEQUENCES = {
 }
 
 
-def content_of(value: Value, site: Node, max_items: int) -> Content:
+def content_of(value: Value, site: Node, max_items: int, major: int | None) -> Content:
+    """`major` is the version of the framework, on which its codec depends."""
     bulk = next((each for each in bulks(value) if is_unbounded(each, max_items)), None)
     shapes = {_shape(each) for each in present(value)}
     return Content(
         shape=shapes.pop() if len(shapes) == 1 else _common_shape(shapes),
         payload=Payload(bulk.kind, bulk.description, bulk.trail) if bulk else None,
-        unserialisable=_unserialisable(value, site, set()),
+        unserialisable=_unserialisable(value, site, major, set()),
         secret=_secret(value),
     )
 
@@ -68,29 +69,37 @@ def _common_shape(shapes: set[Shape]) -> Shape:
     )
 
 
-def _unserialisable(value: Value, site: Node, seen: set[Value]) -> Note | None:
+def _unserialisable(value: Value, site: Node, major: int | None, seen: set[Value]) -> Note | None:
     if value in seen or len(seen) > limits.INSPECTED_PARTS:
         return None
     seen.add(value)
     if type(value) is OneOf:  # a test that we could not decide may rule out the bad option
         notes = [
-            _unserialisable(each, site, seen) for each in present(value) if not _is_empty(each)
+            _unserialisable(each, site, major, seen)
+            for each in present(value)
+            if not _is_empty(each)
         ]
         return notes[0] if notes and all(notes) else None
-    if label := _refused_as(value):
+    if label := _refused_as(value, major):
         return Note(span_of(getattr(value, "node", None) or site), label)
-    return next(filter(None, (_unserialisable(each, site, seen) for each in parts(value))), None)
+    return next(
+        filter(None, (_unserialisable(each, site, major, seen) for each in parts(value))), None
+    )
 
 
 def _is_empty(value: Value) -> bool:
     return isinstance(value, (Seq, Map)) and not parts(value)
 
 
-def _refused_as(value: Value) -> str | None:
+def _refused_as(value: Value, major: int | None) -> str | None:
     if type(value) is Instance and value.native:
         value = value.native
     if type(value) is Data:
-        return None if value.table.facts.serialisable else value.table.facts.label
+        facts = value.table.facts
+        is_taken_now = facts.serialisable_since and (
+            major is None or major >= facts.serialisable_since
+        )
+        return None if facts.serialisable or is_taken_now else facts.label
     if type(value) is Seq:
         return _LAZY_SEQUENCES.get(value.kind)
     if type(value) is PathValue:

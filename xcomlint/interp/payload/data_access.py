@@ -4,6 +4,7 @@ from xcomlint.catalog.schema import Rule
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.payload.call_sizes import is_short_slice
 from xcomlint.interp.payload.library import apply_rule
+from xcomlint.interp.payload.names import parameter_name
 from xcomlint.interp.payload.value_sizes import (
     SCALARS_PER_ITEM,
     bounded,
@@ -13,6 +14,7 @@ from xcomlint.interp.values.joins import join
 from xcomlint.interp.values.kinds import (
     COLLECTION,
     PLAIN,
+    RECEIPT,
     Args,
     Const,
     Data,
@@ -67,7 +69,12 @@ def item(it: Machine, data: Data, index: Value, node: Node) -> Value:
     else:
         keys = ["[?]", "[*]"]
     found = table.member(keys[0]) or table.member(keys[1])
-    return PLAIN if found is None else apply_rule(it, found, data, Args(node))
+    result = PLAIN if found is None else apply_rule(it, found, data, Args(node))
+    if type(index) is Str and type(result) is Data and result.table.facts.role == "data":
+        mark_use(data, COLLECTION)  # it holds data, so it is data
+    elif type(index) is Str and parameter_name(index.text) in it.catalog.words.receipt_fields:
+        mark_use(data, RECEIPT)
+    return result
 
 
 def iterate(it: Machine, data: Data, node: Node) -> Items:
@@ -77,4 +84,17 @@ def iterate(it: Machine, data: Data, node: Node) -> Items:
         return Items([], PLAIN, open=not data.small)
     element = apply_rule(it, rule, data, Args(node))
     few = rule.small or data.small
-    return Items([], element, open=not few, bulk=None if few else data.bulk)
+    bulk = None if few else data.bulk
+    return Items(
+        [], element, not few, bulk._replace(grouped=True) if bulk and rule.groups else bulk
+    )
+
+
+def unpack(it: Machine, data: Data, node: Node) -> Items:
+    """What `a, b = data` gives."""
+    if rule := data.table.member("__unpack__"):
+        key = data.table.member("__key__")
+        first = [apply_rule(it, key, data, Args(node))] if key else []
+        return Items(first, apply_rule(it, rule, data, Args(node)))
+    # Unpacking a part of a response shows it to be short, not to be a collection of data.
+    return Items([], data) if data.table.facts.role == "part" else iterate(it, data, node)

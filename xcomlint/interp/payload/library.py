@@ -1,34 +1,26 @@
 """Applying the catalogue: the value that one of its rules gives."""
 
-from xcomlint.catalog.schema import Rule
+from xcomlint.catalog.schema import NOT_TYPES, Rule
 from xcomlint.catalog.tables import Table
 from xcomlint.interp.machine import Machine
-from xcomlint.interp.payload.call_sizes import loop_bulk, size_of, text_in, urls_in
-from xcomlint.interp.payload.names import endpoint_of, is_secret_name
-from xcomlint.interp.payload.value_sizes import bulk_of
-from xcomlint.interp.values.joins import known_text, options, present
+from xcomlint.interp.payload import http
+from xcomlint.interp.payload.call_sizes import loop_bulk, size_of
+from xcomlint.interp.payload.names import is_secret_name, mentions_secret
+from xcomlint.interp.payload.value_sizes import bulk_of, mark_parsed
+from xcomlint.interp.values.joins import options, present, text_in
 from xcomlint.interp.values.kinds import (
     NONE,
     PLAIN,
     Args,
     Bulk,
     Data,
-    Map,
     Value,
 )
 from xcomlint.model.payload import PayloadKind
 
 
 def apply_rule(it: Machine, rule: Rule, receiver: Data | None, args: Args) -> Value:
-    node = args.node
-    if rule.secret_name and is_secret_name(it.catalog.words, text_in(args.named(rule.secret_name))):
-        return it.small(node, "secret")
-    returns = rule.returns
-    for spelling, other in rule.given.items():
-        if (argument := args.named(spelling)) and it.truth(argument, node) is not False:
-            returns = other
-    if rule.method and not _is_get(args.named(rule.method), receiver) and not _is_query(it, args):
-        returns = "http.Reply"
+    node, returns = args.node, _result_type(it, rule, receiver, args)
     subject = receiver if receiver and not (rule.from_arguments and args.positional) else args.first
     if rule.unpacks and (packed := _packed(subject)):
         return packed
@@ -36,18 +28,22 @@ def apply_rule(it: Machine, rule: Rule, receiver: Data | None, args: Args) -> Va
         return args.first if args.positional else next(iter(args.keywords.values()), PLAIN)
     if rule.fills:
         _fill(it, rule, receiver, args)
+    if rule.keeps and receiver and returns == "none":
+        receiver.text = text_in(args.named(rule.keeps))
     if returns in ("none", "unknown"):
         return NONE if returns == "none" else PLAIN
     if returns == "self" and receiver is None:
         return PLAIN
     table = receiver.table if receiver and returns == "self" else it.catalog.type(returns)
-    role = table.facts.role
-    if role in ("item", "small"):
+    if table.facts.role in ("item", "small"):
         return Data(table, node, small=True)
+    has_items = table.facts.kind or table.facts.shape in ("json", "list")
+    parsed = mark_parsed(subject) if has_items else None
     bulk, small = size_of(it, rule, receiver, args)
     if bulk is None and (rule.packs or rule.unpacks) and _is_part(subject):
         return subject  # encoding it does not tell its size
     result = Data(table, node, _converted(bulk, table), small)
+    result.original = parsed
     result.text = text_in(args.named(rule.keeps)) if rule.keeps else getattr(receiver, "text", None)
     if rule.packs:
         result.packed = _packed(subject) or (subject if subject is not receiver else None)
@@ -58,19 +54,20 @@ def apply_rule(it: Machine, rule: Rule, receiver: Data | None, args: Args) -> Va
     return result
 
 
-def _is_get(method: Value | None, client: Data | None) -> bool:
-    """A client such as HttpHook is told its method when it is made."""
-    stated = known_text(method) if method else client.text if client else None
-    return (stated or "").upper() == "GET"
-
-
-def _is_query(it: Machine, args: Args) -> bool:
-    """GraphQL and search APIs read through POST."""
-    bodies = [each for each in present(args.get(None, "json") or NONE) if type(each) is Map]
-    texts = [text_in(body.entries["query"]) or "" for body in bodies if "query" in body.entries]
-    if texts:
-        return any("{" in text and "mutation" not in text for text in texts)
-    return any(endpoint_of(url) in it.catalog.words.search_urls for url in urls_in(args))
+def _result_type(it: Machine, rule: Rule, receiver: Data | None, args: Args) -> str:
+    """What the rule's `returns` becomes with these arguments."""
+    returns = rule.returns
+    for spelling, other in rule.given.items():
+        if (argument := args.named(spelling)) and it.truth(argument, args.node) is not False:
+            returns = other
+    if rule.secret_name:
+        words, name = it.catalog.words, text_in(args.named(rule.secret_name))
+        if returns not in NOT_TYPES and it.catalog.type(returns).facts.secret:
+            return returns if mentions_secret(words, name) else "scalar"
+        return "secret" if is_secret_name(words, name) else returns
+    if rule.method or rule.source == PayloadKind.HTTP:
+        return http.response_type(it, rule, receiver, args, returns)
+    return returns
 
 
 def _packed(value: Value) -> Value | None:
@@ -87,7 +84,8 @@ def _is_part(value: Value) -> bool:
 def _converted(bulk: Bulk | None, table: Table) -> Bulk | None:
     facts = table.facts
     if bulk and facts.kind:
-        return bulk._replace(kind=PayloadKind(facts.kind), description=facts.label, weak=False)
+        kind = PayloadKind(facts.kind)
+        return bulk._replace(kind=kind, description=facts.label, weak=False, grouped=False)
     if bulk and facts.form:
         return bulk._replace(description=f"{bulk.description.partition(' as ')[0]} {facts.form}")
     return bulk

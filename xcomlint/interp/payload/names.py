@@ -30,8 +30,9 @@ def endpoint_of(url: str) -> str:
     return url.partition("?")[0].rstrip("/").rpartition("/")[2].lstrip("_")
 
 
-def is_page_size(words: Words, parameter: str) -> bool:
-    return "".join(words_in(parameter)) in words.page_sizes
+def parameter_name(name: str) -> str:
+    """One spelling for `page_size`, `pageSize` and `page[size]`."""
+    return "".join(words_in(name))
 
 
 def is_secret_name(words: Words, name: str | None) -> bool:
@@ -40,3 +41,10 @@ def is_secret_name(words: Words, name: str | None) -> bool:
         return False
     joined = "_".join(words_in(name[-_LONGEST_NAME:]))
     return joined in words.secret_names and joined not in words.not_secret_names
+
+
+def mentions_secret(words: Words, name: str | None) -> bool:
+    """In a store that can hold secrets, a word anywhere in the name is enough."""
+    joined = "_".join(words_in((name or "")[-_LONGEST_NAME:]))
+    telling = joined in words.masked_variables or joined in words.secret_names
+    return telling and joined not in words.not_secret_names

@@ -20,6 +20,9 @@ _NO_DATA = re.compile(
     r"\s*(insert|update|delete|merge|create|drop|alter|truncate|copy|grant|show|describe|pragma)\b",
     re.I,
 )
+_GRAPH_QUERY = re.compile(r"\s*(?:optional\s+match|match|unwind|for\s+\w+\s+in)\b", re.I)
+_RETURNS = re.compile(r"\breturn\s+(?!(?:count|sum|avg|min|max)\s*\()", re.I)
+_LIMIT = re.compile(r"\blimit\s+(\d{1,9})?", re.I)
 _READS = re.compile(r"(?:\A|;)[\s(]*(?:select|with)\b", re.I)
 
 
@@ -32,6 +35,8 @@ def tables_in(sql: str) -> list[str]:
 def most_rows(sql: str) -> float | None:
     """The bound on the last statement's rows, UNBOUNDED, or None when the text does not tell."""
     text = _PLACEHOLDER.sub("xcm_value", _COMMENT.sub(" ", sql))
+    if _GRAPH_QUERY.match(text):
+        return _graph_rows(text)
     if not _READS.search(text):
         return 0 if _NO_DATA.match(text) else None
     if _FROM_FUNCTION.search(text) and not _BOUND_WORD.search(text):
@@ -42,6 +47,13 @@ def most_rows(sql: str) -> float | None:
     if statement := _parse_last(text):
         return _rows_of(statement)
     return 0 if _BOUND_WORD.search(text) else None
+
+
+def _graph_rows(text: str) -> float:
+    """Cypher and AQL, which sqlglot does not parse."""
+    if limits_found := _LIMIT.findall(text):
+        return int(limits_found[-1] or 0)
+    return UNBOUNDED if _RETURNS.search(text) else 0
 
 
 def _parse_last(text: str) -> Any:

@@ -7,6 +7,8 @@ from xcomlint.interp.machine import Machine
 from xcomlint.interp.values.joins import options, parts, walk
 from xcomlint.interp.values.kinds import (
     COLLECTION,
+    PARSED,
+    RECEIPT,
     TABLE,
     Bulk,
     Const,
@@ -28,6 +30,7 @@ SCALARS_PER_ITEM = 100
 """So many characters or numbers are about as large as one record."""
 
 _WIDE_RECORD = 5
+_ONE_RECORD = ("part", "json")  # the role and shape of what a request for one record gives
 
 
 def new_bulk(kind: PayloadKind, description: str, node: Node, step: str = "loaded here") -> Bulk:
@@ -48,24 +51,51 @@ def built_bulk(count: int, node: Node) -> Bulk:
 
 def bulks(value: Value, *, handles: bool = False) -> Iterator[Bulk]:
     """Every reason to hold the value for bulk data."""
-    queue, seen = [value], {value}
-    for each in queue:
+    queue, seen = [(value, False)], {value}
+    for each, in_text in queue:
+        if bulk := _own_bulk(each, handles):
+            yield _as_text(bulk) if in_text or is_text(each) else bulk
         inside = parts(each)
-        if type(each) is Data:
-            role = each.table.facts.role
-            counts = role == "data" or (role == "part" and _is_used_as_data(each))
-            if each.bulk and (counts or (handles and role == "handle")):
-                yield each.bulk._replace(weak=False) if each.bulk.weak else each.bulk
-        elif type(each) is Str:
-            inside = each.embedded
+        if type(each) is Str:
+            inside, in_text = each.embedded, True
         elif type(each) is Instance and each.native is None:
             inside = each.attributes.values()
-        elif isinstance(each, (Seq, Map)) and each.bulk and each.rest:
-            yield from filter(None, [_gathered(each.bulk, each.rest)])
         for part in inside:
             if part not in seen:
                 seen.add(part)
-                queue.append(part)
+                queue.append((part, in_text))
+
+
+def _own_bulk(value: Value, handles: bool) -> Bulk | None:
+    if type(value) is Data and value.bulk and _counts(value, value.bulk, handles):
+        return value.bulk._replace(weak=False) if value.bulk.weak else value.bulk
+    if not isinstance(value, (Seq, Map)) or value.rest is None:
+        return None
+    for item in options(value.rest) if value.open else ():
+        if type(item) is Data and item.bulk and _is_record(item):
+            return item.bulk  # each was fetched by a request of its own
+    grouped = type(value) is Map and value.grouped
+    return value.bulk and _gathered(value.bulk, value.rest, grouped or value.bulk.grouped)
+
+
+def _counts(data: Data, bulk: Bulk, handles: bool) -> bool:
+    """Whether it is as large as the bulk that it came from, going by its type and its uses."""
+    role = data.table.facts.role
+    if role == "part":
+        return data.used_as == PARSED or data.used_as >= (TABLE if bulk.weak else COLLECTION)
+    is_receipt = data.used_as == RECEIPT and bulk.kind is PayloadKind.HTTP
+    return (role == "data" and not is_receipt) or (handles and role == "handle")
+
+
+def is_text(value: Value) -> bool:
+    return type(value) is Data and value.table.facts.shape == "text"
+
+
+def _as_text(bulk: Bulk) -> Bulk:
+    """A file or a body is text anyway, and "a DataFrame as JSON text" already says so."""
+    if bulk.kind in (PayloadKind.FILE, PayloadKind.HTTP) or "text" in bulk.description:
+        return bulk
+    return bulk._replace(description=f"text built from {bulk.description}")
 
 
 def bulk_of(*values: Value, handles: bool = False) -> Bulk | None:
@@ -74,13 +104,9 @@ def bulk_of(*values: Value, handles: bool = False) -> Bulk | None:
     return min(found, key=lambda bulk: bool(bulk.queries), default=None)
 
 
-def extent_of(*values: Value) -> Bulk | None:
+def source_bulk(*values: Value) -> Bulk | None:
     """The data that one of the values was taken from, though it may be light itself."""
     return next(filter(None, (getattr(each, "bulk", None) for each in walk(values))), None)
-
-
-def _is_used_as_data(part: Data) -> bool:
-    return part.used_as >= (TABLE if part.bulk and part.bulk.weak else COLLECTION)
 
 
 def mark_use(data: Data | None, use: int) -> None:
@@ -90,36 +116,59 @@ def mark_use(data: Data | None, use: int) -> None:
         data = data.original
 
 
-def _gathered(bulk: Bulk, item: Value) -> Bulk | None:
+def mark_parsed(value: Value) -> Data | None:
+    """Text of unknown size is data once records or lines are made of it. Give that text."""
+    if type(value) is Data and value.packed:
+        value = value.packed  # a buffer around it
+    for part in value.embedded if type(value) is Str else [value]:
+        for each in options(part):
+            if type(each) is Data and each.table.facts.role == "part" and is_text(each):
+                mark_use(each, PARSED)
+                return each
+    return None
+
+
+def _gathered(bulk: Bulk, item: Value, grouped: bool) -> Bulk | None:
     """The payload of a collection with one such item for each of `bulk`; none for ids or paths."""
     items = options(item)
     if any(type(each) is Data and each.bulk and each.table.facts.kind for each in items):
         return None  # the items speak for themselves
-    if not bulk.weak and any(
-        type(each) is Data and each.table.facts.role == "item" for each in items
-    ):
-        return bulk
+    if any(map(_is_record, items)) and not bulk.weak:
+        is_frame = bulk.kind is PayloadKind.FRAME
+        return bulk._replace(description="the rows of a DataFrame") if is_frame else bulk
+    if grouped:
+        return None  # a few figures for each group; records kept in a group speak for themselves
+    # What unseen code yields may be paths or dates, so such an item is no record in itself.
+    widths = [_width(each, 0 if bulk.weak else _WIDE_RECORD) for each in items]
     # Without evidence that the loop is over data, only a wide record is one.
     needed = _WIDE_RECORD if bulk.weak or bulk.kind is PayloadKind.NAMES else 2
-    if all(_width(each) < needed for each in items):
+    if max(widths) < needed:
         return None
-    if bulk.kind is PayloadKind.ROWS:
+    is_text_of_file = bulk.kind is PayloadKind.FILE and all(type(each) is Str for each in items)
+    if bulk.kind is PayloadKind.ROWS or is_text_of_file:
         return bulk
     return bulk._replace(
         kind=PayloadKind.JSON, description="records gathered in a loop", weak=False
     )
 
 
-def _width(value: Value, depth: int = 0) -> int:
+def _is_record(value: Value) -> bool:
+    facts = value.table.facts if type(value) is Data else None
+    return facts is not None and (facts.role == "item" or (facts.role, facts.shape) == _ONE_RECORD)
+
+
+def _width(value: Value, of_item: int, depth: int = 0) -> int:
     """How many fields a record has. One of paths and counters alone is a job, not data."""
     if type(value) is Data:
-        return _WIDE_RECORD if value.table.facts.role == "item" else 0
+        return of_item if _is_record(value) else 0
     if type(value) is Str:
-        return max((_width(part) for part in value.embedded if type(part) is Data), default=0)
+        return max(
+            (_width(part, of_item) for part in value.embedded if type(part) is Data), default=0
+        )
     if depth > 3 or not isinstance(value, (Seq, Map, OneOf, Instance)):
         return 0
     inside = list(value.attributes.values() if isinstance(value, Instance) else parts(value))
-    deepest = max((_width(part, depth + 1) for part in inside), default=0)
+    deepest = max((_width(part, of_item, depth + 1) for part in inside), default=0)
     if isinstance(value, OneOf):
         return deepest
     has_path = any(type(part) is Str and "/" in part.text for part in inside)

@@ -5,7 +5,7 @@ from typing import Any
 
 from xcomlint import limits
 from xcomlint.interp.machine import NEXT, Implementation, Machine
-from xcomlint.interp.payload.value_sizes import SCALARS_PER_ITEM, built_bulk, extent_of
+from xcomlint.interp.payload.value_sizes import SCALARS_PER_ITEM, built_bulk, source_bulk
 from xcomlint.interp.stdlib import containers, mappings, sequences
 from xcomlint.interp.syntax import loops
 from xcomlint.interp.values.joins import (
@@ -88,7 +88,9 @@ def _range(it: Machine, args: Args) -> Value:
     bounds = [bound for bound in map(known_int, args.positional) if bound is not None]
     number = it.small(args.node)
     if not 0 < len(bounds) == len(args.positional) < 4 or bounds[2:] == [0]:
-        return it.collect(Items([], number, True, extent_of(*args.positional)), "range", args.node)
+        return it.collect(
+            Items([], number, True, source_bulk(*args.positional)), "range", args.node
+        )
     numbers = range(*bounds)
     count = max(0, -((numbers.start - numbers.stop) // numbers.step))
     if count <= (it.max_items if it.in_task else limits.COLLECTION_ITEMS):

@@ -7,7 +7,7 @@ from astroid import nodes
 from xcomlint import limits
 from xcomlint.interp.machine import Machine, Special
 from xcomlint.interp.payload.value_sizes import extended, new_bulk
-from xcomlint.interp.values.joins import NO_KEY, from_key, join, join_all, key_of, parts
+from xcomlint.interp.values.joins import NO_KEY, from_key, join, join_all, key_of, options, parts
 from xcomlint.interp.values.kinds import (
     PLAIN,
     Bulk,
@@ -46,7 +46,8 @@ def _note_paging(container: Seq | Map, regions: list[Region]) -> None:
 
 
 def _has_sure_bulk(container: Seq | Map) -> bool:
-    return container.bulk is not None and not container.bulk.queries and not container.bulk.weak
+    bulk = container.bulk
+    return bulk is not None and not (bulk.queries or bulk.weak or bulk.grouped)
 
 
 def _take_size(container: Seq | Map, is_open: bool, bulk: Bulk | None) -> None:
@@ -114,11 +115,21 @@ def store(it: Machine, mapping: Map, index: Value, value: Value) -> None:
     if key is NO_KEY or len(mapping.entries) >= limits.COLLECTION_ITEMS:
         mapping.rest_key = join(mapping.rest_key, index)
         grow(mapping, value, regions)
+        for each in options(value):
+            if type(each) is Seq and not parts(each):  # as in `groups[key] = []`
+                start_group(mapping, each)
     elif regions:
         _maybe_store(mapping, key, value)
     else:
         mapping.entries[key] = value
         mapping.maybe.discard(key)
+
+
+def start_group(mapping: Map, group: Value) -> None:
+    """Later turns of a loop will find this value under its key, and add to it."""
+    mapping.grouped = True
+    if isinstance(group, (Seq, Map)):
+        group.region = mapping.region
 
 
 def _maybe_store(mapping: Map, key: Hashable, value: Value) -> None:

@@ -3,7 +3,14 @@
 from collections.abc import Callable
 
 from xcomlint.interp.machine import Machine
-from xcomlint.interp.stdlib.containers import copy_of, element_of, remove, store, update
+from xcomlint.interp.stdlib.containers import (
+    copy_of,
+    element_of,
+    remove,
+    start_group,
+    store,
+    update,
+)
 from xcomlint.interp.values.joins import NO_KEY, from_key, join, join_all, key_of
 from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Items, Map, Seq, Value
 from xcomlint.source.tree import Node
@@ -52,10 +59,8 @@ def item(it: Machine, mapping: Map, index: Value, node: Node) -> Value:
 def _set_default(it: Machine, mapping: Map, index: Value, default: Value) -> Value:
     key = key_of(index)
     if key not in mapping.entries:
-        if isinstance(default, (Seq, Map)) and key is not NO_KEY:
-            default.region = mapping.region  # later turns of a loop will find it there
         store(it, mapping, index, default)
-        mapping.grouped = True
+        start_group(mapping, default)
     return mapping.entries.get(key, default)
 
 

@@ -9,7 +9,7 @@ from xcomlint import limits
 from xcomlint.interp.machine import Machine, Special
 from xcomlint.interp.payload import data_access
 from xcomlint.interp.payload.call_sizes import is_short_slice
-from xcomlint.interp.payload.value_sizes import SCALARS_PER_ITEM, bulk_of
+from xcomlint.interp.payload.value_sizes import SCALARS_PER_ITEM, bulk_of, mark_parsed
 from xcomlint.interp.values.joins import NO_KEY, constant, key_of, known_text, present
 from xcomlint.interp.values.kinds import (
     PLAIN,
@@ -26,6 +26,7 @@ from xcomlint.interp.values.kinds import (
     Value,
 )
 from xcomlint.model.names import HOLE
+from xcomlint.model.payload import PayloadKind
 from xcomlint.source.tree import Node
 
 _PERCENT_FIELD = re.compile(r"%(?:\((\w+)\))?([-+ #0]*\d{0,3}(?:\.\d{1,3})?[a-zA-Z%])")
@@ -58,7 +59,15 @@ def text_of(it: Machine, value: Value, node: Node) -> Str:
         it.guessing -= 1
         embedded = tuple(part for text in texts for part in text.embedded)
         return Str(HOLE, None, embedded)
-    return Str(HOLE, None, () if isinstance(value, Unknown) else (value,))
+    return Str(HOLE, None, (value,) if _prints_its_contents(value) else ())
+
+
+def _prints_its_contents(value: Value) -> bool:
+    """A frame prints its first and last rows, and an object such as a connection its name."""
+    if type(value) is Data:
+        facts = value.table.facts
+        return facts.kind != PayloadKind.FRAME and not (facts.secret and facts.shape == "object")
+    return not isinstance(value, Unknown)
 
 
 def concatenate(it: Machine, pieces: Iterable[Str], node: Node) -> Str:
@@ -135,6 +144,8 @@ def _format_method(it: Machine, template: Str, args: Args) -> Str:
 
 
 def _join_method(it: Machine, separator: Str, args: Args) -> Str:
+    if type(args.first) is Data and args.first.table.facts.role == "part":
+        return Str(HOLE)  # its items are strings, such as ids, and no records
     items = it.iterate(args.first, args.node)
     pieces = [piece for item in items.certain for piece in (separator, it.text_of(item, args.node))]
     if items.rest:
@@ -148,6 +159,8 @@ def call_method(it: Machine, receiver: Str, name: str, args: Args) -> Value:
         return _format_method(it, receiver, args)
     if name == "join":
         return _join_method(it, receiver, args)
+    if name in _GIVE_LIST:
+        mark_parsed(receiver)
     if bulk := receiver.embedded and bulk_of(receiver):
         return (
             data_access.call_member(it, Data(it.catalog.type("text"), node, bulk), name, args)

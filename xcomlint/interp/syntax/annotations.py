@@ -7,11 +7,12 @@ from astroid import nodes
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.objects.modules import global_named
 from xcomlint.interp.payload.value_sizes import new_bulk
-from xcomlint.interp.values.joins import is_unknown, parts, present
+from xcomlint.interp.values.joins import is_unknown, join_all, options, parts, present
 from xcomlint.interp.values.kinds import Data, External, Items, Map, Scope, Seq, Value
 from xcomlint.model.payload import PayloadKind
 from xcomlint.source.tree import Node, file_of
 
+_SCALARS = ("str", "int", "float", "bool")
 _COLLECTIONS = {"list", "sequence", "iterable", "iterator", "collection"}
 
 
@@ -19,11 +20,22 @@ def informed(it: Machine, value: Value, annotation: Node, scope: Scope) -> Value
     """The value, or what its annotation says of it if nothing else is known."""
     if annotation is None or not it.in_task:
         return value
-    options = present(value)
-    inside = [part for each in options for part in (parts(each) if type(each) is Seq else [each])]
+    found = present(value)
+    if annotation_name(annotation) in _SCALARS and any(map(_is_json_field, found)):
+        return join_all(
+            it.small(annotation, "cell") if _is_json_field(each) else each
+            for each in options(value)
+        )
+    inside = [part for each in found for part in (parts(each) if type(each) is Seq else [each])]
     if not inside or not all(map(is_unknown, inside)):
         return value
     return _declared(it, annotation, scope) or value
+
+
+def _is_json_field(value: Value) -> bool:
+    """A part of a response or file that may be a collection or one value."""
+    facts = value.table.facts if type(value) is Data and not is_unknown(value) else None
+    return facts is not None and facts.role == "part" and facts.shape == "unknown"
 
 
 def annotation_name(node: Node) -> str:

@@ -6,7 +6,7 @@ from typing import TypeVar
 from astroid import nodes
 
 from xcomlint.interp.machine import Machine
-from xcomlint.interp.payload.value_sizes import bounded, extent_of
+from xcomlint.interp.payload.value_sizes import bounded, source_bulk
 from xcomlint.interp.syntax.annotations import annotation_name
 from xcomlint.interp.values.joins import known_int
 from xcomlint.interp.values.kinds import Data
@@ -23,7 +23,7 @@ def narrowed(it: Machine, branch: Node, when: bool, action: Callable[[], T]) -> 
     scope = it.frame.scope
     it.region.few = when and holds_a_few_times(it, branch.test)
     shown = [name for name in _shown_small(it, branch.test, when) if name in scope.names]
-    if not (wide := {name: scope.names[name] for name in shown if extent_of(scope.names[name])}):
+    if not (wide := {name: scope.names[name] for name in shown if source_bulk(scope.names[name])}):
         return action()
     narrow = {name: bounded(it, value, branch) for name, value in wide.items()}
     scope.names.update(narrow)

@@ -7,6 +7,7 @@ from astroid import nodes
 from xcomlint.interp.machine import BREAK, CONTINUE, NEXT, RAISE, RETURN, Machine, Special
 from xcomlint.interp.objects import access, classes, functions, modules
 from xcomlint.interp.objects.operators import binary
+from xcomlint.interp.payload import data_access
 from xcomlint.interp.payload.call_sizes import loop_bulk
 from xcomlint.interp.stdlib import containers
 from xcomlint.interp.syntax import branches, loops
@@ -79,11 +80,9 @@ def _unpack(it: Machine, target: Node, value: Value) -> None:
 
 
 def _unpacked(it: Machine, value: Value, target: Node) -> Items:
-    if type(value) is Data and value.table.member("__unpack__"):
-        return Items([], it.call_method(value, "__unpack__", Args(target)))
-    # Unpacking a part of a response shows it to be short, not to be a collection of data.
-    is_part = type(value) is Data and value.table.facts.role == "part"
-    return Items([], value) if is_part else it.iterate(value, target)
+    if type(value) is Data:
+        return data_access.unpack(it, value, target)
+    return it.iterate(value, target)
 
 
 def _spread(it: Machine, target: Node, items: Items) -> list[Value]:
@@ -121,7 +120,7 @@ def _augmented(it: Machine, node: Node) -> None:
         containers.update(it, current, operand, node)
     else:
         if op == "+" and (bulk := loop_bulk(it)) and _is_text(current):
-            # Text that grows in a loop over data weighs as much as a list of its pieces.
+            # Text that grows in a loop over data is as large as a list of its pieces.
             operand = Str(HOLE, None, (it.collect(Items([], operand, True, bulk)),))
         assign(it, node.target, binary(it, op, current, operand, node))
 

@@ -86,7 +86,7 @@ def identity(option: Value) -> Hashable:
         return type(option.value).__name__, option.value, option.why
     if type(option) is Data and option.table.facts.role != "handle":
         bulk = option.bulk
-        evidence = bulk and (bulk.kind, bulk.weak, bulk.queries, bulk.only_if_read)
+        evidence = bulk and (bulk.kind, bulk.weak, bulk.grouped, bulk.queries, bulk.only_if_read)
         return option.table, option.small, option.packed, evidence
     return option.name if type(option) is External else option
 
@@ -146,6 +146,12 @@ def agreed(truths: set[bool | None]) -> bool | None:
 
 def known_text(value: Value | None) -> str | None:
     return value.text if type(value) is Str and value.known else None
+
+
+def text_in(value: Value | None) -> str | None:
+    """The text, holes and all, of a string or of a path object."""
+    texts = (each.text for each in options(value or NONE) if isinstance(each, (Str, Data)))
+    return next(filter(None, texts), None)
 
 
 def known_int(value: Value | None) -> int | None:

@@ -22,7 +22,7 @@ class Bulk(NamedTuple):
     # Its SQL, which may have a small LIMIT. Parsing is slow, so it waits until a push.
     queries: tuple[str, ...] = ()
     weak: bool = False  # it is from unseen code: bulk only if a table is built from it
-    grouped: bool = False  # its items are the groups of a dict, which may be few
+    grouped: bool = False  # its items are groups of records, which may be few
     only_if_read: bool = False  # it is bulk only if its SQL can be read and has no bound
 
 
@@ -166,7 +166,9 @@ class Slice(Value):
         self.lower, self.upper, self.step = lower, upper, step
 
 
-COLLECTION, TABLE = 1, 2
+# What code was seen to do with library data, from the least telling to the most: parse it as
+# text, read the id of a job from it, walk it, build a table from it.
+PARSED, RECEIPT, COLLECTION, TABLE = 1, 2, 3, 4
 FOREIGN = "foreign"
 """The catalogue type of what unseen code gives to a task: unknown, but its uses are watched."""
 
@@ -194,8 +196,8 @@ class Data(Value):
         self.text: str | None = None  # the path of a file, or the text of a query
         self.packed: Value | None = None  # the value that it encodes
         self.writes_to: Data | None = None  # the buffer under a writer
-        self.original: Data | None = None  # the pushed value that this is a pulled copy of
-        self.used_as = 0  # the most telling use seen: COLLECTION or TABLE
+        self.original: Data | None = None  # what this is a pulled copy of, or was parsed from
+        self.used_as = 0  # the most telling use seen
 
 
 class OneOf(Value):

@@ -1,8 +1,9 @@
 """A provider operator pushes a result that its arguments show to be bulk data.
 
-Many operators push their whole result by default: every row of a `SELECT`, the body of a `GET`, the
-text of an object, every name under a prefix. Nothing in the DAG file shows that this happens. Names
-that an `.expand` maps over are fine.
+Many operators push their whole result by default: every row of a `SELECT`, the text of an object,
+every name under a prefix. Nothing in the DAG file shows that this happens. The body of a `GET`
+counts when a reader parses it, or when a `response_filter` keeps the collection. Names that an
+`.expand` maps over are fine, and so are those under a computed prefix, such as one day's.
 
 Bad:
 
