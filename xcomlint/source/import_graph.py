@@ -12,7 +12,7 @@ from xcomlint.source.imports import is_inside
 from xcomlint.source.sources import Sources
 from xcomlint.source.tree import Node, UnusableSourceError
 
-_PACKAGE = os.sep + "__init__.py"
+_PACKAGE = "__init__.py"
 
 
 class Import(NamedTuple):
@@ -108,13 +108,15 @@ class ImportGraph:
         name = dotted.lstrip(".")
         up = [os.pardir] * (len(dotted) - len(name))
         stem = os.path.normpath(os.path.join(importer, *up, *name.split(".")))
-        return [path for path in (stem + ".py", stem + _PACKAGE) if path in self._known]
+        return [
+            path for path in (stem + ".py", os.path.join(stem, _PACKAGE)) if path in self._known
+        ]
 
     def _candidates(self, module: str) -> list[str]:
         spelling = self._by_word.get(os.fsencode(module_name(module)), ())
         paths = {*spelling, *self._by_word.get(None, ())}
         # `from . import x` does not spell its package, and a deployment may rename the root.
-        if module.endswith(_PACKAGE):
+        if os.path.basename(module) == _PACKAGE:
             paths.update(path for path in self.files if is_inside(path, _stem(module)))
         return sorted(paths)
 
@@ -145,7 +147,7 @@ def module_name(path: str) -> str:
 
 
 def _stem(path: str) -> str:
-    return path.removesuffix(_PACKAGE).removesuffix(".py")
+    return path.removesuffix(os.sep + _PACKAGE).removesuffix(".py")
 
 
 def _closure(starts: Iterable[str], step: Callable[[str, set[str]], Iterable[str]]) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Sequence, Set
 from typing import Any, TypeVar
 
 from xcomlint.model.facts import ProblemKind
+from xcomlint.source.dag_path import DagPath
 from xcomlint.source.disk import Disk, TooLargeError
 from xcomlint.source.imports import find_module, import_roots, is_inside
 from xcomlint.source.tree import SourceFile, UnusableSourceError
@@ -69,23 +70,13 @@ class Sources:
 
     def locate(self, path: str, folders: Sequence[str]) -> str | None:
         """The project file or folder that a path in a DAG means, if there is one."""
-        for candidate in self._candidates(path, folders):
-            candidate = os.path.normpath(candidate)
+        for candidate in DagPath(path).on_disk(self.root, folders):
             if not is_inside(candidate, self.root):
                 continue
             if self.disk.is_file(candidate) or self.disk.is_folder(candidate):
                 inside = is_inside(os.path.realpath(candidate), os.path.realpath(self.root))
                 return candidate if inside else None
         return None
-
-    def _candidates(self, path: str, folders: Sequence[str]) -> list[str]:
-        if is_inside(path, self.root):
-            return [path]
-        if not os.path.isabs(path):
-            return [os.path.join(folder, path) for folder in folders]
-        # A path on the workers, such as /opt/airflow/dags/tables.yaml.
-        _, home, inside = path.rpartition("/airflow/")
-        return [os.path.join(folder, inside) for folder in folders] if home else []
 
     def text(self, path: str) -> str | None:
         """The content of a template or data file."""

@@ -10,6 +10,7 @@ from xcomlint.catalog.tables import Table
 from xcomlint.model.names import HOLE
 from xcomlint.model.payload import PayloadKind
 from xcomlint.model.span import Note
+from xcomlint.source.dag_path import DagPath
 from xcomlint.source.tree import Node
 
 
@@ -225,7 +226,9 @@ class Module(Value):
     def __init__(self, name: str, path: str, region: Region) -> None:
         self.name = name
         self.path = path
-        self.scope = Scope({"__name__": Str(name), "__file__": Str(path)}, None, region)
+        self.scope = Scope(
+            {"__name__": Str(name), "__file__": Str(DagPath.of_file(path).text)}, None, region
+        )
         self.stars: list[Value] = []  # what it imports * from
 
 
