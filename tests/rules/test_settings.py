@@ -2,6 +2,7 @@ import textwrap
 
 import pytest
 
+from tests.rules.harness import lint
 from xcomlint.model.deployment import OBJECT_STORAGE
 from xcomlint.model.facts import merge
 from xcomlint.rules import run_rules
@@ -179,3 +180,18 @@ def test_a_huge_file_is_reported_only_if_it_is_airflows(tmp_path):
 @pytest.mark.parametrize("name", ["setup.cfg", "env.py", "dockerfile_utils.py", "Dockerfile.md"])
 def test_other_files_are_not_settings(name):
     assert not is_settings_file(name)
+
+
+@pytest.mark.parametrize(
+    ("major", "name", "text", "codes"),
+    [
+        (1, "airflow.cfg", "[core]\nenable_xcom_pickling = True", []),
+        (2, "airflow.cfg", "[core]\nenable_xcom_pickling = True", ["XCM502"]),
+        (1, ".env", f"{PICKLE}=True", ["XCM502"]),
+        (2, "test.env", f"{PICKLE}=True", []),
+        (2, "latest.env", f"{PICKLE}=True", ["XCM502"]),
+    ],
+)
+def test_pickling_that_no_deployment_chose_is_no_finding(tmp_path, major, name, text, codes):
+    files = {"dag.py": "DAG('d')", name: text}
+    assert [each.code for each in lint(tmp_path, files, airflow=major)] == codes

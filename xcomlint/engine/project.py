@@ -200,7 +200,7 @@ class Project:
         self.disk.keep_asked()
         try:
             known = self._earlier.get(path)
-            self._keep(known[1] if known else read_settings(path, self.disk))
+            self._keep(known[1] if known else read_settings(path, self.disk, self.config.root))
         except Exception as error:
             self.failures[path] = InternalFailure.of(path, error)
 

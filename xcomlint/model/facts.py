@@ -57,6 +57,8 @@ class Setting(NamedTuple):
     option: str
     value: str | None  # None when it comes from elsewhere, as `${NAME}` does
     span: Span
+    for_tests: bool = False  # its file sets up the project's tests, not a deployment
+    from_airflow_1: bool = False  # its file is the airflow.cfg that Airflow 1.10 wrote
 
 
 class FileFacts(NamedTuple):

@@ -8,10 +8,11 @@ from xcomlint.settings.options import line_span, setting
 
 _HEADER = re.compile(r"\s*\[([^]]*)]")
 _ENTRY = re.compile(r"(\s*)(\w+)\s*[=:]((?:\s*[^\s#;]\S*)*)")
+_MOVED_IN_AIRFLOW_2 = ("core", "base_log_folder")
 
 
 def read_ini(path: str, lines: list[str]) -> Iterator[Setting]:
-    section = ""
+    section, settings, from_airflow_1 = "", [], False
     for index, line in enumerate(lines):
         if header := _HEADER.match(line):
             section = header[1].strip()
@@ -21,7 +22,9 @@ def read_ini(path: str, lines: list[str]) -> Iterator[Setting]:
             if not value and index + 1 < len(lines) and _continues(lines[index + 1], indent):
                 value = lines[index + 1]
             if found := setting(section, option, value, span):
-                yield found
+                settings.append(found)
+            from_airflow_1 |= (section, option) == _MOVED_IN_AIRFLOW_2
+    return (each._replace(from_airflow_1=from_airflow_1) for each in settings)
 
 
 def _continues(line: str, indent: str) -> bool:

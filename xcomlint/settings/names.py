@@ -19,12 +19,18 @@ _NAMES = {
 }
 _PATTERN = re.compile("|".join(f"(?P<{name}>{text})" for name, text in _NAMES.items()), re.I)
 _OTHER_CONTENT = (".py", ".pyc", ".md", ".rst", ".js", ".ts", ".json", ".dockerignore")
+_TEST_WORDS = {"test", "tests", "testing", "e2e", "ci"}
 
 
 def syntax_of(path: str) -> Syntax | None:
     name = os.path.basename(path)
     match = None if name.endswith(_OTHER_CONTENT) else _PATTERN.fullmatch(name)
     return Syntax(match.lastgroup or "") if match else None
+
+
+def is_for_tests(relative_path: str) -> bool:
+    """As `tests/compose.yml` and `compose.test.yml` are."""
+    return not _TEST_WORDS.isdisjoint(re.split(r"[\W_]+", relative_path.lower()))
 
 
 def is_settings_file(path: str) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from xcomlint.model.facts import FileFacts, Problem, ProblemKind, Setting
 from xcomlint.model.span import Span
 from xcomlint.settings.ini import read_ini
-from xcomlint.settings.names import Syntax, syntax_of
+from xcomlint.settings.names import Syntax, is_for_tests, syntax_of
 from xcomlint.settings.options import IGNORE_SYNTAX, SECTIONS
 from xcomlint.settings.shell import read_shell
 from xcomlint.settings.unreadable import unreadable_settings
@@ -18,7 +18,7 @@ _WORTH_READING = re.compile("|".join(SECTIONS.keys() - {IGNORE_SYNTAX}).encode()
 _EXAMPLE = re.compile(r"example|sample|template|\.dist$", re.IGNORECASE)
 
 
-def read_settings(path: str, disk: Disk) -> FileFacts:
+def read_settings(path: str, disk: Disk, root: str | None = None) -> FileFacts:
     syntax = syntax_of(path)
     key = "read:" + path
     facts = FileFacts(path, files=(path,), inputs=((key, disk.fingerprint(key)),))
@@ -44,6 +44,8 @@ def read_settings(path: str, disk: Disk) -> FileFacts:
     if _EXAMPLE.search(os.path.basename(path)):  # its blanks are there to be filled in
         settings = [each._replace(value=each.value or None) for each in settings]
     settings += list(unreadable_settings(path, lines, settings))
+    if is_for_tests(os.path.relpath(path, root) if root else os.path.basename(path)):
+        settings = [each._replace(for_tests=True) for each in settings]
     return facts._replace(settings=tuple(sorted(settings, key=lambda each: each.span)))
 
 

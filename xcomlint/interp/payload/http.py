@@ -44,12 +44,13 @@ def asks_for_little(it: Machine, args: Args) -> bool:
         int(text)
         for name, text in parameters
         if name in words.page_sizes and text.isdecimal() and len(text) < 10
+        if (name, text) != ("limit", "0")  # many APIs take that for no limit
     ]
     loops = [region.node for region in it.region.outwards() if region.repeats]
     turns_pages = any(name in words.paging_parameters for name, _ in parameters)
     if loops and (turns_pages or any(type(loop) is nodes.While for loop in loops)):
         return False
-    return 0 < max(sizes, default=0) * (_TURNS_OF_A_LOOP if loops else 1) <= it.max_items
+    return bool(sizes) and max(sizes) * (_TURNS_OF_A_LOOP if loops else 1) <= it.max_items
 
 
 def _urls(args: Args) -> list[str]:
@@ -80,7 +81,8 @@ def _parameters(args: Args) -> list[tuple[str, str]]:
 
 
 def _as_text(value: Value) -> str:
-    return str(known_int(value) or known_text(value) or HOLE)
+    number = known_int(value)
+    return (known_text(value) or HOLE) if number is None else str(number)
 
 
 def _is_search(it: Machine, args: Args) -> bool:

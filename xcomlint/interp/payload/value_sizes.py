@@ -30,6 +30,7 @@ SCALARS_PER_ITEM = 100
 """So many characters or numbers are about as large as one record."""
 
 _WIDE_RECORD = 5
+_MOST_STATISTICS = 12  # more fields for each group make a table, not a summary
 _ONE_RECORD = ("part", "json")  # the role and shape of what a request for one record gives
 
 
@@ -136,12 +137,12 @@ def _gathered(bulk: Bulk, item: Value, grouped: bool) -> Bulk | None:
     if any(map(_is_record, items)) and not bulk.weak:
         is_frame = bulk.kind is PayloadKind.FRAME
         return bulk._replace(description="the rows of a DataFrame") if is_frame else bulk
-    if grouped:
-        return None  # a few figures for each group; records kept in a group speak for themselves
     # What unseen code yields may be paths or dates, so such an item is no record in itself.
     widths = [_width(each, 0 if bulk.weak else _WIDE_RECORD) for each in items]
     # Without evidence that the loop is over data, only a wide record is one.
     needed = _WIDE_RECORD if bulk.weak or bulk.kind is PayloadKind.NAMES else 2
+    if grouped:
+        needed = _MOST_STATISTICS + 1  # records that a group keeps speak for themselves
     if max(widths) < needed:
         return None
     is_text_of_file = bulk.kind is PayloadKind.FILE and all(type(each) is Str for each in items)

@@ -1,7 +1,8 @@
 """XCom pickling is switched on.
 
 Whoever can write an XCom row can then run code in every task that pulls it. Pickling also lets any
-object into the metadata database, however large, and Airflow 3 has removed it.
+object into the metadata database, however large, and Airflow 3 has removed it. Files that set up
+tests are passed over, and so is the `airflow.cfg` of Airflow 1.10, where pickling was the default.
 
 Bad:
 
@@ -29,7 +30,11 @@ def check(project: ProjectModel) -> Iterator[Finding]:
     settings = project.deployment.settings(PICKLING)
     variables = [each for each in settings if not in_config_file(each)]
     overridden = may_be(variables, lambda value: not is_true(value))
+    on_airflow_1 = {dag.airflow_major for dag in project.flow.dags} - {None} == {1}
     for setting in settings:
+        is_default = setting.from_airflow_1 or (on_airflow_1 and in_config_file(setting))
+        if setting.for_tests or is_default:
+            continue
         if is_true(setting.value or "") and not (overridden and in_config_file(setting)):
             yield Finding(
                 CODE,
