@@ -123,6 +123,8 @@ class TaskState:
         self.instance: Instance | None = None  # of the project's operator class
         self.foreign = False  # its operator is neither Airflow's nor in the catalogue
         self.template_fields: list[str] | None = None  # None: any argument may be one
+        self.plain_fields: frozenset[str] = frozenset()  # but surely not these
+        self.library_class = ""  # the dotted name of its operator, or of that one's library base
         self.expansion: Expansion | None = None
         self.argument_nodes: dict[object, Node] = {}  # by keyword, or position in a TaskFlow call
         self.is_setup = False
@@ -197,6 +199,7 @@ class World:
         self.stand_in: DagState | None = None  # holds the tasks of that DAG
         self.task_functions: dict[Node, Value] = {}  # each `def` under a task decorator
         self.scheduled: set[Node] = set()  # those of them that became a task
+        self.changed_operators: set[str] = set()  # library classes given other template fields
         self.misuses: dict[Misuse, None] = {}
         self.task: TaskState | None = None  # whose code is being followed
         self.task_region = it.region

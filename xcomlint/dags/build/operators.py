@@ -2,22 +2,22 @@
 
 from collections.abc import Callable
 
+from xcomlint.catalog.providers import provider_fields
 from xcomlint.catalog.schema import OperatorFacts
 from xcomlint.catalog.words import Words
 from xcomlint.dags.build.groups import group_for
-from xcomlint.dags.build.tasks import TaskValue, expansion_of, feed, is_rendered, new_task
+from xcomlint.dags.build.tasks import TaskValue, expansion_of, feed, new_task
+from xcomlint.dags.build.template_fields import declare_fields, is_rendered, texts_in
 from xcomlint.dags.state import TaskState, World, default_argument, native
 from xcomlint.interp.machine import Machine, Special
 from xcomlint.interp.objects import classes
 from xcomlint.interp.objects.functions import parameters
-from xcomlint.interp.values.joins import known_text
 from xcomlint.interp.values.kinds import (
     PLAIN,
     Args,
     Class,
     Function,
     Instance,
-    Seq,
     Str,
     Value,
 )
@@ -49,16 +49,23 @@ class OperatorClass(Special):
             self.facts = self.facts._replace(result=None, keys=None)  # it pushed only on request
 
     def attribute(self, it: Machine, name: str, node: Node) -> Value:
+        if name != "template_fields":
+            return PLAIN
         fields = self.facts.template_fields
-        if name == "template_fields" and fields is not None:
-            return it.new_list(map(Str, fields), "tuple")
-        return PLAIN
+        if fields is None and (provider := provider_fields(self.name)):
+            fields = sorted(provider.templated)
+        return PLAIN if fields is None else it.new_list(map(Str, fields), "tuple")
+
+    def set_attribute(self, it: Machine, name: str, value: Value, node: Node) -> None:
+        if name == "template_fields":
+            self.world.changed_operators.add(self.name.rpartition(".")[2])
 
     def call(self, it: Machine, args: Args) -> Value:
         return self._make(args, custom=False).value
 
     def _make(self, args: Args, *, custom: bool) -> TaskState:
-        task = new_task(self.world, self.name.rpartition(".")[2], self.facts, args, custom=custom)
+        name = self.name.rpartition(".")[2]
+        task = new_task(self.world, name, self.facts, args, custom=custom, library_class=self.name)
         task.foreign = not self.catalogued and not self.name.startswith("airflow.")
         return task
 
@@ -124,29 +131,28 @@ def instantiate(
     task.keywords |= instance.attributes
     if classes.find(cls, "execute") or classes.find(cls, "poke"):
         task.runs = Runs.CUSTOM
+    if provider := provider_fields(task.library_class):
+        task.plain_fields |= (
+            instance.attributes.keys() & _own_parameters(cls)
+        ) - provider.templated
     if declared := classes.own_attribute(it, instance, "template_fields", args.node):
-        task.template_fields = _texts(declared)
-    if extensions := _texts(classes.own_attribute(it, instance, "template_ext", args.node)):
+        declare_fields(task, declared)
+    if extensions := texts_in(classes.own_attribute(it, instance, "template_ext", args.node)):
         task.facts = task.facts._replace(template_ext=extensions)
     for field, value in task.keywords.items():
         if is_rendered(world, task, field) and not it.in_task:
             feed(world, task, value, args.node)
 
 
-def _from_default_args(world: World, cls: Class, args: Args) -> dict[str, Value]:
+def _own_parameters(cls: Class) -> list[str]:
     method = classes.find(cls, "__init__")
-    if type(method) is not Function or world.it.in_task:
+    return parameters(method.undecorated) if type(method) is Function else []
+
+
+def _from_default_args(world: World, cls: Class, args: Args) -> dict[str, Value]:
+    if not (names := _own_parameters(cls)) or world.it.in_task:
         return {}
     dag, group = group_for(world, args.keywords, "task_group", args.node)
-    names = parameters(method.undecorated)[1 + len(args.positional) :]
+    names = names[1 + len(args.positional) :]
     found = {name: default_argument(name, args.keywords, group, dag) for name in names}
     return {name: value for name, value in found.items() if value}
-
-
-def _texts(value: Value | None) -> list[str] | None:
-    if type(value) is Str:
-        return [value.text]
-    if type(value) is not Seq or value.rest:
-        return None
-    texts = [known_text(each) for each in value.items]
-    return None if None in texts else [text or "" for text in texts]

@@ -1,11 +1,13 @@
 """Making a task from an operator's arguments, and the operator object that the DAG file sees."""
 
 from xcomlint import limits
+from xcomlint.catalog.providers import provider_fields
 from xcomlint.catalog.schema import OperatorFacts
 from xcomlint.dags.build.dag_objects import DagValue
 from xcomlint.dags.build.edges import add_edge, adopt
 from xcomlint.dags.build.groups import group_for, unique_id
 from xcomlint.dags.build.scopes import Scoping
+from xcomlint.dags.build.template_fields import declare_fields, is_rendered
 from xcomlint.dags.build.xcom_args import Expanded, Result, feeders_of
 from xcomlint.dags.state import Expansion, GroupState, TaskState, World, native
 from xcomlint.interp.machine import Machine
@@ -20,13 +22,6 @@ _NEIGHBOURS = {
     "upstream_task_ids": (True, True),
     "downstream_task_ids": (False, True),
 }
-
-
-def is_rendered(world: World, task: TaskState, field: str) -> bool:
-    fields = task.template_fields
-    if fields is None:
-        return field not in world.it.catalog.words.unrendered_arguments
-    return field in fields
 
 
 class TaskValue(Scoping):
@@ -56,6 +51,8 @@ class TaskValue(Scoping):
             return holder.value if holder else PLAIN
         if name == "dag_id":
             return Str(task.dag.dag_id) if task.dag else PLAIN
+        if name == "template_fields" and not it.in_task:
+            declare_fields(task, PLAIN)  # the code may go on to change the list
         if name == "do_xcom_push":
             return verdict(task.do_xcom_push)
         if name in _NEIGHBOURS:
@@ -78,6 +75,8 @@ class TaskValue(Scoping):
             task.dag.gap(node, "a task's id is changed after it was made", tasks=True)
         elif name in ("do_xcom_push", "multiple_outputs", "is_setup", "is_teardown"):
             setattr(task, name, it.truth(value, node))
+        elif name == "template_fields":
+            declare_fields(task, value)
         task.keywords[name] = value
         if is_rendered(self.world, task, name) and (
             task.instance is None or task.template_fields is not None
@@ -106,6 +105,7 @@ def new_task(
     *,
     numbered: bool = False,
     custom: bool = False,
+    library_class: str = "",
 ) -> TaskState:
     """A `numbered` task gets a suffix when its id is taken. A `custom` one finds its own fields."""
     it, node = world.it, args.node
@@ -114,6 +114,9 @@ def new_task(
     TaskValue(world, task)
     task.argument_nodes = keyword_nodes(node)
     task.template_fields = None if facts.template_fields is None else list(facts.template_fields)
+    task.library_class = library_class
+    if provider := provider_fields(library_class):
+        task.plain_fields = provider.plain
     if args.more_keywords:
         task.unseen(node, "some of its arguments are not known from the source")
     if it.in_task:

@@ -1,13 +1,17 @@
-"""Which of an operator's arguments are rendered, and the templates in those that are not."""
+"""Which of an operator's arguments are rendered, and the pulls in those that are not."""
 
-from xcomlint.dags.build.tasks import is_rendered
-from xcomlint.dags.build.xcom_args import Expanded
+from astroid import nodes
+
+from xcomlint.dags.build.template_fields import is_rendered
+from xcomlint.dags.build.xcom_args import Expanded, Result
 from xcomlint.dags.run.arguments import Place, note_unrendered, render
 from xcomlint.dags.state import TaskState, World
+from xcomlint.dags.xcom.traffic import record_pull
 from xcomlint.interp.values.joins import walk
 from xcomlint.interp.values.kinds import Str, Value
-from xcomlint.source.queries import called_names
-from xcomlint.source.tree import Node
+from xcomlint.model.dag import Pull, PullVia
+from xcomlint.source.queries import called_names, find_all
+from xcomlint.source.tree import Node, span_of
 
 CALLABLE_FIELDS = ("op_args", "op_kwargs", "python_callable", "")
 
@@ -30,23 +34,47 @@ def render_fields(world: World, task: TaskState) -> None:
 
 
 def _note_unrendered(world: World, task: TaskState, value: Value, place: Place) -> None:
-    templates = {
-        each.origin for each in walk([value]) if type(each) is Str and "xcom_pull" in each.text
-    }
-    if not templates:
+    parts = walk([value])
+    templates = [each for each in parts if type(each) is Str and "xcom_pull" in each.text]
+    results = [each for each in parts if isinstance(each, Result)]
+    held: list[Str | Result] = [*templates, *results]
+    if not held:
         return
+    lineage = [each.node for each in task.instance.cls.lineage] if task.instance else []
     rendered = walk(
         each for field, each in task.keywords.items() if is_rendered(world, task, field)
     )
-    if any(type(each) is Str and each.origin in templates for each in rendered):
+    if any(_holds(each, one, lineage) for one in held for each in rendered):
         return  # the operator also put it into a field that is rendered
-    if task.instance and any(_renders(each.node) for each in task.instance.cls.lineage):
+    if any(map(_renders, lineage)):
         task.unseen(place.node, "its operator renders templates itself", pushes=False)
-    elif place.field == "params":
-        note_unrendered(world, value, place, "values in `params` are not rendered")
-    else:
-        why = f"`{place.field}` is not among the template fields of `{task.operator}`"
-        note_unrendered(world, value, place, why)
+        return
+    why = f"`{place.field}` is not among the template fields of `{task.operator}`"
+    if place.field == "params":
+        why = "values in `params` are not rendered"
+    note_unrendered(world, value, place, why)
+    if any(map(_takes_results_apart, lineage)):
+        return
+    for result in results:
+        pull = Pull(span_of(place.node), PullVia.ARGUMENT, (result.task.task_id,), result.key)
+        record_pull(world, pull._replace(field=place.field, unrendered=why))
+
+
+def _holds(rendered: Value, given: Str | Result, lineage: list[Node]) -> bool:
+    """Whether a rendered value is the given one, or text that the class has built around it."""
+    if type(rendered) is not Str:
+        return rendered is given
+    if isinstance(given, Result):
+        return given in rendered.embedded
+    origin = rendered.origin
+    is_built = origin is None or any(cls.parent_of(origin) for cls in lineage)
+    return origin is given.origin or (is_built and given.text in rendered.text)
+
+
+def _takes_results_apart(operator_class: Node) -> bool:
+    """Whether its code may be written for the object that stands for a result, not the value."""
+    used = {each.attrname for each in find_all(operator_class, nodes.Attribute)}
+    return not used.isdisjoint(("resolve", "operator", "set_upstream", "set_downstream"))
 
 
 def _renders(operator_class: Node) -> bool:

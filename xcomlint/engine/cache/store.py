@@ -72,7 +72,7 @@ def _installation() -> str:
     folders = list(xcomlint.__path__)
     for folder in folders:
         for entry in os.scandir(folder):
-            if entry.name.endswith((".py", ".toml")):
+            if entry.name.endswith((".py", ".toml", ".json")):
                 parts.append(entry.stat().st_mtime_ns)
             elif entry.name != "__pycache__" and entry.is_dir():
                 folders.append(entry.path)

@@ -1,8 +1,12 @@
-"""A pull stands in a template that is never rendered.
+"""A pull stands in a template or an argument that is never rendered.
 
 Airflow renders Jinja only in the arguments that an operator lists in `template_fields`, and only
 once. In `params`, in any other argument, or in an f-string that halves the braces, the task gets
-the template's own text instead of the value.
+the template's own text instead of the value. A task's result in such an argument arrives as an
+`XComArg` object, and adds no dependency.
+
+Template fields vary by release. For an operator of the official providers, the rule speaks only
+where the newest release takes the argument and does not render it.
 
 Bad:
 
@@ -31,6 +35,7 @@ with DAG("partitions"):
 
 from collections.abc import Iterator
 
+from xcomlint.model.dag import PullVia
 from xcomlint.model.finding import Finding
 from xcomlint.model.index import PullUse
 from xcomlint.rules.project import ProjectModel
@@ -48,8 +53,10 @@ def _describe(use: PullUse) -> Fault:
     _, consumer, pull = use
     assert pull.unrendered
     source = f" from {listed(pull.task_ids)}" if pull.task_ids else ""
+    is_result = pull.via is PullVia.ARGUMENT
+    got = "an `XComArg` object" if is_result else "the text of this template"
     return Fault(
-        f"task {quoted(consumer.task_id)} gets the text of this template instead of the value"
+        f"task {quoted(consumer.task_id)} gets {got} instead of the value"
         f"{source}: {one_line(pull.unrendered)}",
         _remedy(pull.unrendered, pull.field),
     )
