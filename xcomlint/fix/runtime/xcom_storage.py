@@ -15,7 +15,6 @@ import sys
 import traceback
 import uuid
 from collections.abc import Callable, Collection, Sequence
-from contextvars import ContextVar
 from decimal import Decimal
 from importlib import import_module
 from typing import Any, TypeVar, cast
@@ -27,7 +26,6 @@ _SMALL_BYTES = 512  # a smaller value stays in XCom
 _PREFIX = "xcom-storage:"
 _PATH = re.compile(_PREFIX + r"((?:\w[\w.-]{0,99}/){3}[0-9a-f]{32}\.(json|parquet|bin))", re.ASCII)
 _NOT_A_NUMBER = re.compile(rb"(^|[ \[])(NaN|-?Infinity)($|[,\]}])")
-_in_plain_call = ContextVar("in_plain_call", default=False)
 
 T = TypeVar("T")
 
@@ -56,14 +54,10 @@ def save_values(outputs: T) -> T:
 def unsaved(function: Callable[..., T]) -> Callable[..., T]:
     """A task's function for a plain call, in which it stores nothing and returns its value."""
 
-    def call(*args: Any, **kwargs: Any) -> T:
-        token = _in_plain_call.set(True)
-        try:
-            return function(*args, **kwargs)
-        finally:
-            _in_plain_call.reset(token)
+    def _unsaved_call(*args: Any, **kwargs: Any) -> T:  # `_is_saving` looks for this name
+        return function(*args, **kwargs)
 
-    return call
+    return _unsaved_call
 
 
 def load(value: T, keys: Collection[object] | None = None) -> T:
@@ -87,11 +81,12 @@ def _load_entry(item: Any) -> Any:
 
 
 def _is_saving() -> bool:
-    callers = {frame.f_globals.get("__name__") for frame, _ in traceback.walk_stack(None)}
-    in_test = "_pytest.runner" in callers or "unittest.case" in callers
-    if in_test and not os.getenv("AIRFLOW__XCOM_STORAGE__ROOT"):
-        return False
-    if _in_plain_call.get() or "airflow" not in sys.modules or _running_task() is None:
+    has_own_root = bool(os.getenv("AIRFLOW__XCOM_STORAGE__ROOT"))
+    for frame, _ in traceback.walk_stack(sys._getframe()):
+        is_test = frame.f_globals.get("__name__") in ("_pytest.runner", "unittest.case")
+        if (is_test and not has_own_root) or frame.f_code.co_name == "_unsaved_call":
+            return False
+    if "airflow" not in sys.modules or _running_task() is None:
         return False
     # Another XCom backend has storage of its own, and may give readers other types.
     return bool(_conf().get("core", "xcom_backend").endswith(".BaseXCom"))

@@ -1,0 +1,1 @@
+"""Where `xcom_storage.py` goes, and how each file imports it."""

@@ -1,0 +1,80 @@
+"""What the project's own imports show about the folders that can be imported."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from astroid import nodes
+
+from xcomlint.fix.inputs import FixInputs
+from xcomlint.source.import_graph import Import
+from xcomlint.source.imports import is_inside
+
+
+class Route(NamedTuple):
+    """Where an import works, `folder` can be imported as `package`."""
+
+    folder: str
+    package: str  # empty if the folder is itself on the import path
+    first: str  # the first word of the imported name
+
+    def name_of(self, folder: str) -> str | None:
+        """The package that this route makes of another folder, if it makes one."""
+        if not is_inside(folder, self.folder):
+            return None
+        parts = [*self.package.split("."), *folder[len(self.folder) :].split(os.sep)]
+        parts = list(filter(None, parts))
+        is_valid = all(map(str.isidentifier, parts)) and not (parts and _is_installed(parts[0]))
+        return ".".join(parts) if is_valid else None
+
+    def shows(self, folder: str) -> bool:
+        """Whether the import passes through the folder, or through the package that holds it."""
+        name = self.name_of(folder)
+        return name is not None and name.partition(".")[0] in ("", self.first)
+
+    @property
+    def top(self) -> str:
+        """The folder of the imported package, or what the name of the module leads to."""
+        return self.folder if self.package else os.path.join(self.folder, self.first)
+
+
+def routes_of(paths: Iterable[str], project: FixInputs, *, sure: bool = False) -> Iterator[Route]:
+    """With `sure`, only of the imports that run whenever their file is loaded."""
+    for path in paths:
+        for each in project.imports.imports(path):
+            if _leads_there(each, project) and (not sure or type(each.node.parent) is nodes.Module):
+                yield _route(each, project.root)
+
+
+def importing(words: Iterable[str], paths: Iterable[str], project: FixInputs) -> Iterator[str]:
+    """Spares parsing the files that start no import with one of the words."""
+    choices = b"|".join(re.escape(os.fsencode(word)) for word in words)
+    pattern = re.compile(rb"(?:from|import)[\s\\]+(?:%b)\b" % choices)
+    return (path for path in paths if choices and pattern.search(project.disk.bytes_of(path)))
+
+
+def edits_import_path(path: str, project: FixInputs) -> bool:
+    """Its imports then work only from that line on. It errs on the side of yes."""
+    return b"sys.path" in project.disk.bytes_of(path)
+
+
+def _leads_there(found: Import, project: FixInputs) -> bool:
+    first = found.dotted.partition(".")[0]
+    if not first or _is_installed(first):
+        return False
+    return project.imports.sources.find_near(found.dotted, found.importer) == found.module
+
+
+def _is_installed(package: str) -> bool:
+    return package == "airflow" or package in sys.stdlib_module_names
+
+
+def _route(found: Import, root: str) -> Route:
+    """Goes up while folders and names agree: a deployment may rename the project's folder."""
+    parts = found.dotted.split(".")
+    first, place = parts[0], found.module.removesuffix(".py").removesuffix(os.sep + "__init__")
+    while parts and place != root and os.path.basename(place) == parts[-1]:
+        place, parts = os.path.dirname(place), parts[:-1]
+    return Route(place, ".".join(parts), first)
