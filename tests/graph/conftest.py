@@ -1,40 +1,4 @@
-import os
-import shutil
-
 import pytest
-
-CHROMIUM_FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
-
-
-@pytest.fixture(scope="session")
-def installed():
-    """Finds a program on PATH. Without it a test is skipped, except in CI."""
-
-    def find(*names):
-        path = next(filter(None, map(shutil.which, names)), None)
-        if path is None:
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not on PATH")
-        return path
-
-    return find
-
-
-@pytest.fixture(scope="module")
-def browser(installed):
-    from playwright.sync_api import sync_playwright
-
-    path = installed("chromium", "chromium-browser", "google-chrome")
-    with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
-        yield chromium
-        chromium.close()
 
 
 @pytest.fixture

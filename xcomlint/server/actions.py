@@ -64,7 +64,7 @@ def _rewrite(finding: Finding, verdict: Verdict, positions: Positions) -> lsp.Co
     if verdict.analysis.project.failures:
         return _refusal("xcomlint failed on a file that may hold a reader")
     if not status.available:
-        return _refusal(status.text)
+        return _refusal("\n".join(filter(None, [status.text, status.step])))
     if not changes.files:
         return _refusal('set `storage-root = "s3://conn_id@bucket/xcom"` in xcomlint.toml first')
     if not positions.editor.creates_files and any(file.before is None for file in changes.files):

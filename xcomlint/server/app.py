@@ -41,7 +41,7 @@ def _follow_edits(server: LanguageServer, checker: Checker) -> None:
     @server.feature(lsp.TEXT_DOCUMENT_DID_OPEN)
     @server.feature(lsp.TEXT_DOCUMENT_DID_CHANGE)
     @server.feature(lsp.TEXT_DOCUMENT_DID_CLOSE)
-    def edited(params: object) -> None:
+    def edited(ls: LanguageServer, params: object) -> None:
         checker.note_edit()
 
     @server.feature(lsp.SHUTDOWN)

@@ -9,6 +9,8 @@ from xcomlint.server.documents import Cursor
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "{{": "}}", "{%": "%}"}
 _MARK = re.compile(r"""\{\{|\{%|\}\}|%\}|\\?["']|[][(){}]""")
+# What an argument, a block or a bracket from a line above may still need.
+_LINE_ENDS = ("", ",", ": pass", ":", ")", "))", "])")
 _MOST_LINES_MENDED = 5
 
 
@@ -43,7 +45,7 @@ def _endings(head: str, tail: str) -> Iterator[str]:
     # A template's tag must close, though Python would take the string without that.
     least = max((at + 1 for at, each in enumerate(closers) if each in ("}}", "%}")), default=1)
     tail = tail.lstrip("\"'\\)]} ") if least > 1 else tail
-    for rest in dict.fromkeys([tail, "", ",", ": pass", ":"]):
+    for rest in dict.fromkeys([tail, *_LINE_ENDS]):
         for count in range(least, len(closers) + 1):
             yield head + "".join(closers[:count]) + rest
 

@@ -1,0 +1,92 @@
+"""What is redone after an edit, what is dropped, and what an internal failure costs."""
+
+import subprocess
+import sys
+
+import pytest
+from pygls.workspace import PositionCodec
+
+from tests.server.shop import FILES
+from tests.support.files import write
+from xcomlint.dags.analyse import Analyser
+from xcomlint.engine.live.project import LiveProject
+from xcomlint.server.documents import Document, Editor
+from xcomlint.server.projects import Projects
+
+
+@pytest.fixture
+def analysed(tmp_path, monkeypatch):
+    """The names of the entry files that were analysed. One that says `boom` fails."""
+    write(tmp_path, FILES)
+    names, analyse = [], Analyser.analyse
+
+    def spy(self, path, *rest):
+        names.append(path.removeprefix(f"{tmp_path}/dags/"))
+        if b"boom" in self._sources.disk.read(path):
+            raise KeyError("boom")
+        return analyse(self, path, *rest)
+
+    monkeypatch.setattr(Analyser, "analyse", spy)
+    return names
+
+
+def edited(folder, name):
+    path = folder / "dags" / name
+    return {str(path): path.read_bytes() + b"\n"}
+
+
+@pytest.mark.parametrize(
+    ("name", "redone"),
+    [
+        ("report.py", ["report.py"]),
+        ("archive.sh", ["orders.py"]),
+        ("steps.py", ["orders.py", "steps.py"]),
+    ],
+)
+def test_only_what_an_edit_touches_is_redone(tmp_path, analysed, name, redone):
+    project = LiveProject(str(tmp_path))
+    project.verdict()
+    analysed.clear()
+    project.lay_over(edited(tmp_path, name))
+    assert not project.look_at_disk()
+    project.verdict()
+    assert analysed == redone
+
+
+def test_a_check_that_is_dropped_keeps_the_files_that_it_finished(tmp_path, analysed):
+    def stop_once(done, total):
+        if analysed == ["orders.py"]:
+            raise InterruptedError
+
+    project = LiveProject(str(tmp_path), stop_once)
+    with pytest.raises(InterruptedError):
+        project.verdict()
+    project.lay_over(edited(tmp_path, "report.py"))
+    assert project.verdict().findings == []
+    assert analysed == ["orders.py", "report.py", "steps.py"]
+
+
+def test_an_internal_failure_costs_only_its_own_file(tmp_path, analysed):
+    orders, report = tmp_path / "dags/orders.py", tmp_path / "dags/report.py"
+    orders.write_bytes(orders.read_bytes().replace(b"='start'", b"='strat'"))
+    projects = Projects(lambda done, total: None)
+
+    def reported(ending):
+        document = Document(report.as_uri(), 1, report.read_text() + ending)
+        editor = Editor({str(report): document}, (str(tmp_path),), PositionCodec(), True)
+        projects.follow(editor)
+        diagnostics, errors = projects.report(editor)
+        assert [each.code for each in diagnostics[str(orders)]] == ["XCM201"]
+        return errors
+
+    (error,) = reported("boom")
+    assert str(report) in error and "KeyError" in error
+    assert reported("") == []
+
+
+def test_other_commands_do_not_import_pygls():
+    program = (
+        "import sys, xcomlint.cli.main as m; m.run(['--help']); sys.exit('pygls' in sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.returncode, "server" in done.stdout) == (0, True)
