@@ -90,9 +90,13 @@ def compare(case: str, ours: list[Usage], theirs: list[Usage], target: float, ex
     return Row(case, seconds(ours), seconds(theirs), ratio, target, extra)
 
 
+def dag_files(folder: Path) -> list[Path]:
+    files = sorted(path for path in folder.rglob("*.py") if path.is_file())
+    return [path for path in files if b"DAG(" in path.read_bytes() or b"@dag" in path.read_bytes()]
+
+
 def median_dag_file(folder: Path) -> str:
-    files = [path for path in folder.rglob("*.py") if path.is_file()]
-    dags = [path for path in files if b"DAG(" in path.read_bytes() or b"@dag" in path.read_bytes()]
+    dags = dag_files(folder)
     return str(sorted(dags, key=lambda path: (path.stat().st_size, path))[len(dags) // 2])
 
 

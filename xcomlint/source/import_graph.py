@@ -112,6 +112,11 @@ class ImportGraph:
             path for path in (stem + ".py", os.path.join(stem, _PACKAGE)) if path in self._known
         ]
 
+    def _words(self, path: str) -> set[bytes] | None:
+        """Kept with the sources, as an editor makes a new graph after each keystroke."""
+        read = self.sources.disk.bytes_of
+        return self.sources.remembered((import_words, path), lambda: import_words(read(path)))
+
     def _candidates(self, module: str) -> list[str]:
         spelling = self._by_word.get(os.fsencode(module_name(module)), ())
         paths = {*spelling, *self._by_word.get(None, ())}
@@ -125,7 +130,7 @@ class ImportGraph:
         """The files by the words of their imports; under None, those whose words do not tell."""
         files: dict[bytes | None, list[str]] = defaultdict(list)
         for path in self.files:
-            words = import_words(self.sources.disk.bytes_of(path))
+            words = self._words(path)
             for word in (None,) if words is None else words:
                 files[word].append(path)
         return dict(files)
