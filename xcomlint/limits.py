@@ -65,3 +65,9 @@ YAML_LENGTH = 300_000
 
 TRACED_LAYERS = 6
 """The fix declines when a value may be wrapped in more containers and functions than this."""
+
+TYPE_DEPTH = 4
+"""The levels of a pushed value whose fields and items the model lists."""
+
+TYPE_FIELDS = 100
+"""The model lists no fields of a pushed dict that has more."""

@@ -19,6 +19,7 @@ class TypeFacts(NamedTuple):
     kind: str = ""  # the payload kind that data takes on when it becomes this type
     form: str = ""  # added to the payload's description: "as JSON text"
     shape: str = "unknown"
+    python: Sequence[str] = ()  # the kinds (model/value_type.py) that it surely is one of
     bases: Sequence[str] = ()
     serialisable: bool = True
     serialisable_since: int = 0  # the major version of Airflow from which XCom takes it after all

@@ -6,6 +6,7 @@ from typing import Any
 
 from xcomlint.catalog.schema import OperatorFacts, Rule, TypeFacts
 from xcomlint.catalog.words import TABLE, WordList, Words
+from xcomlint.model.reads import Need
 
 Rows = Mapping[str, Any]
 
@@ -79,6 +80,7 @@ class Catalog:
         self.words = Words(**{name: WordList(row) for name, row in tables[TABLE].items()})
         self._rows = tables = {name: rows for name, rows in tables.items() if name != TABLE}
         self._tables: dict[str, Table] = {}
+        self._needs: dict[str, Need | None] = {}
         self._functions: dict[str, Rule | None] = {}
         # A library that has operators may have other ways to make tasks.
         makers = {name.partition(".")[0] for name, rows in tables.items() if "operator" in rows}
@@ -103,6 +105,13 @@ class Catalog:
         if dotted not in self._functions:
             self._functions[dotted] = self._find_function(dotted)
         return self._functions[dotted]
+
+    def need_of(self, dotted: str) -> Need | None:
+        """What a library's function takes as its first argument."""
+        if dotted not in self._needs:
+            lists = ((need, getattr(self.words, f"takes_{need.name.lower()}", ())) for need in Need)
+            self._needs[dotted] = next((need for need, names in lists if dotted in names), None)
+        return self._needs[dotted]
 
     def _find_function(self, dotted: str) -> Rule | None:
         if (own := self.named(dotted)) and own.is_type:

@@ -9,6 +9,7 @@ from xcomlint.catalog.words import TABLE, Words
 from xcomlint.config import nearest
 from xcomlint.model.dag import Runs
 from xcomlint.model.payload import PayloadKind, Shape
+from xcomlint.model.value_type import Kind
 
 _RECORDS: dict[str, Any] = {"type": TypeFacts, "operator": OperatorFacts}
 _TOML_TYPES = {bool: "true or false", int: "a whole number", str: "a string"}
@@ -26,6 +27,7 @@ def faults(tables: Mapping[str, Rows], whole: Mapping[str, Rows]) -> Iterator[st
         "source": list(PayloadKind),
         "kind": list(PayloadKind),
         "shape": list(Shape),
+        "python": list(Kind),
         "role": ROLES,
         "runs": list(Runs),
     }

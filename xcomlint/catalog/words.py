@@ -77,3 +77,13 @@ class Words(NamedTuple):
     template_file_endings: WordList
     generated_folders: WordList
     isolated_branches: WordList
+    takes_text: WordList
+    takes_json_text: WordList
+    takes_path: WordList
+    takes_number: WordList
+    takes_digits: WordList
+    takes_sized: WordList
+    takes_numbers: WordList
+    takes_comparable: WordList
+    takes_table: WordList
+    takes_json_value: WordList

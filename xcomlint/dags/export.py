@@ -1,10 +1,13 @@
 """Turning what was built into the plain model."""
 
-from xcomlint.dags.state import DagState, PushRecord, TaskState, World
+from xcomlint.dags.run.outcomes import running_of
+from xcomlint.dags.state import DagState, PushRecord, ReadLog, TaskState, World
 from xcomlint.dags.xcom.storage import Saved
+from xcomlint.dags.xcom.value_types import type_as_pushed, type_as_read
 from xcomlint.interp.payload.content import content_of
 from xcomlint.interp.values.joins import known_int, walk
 from xcomlint.model.dag import Dag, Push, Task, VariableUse
+from xcomlint.model.reads import Read
 from xcomlint.model.span import Note
 from xcomlint.source.tree import span_of
 
@@ -63,9 +66,10 @@ def _export_task(world: World, task: TaskState, members: set[TaskState]) -> Task
         runs=task.runs,
         upstream=tuple(sorted(upstream)),
         pushes=tuple(_export_push(world, each) for each in task.pushes.values()),
-        pulls=tuple(each.pull for each in task.pulls.values()),
+        pulls=tuple(each.pull._replace(reads=_reads(each.reads)) for each in task.pulls.values()),
         variables=tuple(dict.fromkeys(_read_while_parsing(world, task) + task.variables)),
         choices=tuple(task.choices),
+        running=running_of(world, task),
         function=task.function and span_of(task.function),
         function_name=task.function_name,
         callbacks=tuple(map(span_of, task.callbacks)),
@@ -90,7 +94,16 @@ def _read_while_parsing(world: World, task: TaskState) -> list[VariableUse]:
 def _export_push(world: World, record: PushRecord) -> Push:
     content = content_of(record.value, record.node, world.it.max_items, world.major)
     saved = any(isinstance(each, Saved) for each in walk([record.value]))
-    return record.push._replace(content=content._replace(saved=saved))
+    content = content._replace(saved=saved, arrives=type_as_pushed(record.value))
+    return record.push._replace(content=content)
+
+
+def _reads(log: ReadLog) -> tuple[Read, ...]:
+    reads = (
+        read._replace(subject=type_as_read(grown, fields=True)) if grown else read
+        for read, grown in log.reads.items()
+    )
+    return tuple(dict.fromkeys(reads))
 
 
 def _merged(first: Task, second: Task) -> Task:

@@ -12,6 +12,7 @@ from xcomlint.dags.build.groups import new_group
 from xcomlint.dags.build.tasks import TaskValue
 from xcomlint.dags.names import AirflowNames
 from xcomlint.dags.run.context import TaskInstance, xcom_call
+from xcomlint.dags.run.outcomes import note_raise
 from xcomlint.dags.state import World, native
 from xcomlint.dags.xcom import storage
 from xcomlint.interp.machine import Special
@@ -136,6 +137,9 @@ class AirflowHost:
                 world.dag.gap(
                     node, "this block may be a task group from code that is not here", tasks=True
                 )
+
+    def raised(self, statement: Node) -> None:
+        note_raise(self.world, statement)
 
     def shift(self, op: str, left: Value, right: Value, node: Node) -> Value:
         if dag := native(left, DagValue):  # Airflow 1 allowed `dag >> task`

@@ -14,6 +14,7 @@ from xcomlint.model.choices import Choice
 from xcomlint.model.dag import Pull, Push, Runs, VariableUse
 from xcomlint.model.facts import Misuse, MisuseKind
 from xcomlint.model.names import HOLE, may_match
+from xcomlint.model.reads import Read
 from xcomlint.model.span import Note, Span
 from xcomlint.source.tree import Node, span_of
 
@@ -99,9 +100,20 @@ class PushRecord:
         self.node = node
 
 
+class ReadLog:
+    """The reads of one pulled value, each with its subject if that may still gain fields."""
+
+    def __init__(self) -> None:
+        self.reads: dict[Read, Value | None] = {}
+
+    def add(self, read: Read, growing: Value | None) -> None:
+        self.reads[read] = growing
+
+
 class PullRecord:
     def __init__(self, pull: Pull) -> None:
         self.pull = pull
+        self.reads = ReadLog()
 
     def change(self, **fields: Any) -> None:
         self.pull = self.pull._replace(**fields)
@@ -146,6 +158,9 @@ class TaskState:
         self.pulls: dict[object, PullRecord] = {}
         self.variables: list[VariableUse] = []
         self.choices: dict[Choice, None] = {}
+        self.raises = 0  # how many `raise` statements its code has passed
+        self.fails_itself = False
+        self.skips_itself: Note | None = None
         self.unseen_pushes: Note | None = None
         self.unseen_pulls: Note | None = None
 
@@ -204,6 +219,7 @@ class World:
         self.task: TaskState | None = None  # whose code is being followed
         self.task_region = it.region
         self.in_callback = False
+        self.in_failure_callback = False
         self.quiet_callbacks: set[Value] = set()  # those that were seen to touch no XCom
         self.parse_variables: list[VariableUse] = []  # read while the file is parsed
         self.task_calls: dict[Node, int] = {}  # how often each function was called as a task

@@ -5,7 +5,8 @@ from xcomlint.interp.objects import access, calls, operators
 from xcomlint.interp.stdlib import strings
 from xcomlint.interp.stdlib.registry import CONSTANTS
 from xcomlint.interp.syntax import expressions, statements
-from xcomlint.interp.values.kinds import External, Str, Value
+from xcomlint.interp.values.kinds import External, Items, Str, Value
+from xcomlint.source.tree import Node
 
 
 class Interpreter(Machine):
@@ -16,9 +17,16 @@ class Interpreter(Machine):
     call_method = calls.call_method
     attribute = access.attribute
     item = access.item
-    iterate = access.iterate
-    truth = operators.truth
     text_of = strings.text_of
+
+    def iterate(self, value: Value, node: Node) -> Items:
+        items = access.iterate(self, value, node)
+        return self.watcher.iterate(value, items, node) if self.watcher else items
+
+    def truth(self, value: Value, node: Node) -> bool | None:
+        if self.watcher:
+            self.watcher.truth(value, node)
+        return operators.truth(self, value, node)
 
     def external(self, name: str) -> Value:
         if (value := self.externals.get(name)) is None:

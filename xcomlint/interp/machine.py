@@ -46,6 +46,7 @@ _RUNNING_STATE = (
     "in_task",
     "guessing",
     "guarded",
+    "watcher",
 )
 
 
@@ -138,6 +139,39 @@ class Special(Value):
         """Note that code which we cannot see gets hold of this."""
 
 
+class Watcher(Protocol):
+    """Is told what task code does with values, and picks out those that it cares about."""
+
+    def watches(self, value: Value) -> bool: ...
+
+    def subscript(self, value: Value, index: Value, result: Value, node: Node) -> Value:
+        """Give the result to go on with."""
+
+    def store(self, value: Value, index: Value, node: Node) -> None: ...
+
+    def attribute(self, value: Value, name: str, node: Node) -> None: ...
+
+    def method(self, receiver: Value, name: str, args: Args) -> bool:
+        """Say whether the result is in doubt, so that no code behind it counts as dead."""
+
+    def function(self, name: str, args: Args) -> None:
+        """A library's function is called."""
+
+    def spread(self, value: Value, node: Node) -> None:
+        """`**value`"""
+
+    def formatted(self, value: Value, spec: str, node: Node) -> None: ...
+
+    def operator(self, op: str, left: Value, right: Value, node: Node) -> None: ...
+
+    def unpack(self, value: Value, target: Node) -> None: ...
+
+    def iterate(self, value: Value, items: Items, node: Node) -> Items:
+        """Give the items to go on with."""
+
+    def truth(self, value: Value, node: Node) -> None: ...
+
+
 class Host(Protocol):
     """Gives meaning to the names of a framework."""
 
@@ -170,6 +204,9 @@ class Host(Protocol):
     def entered(self, value: Value, node: Node) -> None:
         """Note a `with` block on something that is not the host's own."""
 
+    def raised(self, statement: Node) -> None:
+        """Note a `raise` that was reached."""
+
     def shift(self, op: str, left: Value, right: Value, node: Node) -> Value:
         """Evaluate `>>` or `<<` on anything but numbers."""
 
@@ -200,6 +237,7 @@ class Machine(ABC):
         self.doubts = 0  # counts the operations that might have raised
         self.guessing = 0  # above zero while trying one option of several
         self.guarded = 0  # above zero inside a `try`
+        self.watcher: Watcher | None = None  # the host sets it, for the rest of a task
         self.called: dict[Node, int] = {}  # how often each `def` and `class` was called
         self.last_returns: dict[Node, tuple[Value, list[tuple[Node, Value]]]] = {}
 
@@ -216,6 +254,7 @@ class Machine(ABC):
         self.frame, self.callers = Frame(module.scope, module), []
         self.region = Region(self.outermost, conditional=False)
         self.steps_left, self.in_task, self.guessing, self.guarded = steps, True, 0, 0
+        self.watcher = None
         try:
             yield
         finally:

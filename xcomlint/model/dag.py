@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from xcomlint.model.choices import Choice
 from xcomlint.model.names import RETURN_KEY
+from xcomlint.model.outcomes import Running, When
 from xcomlint.model.payload import Content
+from xcomlint.model.reads import Read
 from xcomlint.model.span import Literal, Note, Span
 
 
@@ -30,6 +32,7 @@ class Push(NamedTuple):
     repeats: bool = False  # runs an unknown number of times
     times: int = 1  # how often it runs otherwise, as in a loop over a known list
     key_literals: tuple[Literal, ...] = ()  # where the push itself spells its key
+    when: When = When.ALWAYS
 
 
 class PullVia(StrEnum):
@@ -38,6 +41,15 @@ class PullVia(StrEnum):
     EXPAND = "expand"  # `.expand(k=x)` or `.expand_kwargs(x)`: each instance gets one item
     TEMPLATE = "template"  # Jinja, in an argument or a template file
     FORMATTED = "formatted"  # `f"{op.output}"`, which becomes Jinja and adds no edge
+
+
+class Indexes(StrEnum):
+    """What a pull gives as `map_indexes`."""
+
+    ONE = "one"
+    SEVERAL = "several"
+    NONE = "none"  # `map_indexes=None`
+    UNKNOWN = "unknown"
 
 
 class Pull(NamedTuple):
@@ -50,7 +62,8 @@ class Pull(NamedTuple):
     many: bool = False  # `task_ids` is a list, so the result is one
     dag_id: str | None = None  # set only when the pull may name another DAG
     other_runs: bool = False  # `include_prior_dates` or `run_id` may be set
-    map_indexes: bool = False  # the call gives `map_indexes`
+    map_indexes: Indexes | None = None
+    default: str | None = None  # its `default`, if that is not None: as Python, or "..."
     has_default: bool = False  # the call gives `default`, or asks all its upstream tasks
     function: Span | None = None  # the `def` that holds a CALL, or that receives the argument
     field: str | None = None  # the operator argument that holds it: "op_kwargs", "sql"
@@ -72,6 +85,12 @@ class Pull(NamedTuple):
     times: int = 1
     id_literals: tuple[Literal, ...] = ()  # where the pull itself spells its task ids
     key_literals: tuple[Literal, ...] = ()
+    reads: tuple[Read, ...] = ()  # what is done with the value, in the order that it is done
+
+    @property
+    def is_argument(self) -> bool:
+        """Whether Airflow resolves a task's result here, as opposed to running `xcom_pull`."""
+        return self.via in (PullVia.ARGUMENT, PullVia.EXPAND)
 
 
 class Runs(StrEnum):
@@ -104,6 +123,7 @@ class Task(NamedTuple):
     pulls: tuple[Pull, ...] = ()
     variables: tuple[VariableUse, ...] = ()  # in the order they run
     choices: tuple[Choice, ...] = ()  # all that it can return, if it is a branch
+    running: Running = Running()
     function: Span | None = None  # the `def` or lambda of its callable, or of `execute`
     function_name: str | None = None
     callbacks: tuple[Span, ...] = ()  # the functions that get its context: callbacks and hooks

@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from xcomlint.model.span import Note
+from xcomlint.model.value_type import ValueType
 
 
 class PayloadKind(StrEnum):
@@ -45,3 +46,4 @@ class Content(NamedTuple):
     unserialisable: Note | None = None  # a part that XCom's codec refuses
     secret: Note | None = None
     saved: bool = False  # a path from `xcom_storage.save`, which readers must `load`
+    arrives: ValueType = ValueType()  # what a reader gets

@@ -13,6 +13,7 @@ from xcomlint.interp.values.kinds import PLAIN, UNKNOWN, Args, External, Functio
 from xcomlint.model.dag import Runs
 
 _BEFORE = ("on_execute_callback", "pre_execute")
+_ON_FAILURE = "on_failure_callback"
 _AFTER = (
     "post_execute",
     *(f"on_{event}_callback" for event in ("success", "failure", "retry", "skipped")),
@@ -29,7 +30,11 @@ def run_after(world: World, task: TaskState) -> None:
     others = (value for name, value in task.keywords.items() if name not in called_elsewhere)
     # A library operator's other functions, such as `response_check`, may take the context too.
     functions = filter(function_in, others) if task.runs is not Runs.CUSTOM else ()
-    _run_all(world, task, [*_hooks(world, task, _AFTER), *functions])
+    usual = [name for name in _AFTER if name != _ON_FAILURE]
+    _run_all(world, task, [*_hooks(world, task, usual), *functions])
+    world.in_failure_callback = True
+    _run_all(world, task, _hooks(world, task, [_ON_FAILURE]))
+    world.in_failure_callback = False
 
 
 def run_for_dag(world: World, dag: DagState, last: TaskState) -> None:

@@ -61,6 +61,8 @@ class TaskInstance(Special):
             return (
                 task.value if name == "task" else Str(task.task_id if name == "task_id" else dag_id)
             )
+        if name == "map_index":
+            return it.small(node, "position")
         if name in PUSHES + PULLS:
             return Builtin(lambda args: self.call_method(it, name, args))
         return PLAIN
@@ -115,13 +117,13 @@ def _pull(world: World, args: Args, own: bool) -> Value:
     for pull in pulls_of(world, args, span_of(node), PullVia.CALL):
         if not own:
             pull = pull._replace(task_ids=pull.task_ids or (HOLE,), other_runs=True)
-        values.append(_pulled(world, pull, node))
-    return join_all([*values, *filter(None, [args.keywords.get("default")])], PLAIN)
+        values.append(_pulled(world, pull, node, args.keywords.get("default", NONE)))
+    return join_all(values, PLAIN)
 
 
-def _pulled(world: World, pull: Pull, node: Node) -> Value:
+def _pulled(world: World, pull: Pull, node: Node, default: Value = NONE) -> Value:
     pull = pull._replace(function=function_span(node), tested=pull.tested or _is_tested(node))
-    return pulled_value(world, record_pull(world, pull, node))
+    return pulled_value(world, record_pull(world, pull, node), default=default)
 
 
 def _is_tested(call: Node) -> bool:

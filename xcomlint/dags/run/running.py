@@ -38,18 +38,19 @@ class Runner:
 
     def _as(self, task: TaskState, action: Callable[[], None]) -> None:
         world, it = self.world, self.world.it
-        saved = world.task, world.task_region, world.in_callback
+        saved = world.task, world.task_region, world.in_callback, world.in_failure_callback
         budget = min(limits.TASK_STEPS, self._steps_left)
         self._depth += 1
         with it.new_task(budget):
             world.task, world.task_region, world.in_callback = task, it.region, False
+            world.in_failure_callback = False
             try:
                 action()
             except (OutOfStepsError, RecursionError):
                 task.unseen(task.node, "its code is too long to follow to the end")
             self._steps_left -= budget - it.steps_left
         self._depth -= 1
-        world.task, world.task_region, world.in_callback = saved
+        world.task, world.task_region, world.in_callback, world.in_failure_callback = saved
 
 
 def _run(world: World, task: TaskState) -> None:

@@ -2,12 +2,14 @@
 
 from xcomlint.dags.build.tasks import TaskValue
 from xcomlint.dags.state import World, native
-from xcomlint.interp.values.joins import parts, present, walk
-from xcomlint.interp.values.kinds import NONE, Args, Seq, Str, Value
-from xcomlint.model.dag import Pull, PullVia
+from xcomlint.dags.xcom.value_types import kinds_of
+from xcomlint.interp.values.joins import key_of, known_text, options, parts, present, walk
+from xcomlint.interp.values.kinds import NONE, Args, Const, Data, Map, Seq, Str, Value
+from xcomlint.model.dag import Indexes, Pull, PullVia
 from xcomlint.model.facts import MisuseKind
 from xcomlint.model.names import HOLE, RETURN_KEY
 from xcomlint.model.span import Span
+from xcomlint.model.value_type import Kind
 
 _PARAMETERS = {"task_ids", "dag_id", "key", "include_prior_dates", "session", "map_indexes"}
 _PARAMETERS |= {"default", "run_id", "context"}
@@ -40,7 +42,8 @@ def pulls_of(world: World, args: Args, span: Span, via: PullVia) -> list[Pull]:
         None,
         dag_id=other_dag,
         other_runs=prior or "run_id" in args.keywords,
-        map_indexes="map_indexes" in args.keywords,
+        map_indexes=_indexes(args.keywords.get("map_indexes")),
+        default=_shown(args.keywords.get("default", NONE)),
         has_default="default" in args.keywords or _is_survey(args.get(0, "task_ids") or NONE),
     )
     keys = _names(args.get(2, "key") or unseen or Str(RETURN_KEY))
@@ -52,6 +55,26 @@ def pulls_of(world: World, args: Args, span: Span, via: PullVia) -> list[Pull]:
         for ids, many in targets
         for key in keys
     ]
+
+
+def _indexes(value: Value | None) -> Indexes | None:
+    if value is None:
+        return None
+    if value is NONE:
+        return Indexes.NONE
+    if all(type(each) is Seq for each in options(value)):
+        return Indexes.SEVERAL
+    scalars = (type(each) is Data and each.table.facts.shape == "scalar" for each in options(value))
+    return Indexes.ONE if kinds_of(value) == (Kind.NUMBER,) or all(scalars) else Indexes.UNKNOWN
+
+
+def _shown(default: Value) -> str | None:
+    if default is NONE:
+        return None
+    if isinstance(default, (Seq, Map)) and not parts(default):
+        return "[]" if type(default) is Seq else "{}"
+    is_plain = type(default) is Const or known_text(default) is not None
+    return repr(key_of(default)) if is_plain else "..."
 
 
 def _is_survey(ids: Value) -> bool:

@@ -1,57 +1,109 @@
 """The value that a pull gives: what its producers pushed, with the trail between them."""
 
-from xcomlint.dags.state import PullRecord, PushRecord, TaskState, World
+import copy
+
+from xcomlint.dags.state import Expansion, PullRecord, PushRecord, TaskState, World
+from xcomlint.dags.xcom.python_reads import watcher_of
 from xcomlint.dags.xcom.storage import Saved
+from xcomlint.dags.xcom.value_types import json_key, plain_form
+from xcomlint.dags.xcom.watching import Origin, is_json_text
 from xcomlint.interp.payload.value_sizes import extended
 from xcomlint.interp.values.copies import deep_copy
-from xcomlint.interp.values.joins import join, join_all
-from xcomlint.interp.values.kinds import NONE, PLAIN, Bulk, Items, Value
-from xcomlint.model.dag import PullVia
+from xcomlint.interp.values.joins import join, join_all, options, walk
+from xcomlint.interp.values.kinds import NONE, PLAIN, Bulk, Const, Data, Items, Map, Seq, Str, Value
+from xcomlint.model.dag import Indexes, Pull, PullVia
 from xcomlint.model.names import HOLE, RETURN_KEY, display, is_known, may_match
 from xcomlint.model.span import Note
 
+_LAZY_LISTS_SINCE = (2, 5)
 
-def pulled_value(world: World, record: PullRecord, producer: TaskState | None = None) -> Value:
-    """What a pull gives, as far as the pushes that it can only mean tell."""
+
+def pulled_value(
+    world: World, record: PullRecord, producer: TaskState | None = None, default: Value = NONE
+) -> Value:
+    """What a pull gives, as far as the pushes that it can only mean tell. Its reads are noted."""
     pull, task = record.pull, world.task
-    if task is None or task.dag is None or pull.dag_id is not None or pull.key in (None, HOLE):
+    if task is None:
         return PLAIN
-    if producer:
-        return join(join_all(_pushed_by(world, producer, pull.key or HOLE, record), PLAIN), NONE)
+    if task.dag is None or pull.dag_id is not None or pull.key in (None, HOLE):
+        value: Value = PLAIN
+    elif producer:
+        value = join_all(_pushed_by(world, producer, record), PLAIN)
+    elif pull.many:
+        value = _list_of_values(world, record)
+    else:
+        value = _value_from(world, record, (pull.task_ids or (HOLE,))[0])
+    # A list of ids gives a list even when it finds nothing.
     if not pull.many:
-        return _value_from(world, record, (pull.task_ids or (HOLE,))[0])
-    values = [_value_from(world, record, name) for name in pull.task_ids or ()]
-    exact = all(map(is_known, pull.task_ids or ()))
-    return world.it.collect(Items(values) if exact else Items([], join_all(values), open=True))
+        value = join_all([value, NONE, default])
+    watcher_of(world).add(value, Origin(record.reads), as_pulled=not pull.many)
+    return value
+
+
+def _list_of_values(world: World, record: PullRecord) -> Value:
+    names, kind = record.pull.task_ids or (), _gathered_as(world, record.pull, None)
+    producers = [each for name in names for each in _producers(world, name)]
+    is_flat = record.pull.map_indexes is not Indexes.ONE and any(
+        each.expansions() for each in producers
+    )
+    if is_flat or not all(map(is_known, names)):
+        values = [value for each in producers for value in _values_of(world, each, record)]
+        spread = [one for each in producers for one in each.expansions()]
+        bulk = next((each.bulk for each in spread if each.bulk), None)
+        return world.it.collect(Items([], join(join_all(values, PLAIN), NONE), True, bulk), kind)
+    values = [join(_value_from(world, record, name), NONE) for name in names]
+    for position, value in enumerate(values):
+        watcher_of(world).add(value, Origin(record.reads, (str(position),)), as_pulled=True)
+    return world.it.collect(Items(values), kind)
+
+
+def _producers(world: World, name: str) -> list[TaskState]:
+    dag = world.task.dag if world.task else None
+    assert dag is not None
+    return [dag.by_id[name]] if name in dag.by_id and is_known(name) else dag.matching(name)
 
 
 def _value_from(world: World, record: PullRecord, name: str) -> Value:
-    task, key = world.task, record.pull.key or HOLE
-    assert task is not None and task.dag is not None
-    if name == HOLE and key == RETURN_KEY:
+    if name == HOLE and record.pull.key == RETURN_KEY:
         return PLAIN
-    if name in task.dag.by_id and is_known(name):
-        producers = [task.dag.by_id[name]]
-    else:
-        producers = task.dag.matching(name)
-    values = [value for producer in producers for value in _pushed_by(world, producer, key, record)]
-    return join(join_all(values, PLAIN), NONE)
+    pushed = (_pushed_by(world, producer, record) for producer in _producers(world, name))
+    return join_all((value for values in pushed for value in values), PLAIN)
 
 
-def _pushed_by(world: World, producer: TaskState, key: str, reader: PullRecord) -> list[Value]:
+def _pushed_by(world: World, producer: TaskState, reader: PullRecord) -> list[Value]:
+    """The values of a plain task, or the one sequence that a mapped task's are gathered in."""
+    values, spread = _values_of(world, producer, reader), _spread(world, producer, reader.pull)
+    if not values or not spread:
+        return values
+    few = all(each.count is not None and each.count <= world.it.max_items for each in spread)
+    bulk = next((each.bulk for each in spread if each.bulk), None)
+    items = Items([], join_all(values), not few, bulk)
+    return [world.it.collect(items, _gathered_as(world, reader.pull, producer))]
+
+
+def _spread(world: World, producer: TaskState, pull: Pull) -> list[Expansion]:
+    """The mappings over all of whose instances the pull reaches."""
+    if pull.map_indexes in (Indexes.ONE, Indexes.UNKNOWN):
+        return []
+    # Only an argument knows which copy of a mapped group its reader belongs to.
+    own = world.task.expansions() if world.task and pull.is_argument else []
+    return [each for each in producer.expansions() if each not in own]
+
+
+def _gathered_as(world: World, pull: Pull, producer: TaskState | None) -> str:
+    """Airflow's lazy sequence is "lazy" where it cannot be pushed again, and else "sequence"."""
+    if pull.via is PullVia.ARGUMENT and producer and producer.expansion:
+        return "lazy" if world.major == 3 else "sequence"
+    version = world.version or ()
+    is_recent_2 = version == (2,) or _LAZY_LISTS_SINCE <= version < (3,)
+    return "sequence" if is_recent_2 else "list"
+
+
+def _values_of(world: World, producer: TaskState, reader: PullRecord) -> list[Value]:
     world.follow(producer)
+    key = reader.pull.key or HOLE
     matching = [each for each in producer.pushes.values() if may_match(key, each.push.key)]
-    values = [_received(world, producer, each, reader) for each in matching]
-    own = world.task.expansions() if world.task else []
-    spread = [each for each in producer.expansions() if each not in own]
-    if values and spread and not reader.pull.map_indexes:
-        few = all(each.count is not None and each.count <= world.it.max_items for each in spread)
-        bulk = next((each.bulk for each in spread if each.bulk), None)
-        # Airflow 3 cannot store the lazy sequence that a mapped task's result arrives as.
-        lazy = world.major == 3 and reader.pull.via is PullVia.ARGUMENT
-        items = Items([], join_all(values), not few, bulk)
-        return [world.it.collect(items, "lazy" if lazy else "list")]
-    return values
+    return [_received(world, producer, each, reader) for each in matching]
 
 
 def _received(world: World, producer: TaskState, pushed: PushRecord, reader: PullRecord) -> Value:
@@ -64,7 +116,27 @@ def _received(world: World, producer: TaskState, pushed: PushRecord, reader: Pul
     def with_trail(bulk: Bulk) -> Bulk:
         return extended(bulk, *notes)
 
-    def tied(value: Value) -> Value:
-        return type(value)(value.value, reader) if isinstance(value, Saved) else value
+    def fresh(value: Value) -> Value:
+        if isinstance(value, Saved):
+            return type(value)(value.value, reader)
+        if plain := plain_form(value):
+            return deep_copy(world.it, plain, with_trail, fresh)
+        is_number = type(value) is Const and type(value.value) in (int, float)
+        return copy.copy(value) if is_number or type(value) is Str else value
 
-    return deep_copy(world.it, pushed.value, with_trail, tied)
+    value = deep_copy(world.it, pushed.value, with_trail, fresh)
+    _as_json_leaves_it(value, keeps_tuples=world.major == 3, top=options(value))
+    return value
+
+
+def _as_json_leaves_it(value: Value, *, keeps_tuples: bool, top: tuple[Value, ...] = ()) -> None:
+    """Change a fresh copy as the round trip does."""
+    for each in walk([value]):
+        if type(each) is Map:
+            each.entries = {json_key(key): part for key, part in each.entries.items()}
+            each.maybe, each.factory = set(map(json_key, each.maybe)), None
+        elif type(each) is Seq:
+            loses_type = each.kind == "tuple" and not (keeps_tuples or each in top)
+            each.kind = "list" if loses_type or each.kind == "sequence" else each.kind
+        elif type(each) is Data and each.packed and is_json_text(each):
+            _as_json_leaves_it(each.packed, keeps_tuples=False)

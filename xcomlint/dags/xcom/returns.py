@@ -7,6 +7,7 @@ from xcomlint.dags.xcom.traffic import record_push
 from xcomlint.interp.machine import Special
 from xcomlint.interp.values.joins import is_unknown, join_all, options, present
 from xcomlint.interp.values.kinds import (
+    NONE,
     PLAIN,
     Const,
     Map,
@@ -14,8 +15,9 @@ from xcomlint.interp.values.kinds import (
     Str,
     Value,
 )
-from xcomlint.model.dag import PushVia, Runs
+from xcomlint.model.dag import Push, PushVia, Runs
 from xcomlint.model.names import HOLE, RETURN_KEY
+from xcomlint.model.outcomes import When
 from xcomlint.source.tree import Node
 
 Returns = list[tuple[Node, Value]]
@@ -36,6 +38,19 @@ def store_returns(world: World, task: TaskState, returns: Returns, runs: Runs) -
         record_push(world, PushVia.RETURN, node, RETURN_KEY, value, value_node)
         if task.multiple_outputs is not False:
             _store_keys(world, node, value)
+    result, _ = world.it.last_returns.get(task.function, (PLAIN, []))
+    for record in task.pushes.values():
+        if _may_be_left_out(record.push, result):
+            record.push = record.push._replace(when=When.SOMETIMES)
+
+
+def _may_be_left_out(push: Push, result: Value) -> bool:
+    """Whether the function can return without this row: with None, or with a dict that lacks it."""
+    if push.via not in (PushVia.RETURN, PushVia.OUTPUT_KEY):
+        return False
+    dicts = [each for each in options(result) if type(each) is Map]
+    lacks_key = any(push.key not in each.entries or push.key in each.maybe for each in dicts)
+    return NONE in options(result) or (push.via is PushVia.OUTPUT_KEY and lacks_key)
 
 
 def _sensor_value(node: Node, returned: Value) -> Value:

@@ -5,6 +5,7 @@ from astroid import nodes
 from xcomlint.dags.state import PullRecord, PushRecord, World
 from xcomlint.dags.xcom.literals import pushed_key_literals, with_literals
 from xcomlint.dags.xcom.storage import mark_loaded
+from xcomlint.dags.xcom.surroundings import caught_errors, on_a_failure_path, under_a_condition
 from xcomlint.interp.payload.content import is_unbounded
 from xcomlint.interp.values.copies import deep_copy
 from xcomlint.interp.values.joins import join
@@ -12,6 +13,7 @@ from xcomlint.interp.values.kinds import Region, Value
 from xcomlint.model.dag import Pull, Push, PushVia
 from xcomlint.model.masking import masked
 from xcomlint.model.names import HOLE, is_known, may_match
+from xcomlint.model.outcomes import When
 from xcomlint.model.span import Note, Span
 from xcomlint.source.tree import Node, span_of, text_of_node
 
@@ -27,7 +29,8 @@ def record_push(
     if record := task.pushes.get((node, key, via)):
         record.value = join(record.value, value)
         if via is PushVia.CALL:
-            record.push = record.push._replace(times=record.push.times + 1)
+            when = min(record.push.when, _when(world, node), key=list(When).index)
+            record.push = record.push._replace(times=record.push.times + 1, when=when)
         return
     push = Push(span_of(node), via, key, wrapper_returns=task.wrapper_returns.get(node, ()))
     if value_node is not None:
@@ -39,11 +42,23 @@ def record_push(
     if via is PushVia.CALL:
         regions = task_regions(world)
         push = push._replace(
-            repeats=_repeats(regions), loop=_data_loop(world, regions, node, is_known(key))
+            repeats=_repeats(regions),
+            loop=_data_loop(world, regions, node, is_known(key)),
+            when=_when(world, node),
         )
     if via is PushVia.OUTPUT_KEY:
         push = push._replace(repeats=not is_known(key))
     task.pushes[node, key, via] = PushRecord(push, value, node, world.it.region)
+
+
+def _when(world: World, call: Node) -> When:
+    assert world.task is not None
+    regions = task_regions(world)
+    if world.in_failure_callback or on_a_failure_path(regions, call):
+        return When.ON_FAILURE
+    if under_a_condition(regions) or caught_errors(regions, call):
+        return When.SOMETIMES
+    return When.UNLESS_RAISED if world.task.raises else When.ALWAYS
 
 
 def record_pull(world: World, pull: Pull, call: Node = None) -> PullRecord:

@@ -27,7 +27,17 @@ def decoder_for(kind: Any) -> Decoder:
     if issubclass(kind, Enum):
         member: Decoder = kind
         return member
-    return _record(kind._make, tuple(get_type_hints(kind).values()))
+    return _named_tuple(kind)
+
+
+def _named_tuple(kind: Any) -> Decoder:
+    """Its fields are looked at on first use, since one of them may be of this very type."""
+
+    @cache
+    def decoder() -> Decoder:
+        return _record(kind._make, tuple(get_type_hints(kind).values()))
+
+    return lambda values: decoder()(values)
 
 
 def _record(make: Decoder, kinds: tuple[Any, ...]) -> Decoder:

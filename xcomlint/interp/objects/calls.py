@@ -63,6 +63,8 @@ def _callee_text(args: Args) -> str:
 
 
 def _call_external(it: Machine, name: str, args: Args) -> Value:
+    if it.watcher:
+        it.watcher.function(name, args)
     implementation = _IMPLEMENTED.get(name)
     rule = it.catalog.function(name)
     if (implementation or rule) and name not in _TAKE_ANYTHING:

@@ -167,6 +167,8 @@ def call_unseen(it: Machine, name: str, args: Args, *, trusted: bool) -> Value:
             value.native.escape(it, name, args.node)
         elif it.in_task and value in given and isinstance(value, (Function, Bound)):
             _call_back(it, value, args)
+        elif type(value) is Map and not trusted:
+            value.handed_out = True
     if trusted or not it.in_task or args.node is None:
         return PLAIN if trusted else UNKNOWN
     bulk = new_bulk(PayloadKind.JSON, f"the records that `{name}` gives", args.node)
@@ -179,4 +181,7 @@ def _call_back(it: Machine, callback: Value, args: Args) -> None:
     passed = Args(args.node, args.positional[position:] if position else ())
     passed.keywords = {key: value for key, value in args.keywords.items() if value is not callback}
     passed.more_positional = PLAIN
+    for value in walk(args.values()):  # they may reach it in other ways, as `Thread(args=)` does
+        if type(value) is Map:
+            value.handed_out = True
     it.maybe(args.node, lambda: it.call(callback, passed))

@@ -22,7 +22,7 @@ from xcomlint.model.payload import PayloadKind
 def apply_rule(it: Machine, rule: Rule, receiver: Data | None, args: Args) -> Value:
     node, returns = args.node, _result_type(it, rule, receiver, args)
     subject = receiver if receiver and not (rule.from_arguments and args.positional) else args.first
-    if rule.unpacks and (packed := _packed(subject)):
+    if rule.unpacks and not args.keywords and (packed := _packed(subject)):
         return packed
     if returns == "argument":
         return args.first if args.positional else next(iter(args.keywords.values()), PLAIN)
@@ -46,7 +46,9 @@ def apply_rule(it: Machine, rule: Rule, receiver: Data | None, args: Args) -> Va
     result.original = parsed
     result.text = text_in(args.named(rule.keeps)) if rule.keeps else getattr(receiver, "text", None)
     if rule.packs:
-        result.packed = _packed(subject) or (subject if subject is not receiver else None)
+        twice = any(type(each) is Data and each.table is table for each in options(subject))
+        inner = None if twice else _packed(subject)
+        result.packed = inner or (subject if subject is not receiver else None)
     if rule.wraps:
         result.writes_to = receiver or (args.first if type(args.first) is Data else None)
     if rule.through and (function := args.named(rule.through) or NONE) is not NONE:

@@ -18,6 +18,7 @@ from xcomlint.interp.values.kinds import (
     OneOf,
     Region,
     Seq,
+    Str,
     Unknown,
     Value,
 )
@@ -112,6 +113,8 @@ def element_of(container: Seq | Map) -> Value:
 def store(it: Machine, mapping: Map, index: Value, value: Value) -> None:
     regions = it.region.beyond(mapping.region)
     key = key_of(index)
+    if type(index) is Str and index.origin:
+        mapping.key_nodes.setdefault(key, index.origin)
     if key is NO_KEY or len(mapping.entries) >= limits.COLLECTION_ITEMS:
         mapping.rest_key = join(mapping.rest_key, index)
         grow(mapping, value, regions)
@@ -155,6 +158,8 @@ def update(it: Machine, mapping: Map, other: Value, node: Node) -> None:
         grow(mapping, rest, it.region.beyond(mapping.region))
         return
     it.step(None, len(other.entries) // 10)
+    mapping.key_nodes |= other.key_nodes
+    mapping.handed_out |= other.handed_out
     for key, value in list(other.entries.items()):
         if key in other.maybe:
             _maybe_store(mapping, key, value)

@@ -30,12 +30,13 @@ def item(it: Machine, seq: Seq, index: Value, node: Node) -> Value:
 
 
 def _slice(it: Machine, seq: Seq, index: Slice, node: Node) -> Seq:
+    kind = "list" if seq.kind in ("lazy", "sequence") else seq.kind
     if seq.rest is None and (exact := python_slice(index)):
         it.step(node, len(seq.items) // 50)
-        return it.new_list(seq.items[exact], seq.kind)
+        return it.new_list(seq.items[exact], kind)
     short = is_short_slice(it, index)
     items = Items([], element_of(seq), seq.open and not short, None if short else seq.bulk)
-    return it.collect(items, "list" if seq.kind == "lazy" else seq.kind, node)
+    return it.collect(items, kind, node)
 
 
 def set_item(it: Machine, seq: Seq, index: Value, value: Value) -> None:

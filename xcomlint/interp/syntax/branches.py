@@ -149,7 +149,7 @@ def _handler(it: Machine, handler: Node, before: Names) -> Path:
         scope.names = merged([scope.names, before])
         if handler.name:
             it.assign(handler.name, it.small(handler, "exception"))
-        return it.run_block(handler.body)
+        return it.maybe(handler, lambda: it.run_block(handler.body))
 
     return run
 

@@ -70,11 +70,16 @@ def _name(it: Machine, node: Node) -> Value:
 
 
 def _attribute(it: Machine, node: Node) -> Value:
-    return it.attribute(evaluate(it, node.expr), node.attrname, node)
+    value = evaluate(it, node.expr)
+    if it.watcher:
+        it.watcher.attribute(value, node.attrname, node)
+    return it.attribute(value, node.attrname, node)
 
 
 def _subscript(it: Machine, node: Node) -> Value:
-    return it.item(evaluate(it, node.value), evaluate(it, node.slice), node)
+    value, index = evaluate(it, node.value), evaluate(it, node.slice)
+    result = it.item(value, index, node)
+    return it.watcher.subscript(value, index, result, node) if it.watcher else result
 
 
 def _slice(it: Machine, node: Node) -> Value:
@@ -86,8 +91,10 @@ def _call(it: Machine, node: Node) -> Value:
     it.step(node)
     function = node.func
     if type(function) is nodes.Attribute:
-        receiver = evaluate(it, function.expr)
-        return it.call_method(receiver, function.attrname, _arguments(it, node))
+        receiver, args = evaluate(it, function.expr), _arguments(it, node)
+        in_doubt = it.watcher and it.watcher.method(receiver, function.attrname, args)
+        result = it.call_method(receiver, function.attrname, args)
+        return join(result, PLAIN) if in_doubt else result
     callee = evaluate(it, function)
     return it.call(callee, _arguments(it, node))
 
@@ -107,12 +114,18 @@ def _arguments(it: Machine, node: Node) -> Args:
             args.keywords[keyword.arg] = value
             continue
         mapping = Map({}, it.region)
-        containers.update(it, mapping, value, keyword.value)
+        _spread(it, mapping, value, keyword.value)
         for key, each in mapping.entries.items():
             args.keywords[str(key)] = join(each, PLAIN) if key in mapping.maybe else each
         if mapping.rest:
             args.more_keywords = join(args.more_keywords, mapping.rest)
     return args
+
+
+def _spread(it: Machine, mapping: Map, value: Value, node: Node) -> None:
+    if it.watcher:
+        it.watcher.spread(value, node)
+    containers.update(it, mapping, value, node)
 
 
 def _elements(it: Machine, elements: list[Node], seq: Seq) -> Seq:
@@ -147,8 +160,9 @@ def _dict(it: Machine, node: Node) -> Value:
         if type(key) is nodes.Const:
             mapping.entries[key.value] = evaluate(it, value)
             mapping.maybe.discard(key.value)
+            mapping.key_nodes[key.value] = key
         elif type(key) is nodes.DictUnpack:
-            containers.update(it, mapping, evaluate(it, value), value)
+            _spread(it, mapping, evaluate(it, value), value)
         else:
             containers.store(it, mapping, evaluate(it, key), evaluate(it, value))
     return mapping
@@ -210,6 +224,8 @@ def _field(it: Machine, node: Node) -> Str:
     spec = "" if node.format_spec is None else known_text(evaluate(it, node.format_spec))
     if spec is None:
         return Str(HOLE)
+    if it.watcher and node.conversion not in _CONVERSIONS:
+        it.watcher.formatted(value, spec, node.value)
     return strings.formatted(it, value, _CONVERSIONS.get(node.conversion), spec, node.parent)
 
 
@@ -221,7 +237,10 @@ def _binary(it: Machine, node: Node) -> Value:
     value = evaluate(it, chain[-1].left)
     for link in reversed(chain):
         it.step(link)
-        value = operators.binary(it, link.op, value, evaluate(it, link.right), link)
+        right = evaluate(it, link.right)
+        if it.watcher:
+            it.watcher.operator(link.op, value, right, link)
+        value = operators.binary(it, link.op, value, right, link)
     return value
 
 
@@ -233,6 +252,8 @@ def _compare(it: Machine, node: Node) -> Value:
     left, results = evaluate(it, node.left), []
     for op, operand in node.ops:
         right = evaluate(it, operand)
+        if it.watcher:
+            it.watcher.operator(op, left, right, node)
         results.append(operators.compare(it, op, left, right, node))
         left = right
     return FALSE if FALSE in results else PLAIN if PLAIN in results else results[-1]

@@ -55,7 +55,10 @@ def assign(it: Machine, target: Node, value: Value) -> None:
     elif type(target) is nodes.AssignAttr:
         access.set_attribute(it, it.evaluate(target.expr), target.attrname, value, target)
     elif type(target) is nodes.Subscript:
-        access.set_item(it, it.evaluate(target.value), it.evaluate(target.slice), value, target)
+        container, index = it.evaluate(target.value), it.evaluate(target.slice)
+        if it.watcher:
+            it.watcher.store(container, index, target)
+        access.set_item(it, container, index, value, target)
     elif isinstance(target, (nodes.Tuple, nodes.List)):
         _unpack(it, target, value)
 
@@ -70,6 +73,8 @@ def _bind(it: Machine, name: str, value: Value) -> None:
 
 
 def _unpack(it: Machine, target: Node, value: Value) -> None:
+    if it.watcher:
+        it.watcher.unpack(value, target)
     candidates = present(value)
     it.guessing += len(options(value)) > 1
     spreads = [_spread(it, target, _unpacked(it, each, target)) for each in candidates]
@@ -114,6 +119,8 @@ def _annotated(it: Machine, node: Node) -> None:
 
 def _augmented(it: Machine, node: Node) -> None:
     current, operand, op = it.evaluate(node.target), it.evaluate(node.value), node.op[:-1]
+    if it.watcher:
+        it.watcher.operator(node.op, current, operand, node)
     if type(current) is Seq and current.kind != "tuple" and op in "+|":
         containers.extend(it, current, it.iterate(operand, node))
     elif type(current) is Map and op == "|":
@@ -151,6 +158,7 @@ def _raise(it: Machine, node: Node) -> int:
     it.doubts += 1
     if node.exc is not None:
         it.evaluate(node.exc)
+    it.host.raised(node)
     return RAISE
 
 

@@ -41,7 +41,7 @@ def deep_copy(
             clone.items = [inner(each) for each in clone.items]
         else:
             clone.entries = {key: inner(each) for key, each in clone.entries.items()}
-            clone.maybe = set(clone.maybe)
+            clone.maybe, clone.key_nodes = set(clone.maybe), dict(clone.key_nodes)
         return clone
 
     result = visit(value, 0)

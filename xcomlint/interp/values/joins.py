@@ -68,8 +68,11 @@ def join(first: Value | None, second: Value) -> Value:
 
 def join_all(values: Iterable[Value], empty: Value = NONE) -> Value:
     """A value that may be any of these. Their order and grouping do not change its options."""
+    given = list(dict.fromkeys(values))
+    if len(given) == 1:
+        return given[0]
     distinct: dict[Hashable, Value] = {}
-    for value in values:
+    for value in given:
         for option in options(value):
             distinct.setdefault(identity(option), option)
     merged = list(distinct.values())

@@ -141,6 +141,8 @@ class Map(Value):
         "entries",
         "factory",
         "grouped",
+        "handed_out",
+        "key_nodes",
         "maybe",
         "open",
         "region",
@@ -158,6 +160,8 @@ class Map(Value):
         self.bulk: Bulk | None = None
         self.factory: Value | None = None  # of a defaultdict
         self.grouped = False  # many items go under each key, so the keys may be few
+        self.key_nodes: dict[Hashable, Node] = {}  # where each key is written
+        self.handed_out = False  # code that we cannot see had it, and may have added entries
 
 
 class Slice(Value):

@@ -1,0 +1,57 @@
+"""What lets a task run, and the ways in which it can end without success."""
+
+from xcomlint.dags.state import TaskState, World
+from xcomlint.dags.xcom.surroundings import SKIP, caught_errors, raised_name
+from xcomlint.dags.xcom.traffic import task_regions
+from xcomlint.interp.values.joins import known_int, known_text, options
+from xcomlint.interp.values.kinds import NONE, TRUE, Const, Str
+from xcomlint.model.dag import Runs
+from xcomlint.model.outcomes import TEARDOWN, Running
+from xcomlint.model.reads import ANY_ERROR
+from xcomlint.model.span import Note
+from xcomlint.source.tree import Node, span_of
+
+_BASH_SKIP_CODE = 99
+
+
+def note_raise(world: World, statement: Node) -> None:
+    task, name = world.task, raised_name(statement)
+    if task is None:
+        return
+    task.raises += 1
+    task.touches += 1
+    if {name, ANY_ERROR} & set(caught_errors(task_regions(world), statement)):
+        return
+    if name == SKIP:
+        task.skips_itself = task.skips_itself or Note(span_of(statement), f"raises `{SKIP}`")
+    else:
+        task.fails_itself = True
+
+
+def running_of(world: World, task: TaskState) -> Running:
+    rule = task.setting("trigger_rule") or Str(Running().trigger_rule or "")
+    overrides = task.setting("ignore_downstream_trigger_rules") or TRUE
+    is_short_circuit = task.facts.runs == Runs.SHORT_CIRCUIT
+    return Running(
+        trigger_rule=TEARDOWN if task.is_teardown else known_text(rule),
+        is_setup=bool(task.is_setup),
+        skips_itself=task.skips_itself or _skip_by_setting(world, task),
+        raises=task.fails_itself,
+        skips_all_below=is_short_circuit and world.it.truth(overrides, task.node) is not False,
+    )
+
+
+def _skip_by_setting(world: World, task: TaskState) -> Note | None:
+    def at(field: str, clause: str) -> Note:
+        return Note(span_of(task.argument_nodes.get(field, task.node)), clause)
+
+    is_sensor = task.facts.runs == Runs.SENSOR or "Sensor" in task.operator
+    if is_sensor and world.it.truth(task.setting("soft_fail") or NONE, task.node):
+        return at("soft_fail", "gives up, as `soft_fail` lets it")
+    if task.keywords.get("skip_on_exit_code", NONE) is not NONE:
+        return at("skip_on_exit_code", "ends with its `skip_on_exit_code`")
+    code = known_int(task.keywords.get("skip_on_exit_code", Const(_BASH_SKIP_CODE)))
+    commands = options(task.rendered.get("bash_command", NONE))
+    if any(type(each) is Str and f"exit {code}" in each.text for each in commands):
+        return at("bash_command", f"ends with `exit {code}`")
+    return None

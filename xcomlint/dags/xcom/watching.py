@@ -1,0 +1,166 @@
+"""Knowing a pulled value and its parts wherever they turn up, and recording what is done to them.
+
+Each pull gives fresh copies, so a value is known by its identity.
+"""
+
+from typing import Any, NamedTuple
+
+from xcomlint.dags.state import ReadLog, World
+from xcomlint.dags.xcom.surroundings import caught_errors, in_a_match, under_a_condition
+from xcomlint.dags.xcom.value_types import type_as_read
+from xcomlint.interp.values.joins import options
+from xcomlint.interp.values.kinds import Const, Data, Map, OneOf, Region, Seq, Str, Value
+from xcomlint.model.reads import ANY_ITEM, Guard, Operation, Read
+from xcomlint.model.span import Span
+from xcomlint.model.value_type import Kind, ValueType
+from xcomlint.source.tree import Node, span_of
+
+_ASK_FOR_FIELDS = (Operation.SUBSCRIPT, Operation.LOOK_UP, Operation.CONTAINS, Operation.UNPACK)
+_TESTS = (Operation.TEST_TRUTH, Operation.TEST_NONE, Operation.TEST_TYPE)
+
+
+class Origin(NamedTuple):
+    """Which part of which pull a value is."""
+
+    log: ReadLog
+    path: tuple[str, ...] = ()
+    rendered_from: ValueType | None = None
+
+    def inside(self, step: str) -> "Origin":
+        return Origin(self.log, (*self.path, step))
+
+
+class _Moment(NamedTuple):
+    """A point in the task's code, to tell later whether a condition has come up since."""
+
+    region: Region
+    raises: int
+
+
+class Watched:
+    """The pulled values of the running task."""
+
+    def __init__(self, world: World) -> None:
+        assert world.task is not None
+        self.world = world
+        self.task = world.task
+        self._origins: dict[Value, Origin] = {}
+        self._as_pulled: set[Value] = set()
+        self._tested: set[Origin] = set()
+        self._type_tests: dict[Origin, _Moment] = {}
+        self._missed_fields: dict[ReadLog, _Moment] = {}
+        self._number_keys: set[Origin] = set()  # dicts that the reader may have given such keys
+
+    def watches(self, value: Value) -> bool:
+        return bool(self.origins(value))
+
+    def add(self, value: Value, origin: Origin, *, as_pulled: bool = False) -> None:
+        """Watch a value that was made for this pull, and all that it holds."""
+        if as_pulled:
+            self._as_pulled.add(value)
+        pending = [(value, origin)]
+        for each, place in pending:
+            if each in self._origins or not _has_identity(each):
+                continue
+            self._origins[each] = place
+            pending += _parts(each, place)
+
+    def origins(self, value: Value) -> list[Origin]:
+        """A value that merges several paths may come from several pulls, or only in part."""
+        if origin := self._origins.get(value):
+            return [origin]
+        if type(value) is not OneOf:
+            return []
+        return list(dict.fromkeys(filter(None, map(self._origins.get, value.options))))
+
+    def note(self, value: Value, operation: Operation, at: Node | Span, **more: Any) -> None:
+        """Record a read, if the value is watched. `more` are fields of the Read."""
+        it, origins = self.world.it, self.origins(value)
+        # While one option of several is tried, only a test says something of the whole.
+        if not origins or at is None or (it.guessing and operation not in _TESTS):
+            return
+        self.task.touches += 1
+        span, node = (at, None) if isinstance(at, Span) else (span_of(at), at)
+        regions = it.region.beyond(self.world.task_region)
+        with_fields = operation in _ASK_FOR_FIELDS
+        more.setdefault("caught", caught_errors(regions, node))
+        more.setdefault("subject", type_as_read(value, fields=with_fields))
+        # An earlier turn of a loop may have added what this turn does not see yet.
+        may_grow = any(type(each) is Map and not it.settled(each) for each in options(value))
+        for origin in origins:
+            read = Read(
+                span,
+                operation,
+                path=origin.path,
+                guards=self._guards(origin, regions, more.get("operand", ())),
+                as_pulled=value in self._as_pulled,
+                rendered_from=origin.rendered_from,
+                **more,
+            )
+            origin.log.add(read, value if may_grow and with_fields else None)
+            self._remember(origin, read)
+
+    def _guards(
+        self, origin: Origin, regions: list[Region], operand: tuple[Kind, ...]
+    ) -> tuple[Guard, ...]:
+        own_key = origin in self._number_keys and Kind.TEXT not in operand
+        holds = {
+            Guard.NONE: origin in self._tested,
+            Guard.TYPE: self._depends_on(self._type_tests.get(origin)) or in_a_match(regions),
+            Guard.FIELD: own_key or self._depends_on(self._missed_fields.get(origin.log)),
+            Guard.CONDITION: self.task.raises > 0 or under_a_condition(regions),
+        }
+        return tuple(guard for guard, held in holds.items() if held)
+
+    def _depends_on(self, test: _Moment | None) -> bool:
+        if test is None:
+            return False
+        since = self.world.it.region.beyond(test.region)
+        # The test of a `while` runs inside the loop's own region.
+        loop = [test.region] if test.region.repeats else []
+        return self.task.raises > test.raises or under_a_condition(since + loop)
+
+    def _remember(self, origin: Origin, read: Read) -> None:
+        now = _Moment(self.world.it.region, self.task.raises)
+        if read.operation in _TESTS:
+            self._tested.add(origin)
+        if read.operation is Operation.TEST_TYPE:
+            self._type_tests.setdefault(origin, now)
+        if read.operation is Operation.STORE and read.operand != (Kind.TEXT,):
+            self._number_keys.add(origin)
+        if read.operation in (Operation.LOOK_UP, Operation.CONTAINS) and lacks_field(read):
+            self._missed_fields.setdefault(origin.log, now)
+
+    def may_get_any_key(self, value: Value) -> None:
+        self._number_keys.update(self.origins(value))
+
+
+def lacks_field(read: Read) -> bool:
+    return read.field is None or read.subject.field(read.field) is None
+
+
+def _has_identity(value: Value) -> bool:
+    """None, the bools and the unknowns are shared by all code."""
+    if type(value) is Const:
+        return value.value is not None and type(value.value) is not bool
+    return type(value) in (OneOf, Str, Seq, Map, Data)
+
+
+def _parts(value: Value, origin: Origin) -> list[tuple[Value, Origin]]:
+    if type(value) is OneOf:
+        return [(each, origin) for each in value.options]
+    if type(value) is Data:
+        decoded = value.packed if is_json_text(value) else None
+        return [(decoded, Origin(origin.log, origin.path))] if decoded else []
+    if type(value) is Map:
+        named = [(each, origin.inside(str(key))) for key, each in value.entries.items()]
+    elif type(value) is Seq:
+        steps = map(str, range(len(value.items))) if value.kind == "tuple" else None
+        named = [(each, origin.inside(next(steps) if steps else ANY_ITEM)) for each in value.items]
+    else:
+        return []
+    return [*named, (value.rest, origin.inside(ANY_ITEM))] if value.rest else named
+
+
+def is_json_text(data: Data) -> bool:
+    return Kind.JSON_TEXT in data.table.facts.python
