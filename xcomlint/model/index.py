@@ -9,6 +9,7 @@ from xcomlint.model.deployment import Deployment
 from xcomlint.model.facts import Flow
 from xcomlint.model.finding import Use, use_in
 from xcomlint.model.links import Links
+from xcomlint.model.names import is_known
 from xcomlint.model.span import Span
 
 
@@ -65,6 +66,10 @@ class Index:
                     sites[pull.span].append(PullUse(links, task, pull))
         return list(sites.values())
 
+    def dags_with_id(self, dag_id: str) -> list[Links]:
+        """The real DAGs that are known to have this very id."""
+        return self._by_dag_id.get(dag_id, [])
+
     def readers(self, use: PushUse) -> list[PullUse]:
         """Every pull, in any DAG, that may read the value or one of its output keys."""
         links, task, push = use
@@ -87,6 +92,14 @@ class Index:
     def is_unread(self, use: PushUse) -> bool:
         """Whether it is certain that no task in the project reads the value."""
         return not (use.links.has_unseen_readers or self.readers(use))
+
+    @cached_property
+    def _by_dag_id(self) -> dict[str, list[Links]]:
+        found = defaultdict(list)
+        for links in self.graphs:
+            if is_known(links.dag.dag_id) and not links.dag.unused_code:
+                found[links.dag.dag_id].append(links)
+        return found
 
     @cached_property
     def _cross_dag_pulls(self) -> list[PullUse]:

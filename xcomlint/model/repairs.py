@@ -5,18 +5,18 @@ from xcomlint.model.links import Links, may_push
 from xcomlint.model.names import is_known
 
 
-def tasks_behind_prefix(links: Links, consumer: Task, name: str) -> list[Task]:
-    """The tasks that `name` would be with a group prefix; of several, those upstream."""
-    tasks = [task for task in links.dag.tasks if task.group and task.task_id.endswith("." + name)]
-    return [task for task in tasks if links.is_upstream(task, consumer)] or tasks
+def lacks_prefix(name: str, task: Task) -> bool:
+    """Whether the name is the task's id without that of its group in front."""
+    return task.group is not None and task.task_id.endswith("." + name)
 
 
 def prefixed_id(links: Links, consumer: Task, name: str) -> str | None:
     """The full id for a name that lacks its group prefix, if only one task can be meant."""
     if links.dag.more_tasks or not is_known(name) or links.tasks_named(name):
         return None
-    tasks = tasks_behind_prefix(links, consumer, name)
-    return _sole_upstream_id(links, consumer, tasks)
+    tasks = (task for task in links.dag.tasks if lacks_prefix(name, task))
+    upstream = [task for task in tasks if links.is_upstream(task, consumer)]
+    return _sole_upstream_id(links, consumer, upstream)
 
 
 def only_pusher_id(links: Links, consumer: Task, pull: Pull) -> str | None:

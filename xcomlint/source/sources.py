@@ -7,8 +7,9 @@ from typing import Any, TypeVar
 from xcomlint.model.facts import ProblemKind
 from xcomlint.source.dag_path import DagPath
 from xcomlint.source.disk import Disk, TooLargeError
-from xcomlint.source.imports import find_module, import_roots, is_inside
-from xcomlint.source.tree import SourceFile, UnusableSourceError
+from xcomlint.source.imports import find_module, import_roots, is_inside, module_in
+from xcomlint.source.renamed_packages import renamed_packages
+from xcomlint.source.tree import Node, SourceFile, UnusableSourceError
 
 T = TypeVar("T")
 
@@ -33,7 +34,24 @@ class Sources:
         )
 
     def find_near(self, name: str, importer: str) -> str | None:
-        return self.find(name, self.roots_of(importer))
+        return self.find(name, self.roots_of(importer)) or self._find_renamed(name, importer)
+
+    def _find_renamed(self, name: str, importer: str) -> str | None:
+        package = name.partition(".")[0]
+        renamed = self.remembered(
+            (importer, package),
+            lambda: renamed_packages(importer, package, self.root, self.disk, self._tree),
+        )
+        for start, folder in renamed.items():
+            if f"{name}.".startswith(f"{start}."):
+                return module_in(folder, name.split(".")[start.count(".") + 1 :], self.disk)
+        return None
+
+    def _tree(self, path: str) -> Node:
+        try:
+            return self.source(path).tree
+        except UnusableSourceError:
+            return None
 
     def remembered(self, key: Hashable, question: Callable[[], T]) -> T:
         """An answer that is used again still counts as having asked the disk."""

@@ -4,6 +4,9 @@ Airflow raises no error: the pull gives `None`, and the run goes on with it. The
 typo, a renamed task, a function's name in place of the task's id, and a missing group prefix, which
 is needed even inside the group.
 
+A pull with `dag_id=` is held to that DAG, if the project has it. Where a DAG may have tasks that
+cannot be seen, only an id that is a near miss of a known one is reported.
+
 Bad:
 
 ```python
@@ -39,48 +42,54 @@ from collections.abc import Iterator
 
 from xcomlint.model.finding import Finding
 from xcomlint.model.index import PullUse
+from xcomlint.model.span import Note
 from xcomlint.rules.project import ProjectModel
-from xcomlint.rules.pulls.guesses import guess_by_key, guess_by_name
-from xcomlint.rules.pulls.reporting import (
-    Fault,
-    corrected,
-    defined_here,
-    is_local,
-    pull_findings,
-    pulls,
-)
+from xcomlint.rules.pulls.guesses import guess_by_key, guess_by_name, is_slip, too_late
+from xcomlint.rules.pulls.lookups import Lookup, fails_everywhere, lookups_of
+from xcomlint.rules.pulls.reporting import Fault, corrected, defined_here, pull_findings, pulls
 from xcomlint.rules.wording import listed, quoted
 
 CODE = "XCM201"
 
 
 def check(project: ProjectModel) -> Iterator[Finding]:
-    return pull_findings(project, CODE, _is_faulty, _describe)
+    def is_faulty(use: PullUse) -> bool:
+        return fails_everywhere(project, use, _finds_no_task)
+
+    return pull_findings(
+        project, CODE, is_faulty, lambda use: _describe(lookups_of(project, use)[0])
+    )
 
 
-def _is_faulty(use: PullUse) -> bool:
-    if use.links.dag.more_tasks or not is_local(use) or not (missing := _missing(use)):
+def _finds_no_task(lookup: Lookup) -> bool:
+    if not (missing := _missing(lookup)):
         return False
     # A default says that the task may be absent, but it does not excuse a misspelling.
-    return not use.pull.has_default or guess_by_name(use, missing[0]) is not None
+    return not lookup.use.pull.has_default or guess_by_name(lookup, missing[0]) is not None
 
 
-def _missing(use: PullUse) -> list[str]:
-    return [name for name in use.pull.task_ids or () if not use.links.tasks_named(name)]
+def _missing(lookup: Lookup) -> list[str]:
+    return [name for name in lookup.names if lookup.is_absent(name) or is_slip(lookup, name)]
 
 
-def _describe(use: PullUse) -> Fault:
-    links, consumer, pull = use
-    missing = _missing(use)
+def _describe(lookup: Lookup) -> Fault:
+    _, consumer, pull = lookup.use
+    dag, missing = lookup.links.dag, _missing(lookup)
+    has = "has no" if lookup.is_absent(missing[0]) else "is not seen to have any"
     message = (
-        f"{pulls(use)} from {listed(missing)}, but DAG {quoted(links.dag.dag_id)} has no such "
+        f"{pulls(lookup.use)} from {listed(missing)}, but DAG {quoted(dag.dag_id)} {has} such "
         f"task, so it gets {'no value for it' if pull.many else 'None'}"
     )
-    if guess := guess_by_name(use, missing[0]) or guess_by_key(use):
-        meant = listed((task.task_id for task in guess.tasks), "or")
-        remedy = f"pull from {meant}" + (f": {guess.reason}" if guess.reason else "")
-        edits = corrected(pull.id_literals, missing[0], *(task.task_id for task in guess.tasks))
+    if guess := guess_by_name(lookup, missing[0]) or guess_by_key(lookup):
+        ids = [task.task_id for task in guess.tasks]
+        meant, late = listed(ids, "or"), too_late(lookup, guess.tasks)
+        remedy = f"pull from {meant}" + ", and reorder the tasks" * bool(late)
+        remedy += f": {guess.reason}" if guess.reason else ""
+        edits = () if late else corrected(pull.id_literals, missing[0], *ids)
         related = (defined_here(guess.tasks[0]),)
-        return Fault(f"{message}; did you mean {meant}?", remedy, related, edits)
+        return Fault(f"{message}; did you mean {meant}{late}?", remedy, related, edits)
+    if not lookup.is_own_dag:
+        there = Note(dag.span, f"DAG {quoted(dag.dag_id)} is defined here")
+        return Fault(message, f"name a task of {quoted(dag.dag_id)}", (there,))
     upstream = f"; directly upstream: {listed(consumer.upstream)}" if consumer.upstream else ""
     return Fault(message, f"name a task of this DAG, or give `dag_id=` for another's{upstream}")

@@ -5,6 +5,9 @@ key. `result["k"]` on a task's result asks for the XCom key `k`, which exists on
 `multiple_outputs`; without it the consumer fails. A result that is passed only to order two tasks,
 and never read, is fine.
 
+A pull with `dag_id=` is held to that DAG, if the project has it. Where the producer may push keys
+that cannot be seen, only a near miss of a known key is reported.
+
 Bad:
 
 ```python
@@ -37,47 +40,64 @@ with DAG("release"):
 """
 
 from collections.abc import Iterator
-from itertools import chain
 
 from xcomlint.model.dag import Task
 from xcomlint.model.finding import Finding
 from xcomlint.model.index import PullUse
 from xcomlint.model.links import may_push
+from xcomlint.model.names import HOLE
 from xcomlint.rules.project import ProjectModel
-from xcomlint.rules.pulls.missing_key import describe_missing_key, similar_key
-from xcomlint.rules.pulls.reporting import (
-    ids_tried,
-    is_local,
-    named_tasks,
-    pull_findings,
-    searches_dag,
-)
+from xcomlint.rules.pulls.guesses import is_slip
+from xcomlint.rules.pulls.lookups import Lookup, fails_everywhere, lookups_of
+from xcomlint.rules.pulls.missing_key import describe_missing_key, misspelt_key, similar_key
+from xcomlint.rules.pulls.reporting import Fault, ids_tried, pull_findings
 
 CODE = "XCM202"
 
 
 def check(project: ProjectModel) -> Iterator[Finding]:
-    return pull_findings(project, CODE, _is_faulty, describe_missing_key)
+    def is_faulty(use: PullUse) -> bool:
+        return not use.pull.ignored and fails_everywhere(project, use, _finds_no_key)
+
+    def describe(use: PullUse) -> Fault:
+        return describe_missing_key(lookups_of(project, use)[0])
+
+    def has_producer(use: PullUse) -> bool:
+        return not fails_everywhere(project, use, _names_only_absent_tasks)
+
+    return pull_findings(project, CODE, is_faulty, describe, may_work=has_producer)
 
 
-def _is_faulty(use: PullUse) -> bool:
-    links, _, pull = use
-    if pull.ignored or not is_local(use):
-        return False
-    if searches_dag(use):
-        if links.possible_pushers(pull.key):
-            return False
-        producers = list(links.dag.tasks)
-    else:
-        producers = named_tasks(use)
+def _names_only_absent_tasks(lookup: Lookup) -> bool:
+    return bool(lookup.names) and all(map(lookup.is_absent, lookup.names))
+
+
+def _finds_no_key(lookup: Lookup) -> bool:
+    pull, dag = lookup.use.pull, lookup.links.dag
+    if pull.task_ids is None:
+        if lookup.use.links.dag.airflow_major == 3:
+            return False  # it reads only its own task, which is XCM204
+        producers = list(dag.tasks)
+        is_certain = not dag.more_tasks and not lookup.links.possible_pushers(pull.key)
+    elif _has_known_producers(lookup):
         # Of several tasks, as after a branch, only one has to have the key.
-        tried = (task for name in ids_tried(use) for task in links.tasks_named(name))
-        if not producers or any(may_push(t, pull.key) for t in chain(producers, tried)):
+        tried = (lookup.links.tasks_named(name) for name in ids_tried(lookup.use))
+        producers = lookup.producers + [task for tasks in tried for task in tasks]
+        is_certain = not any(may_push(task, pull.key) for task in producers)
+        if pull.tested and all(map(_is_placeholder, lookup.producers)):
             return False
-        if pull.tested and all(map(_is_placeholder, producers)):
-            return False
+    else:
+        return False
+    if not is_certain or lookup.may_read_old_rows:
+        return misspelt_key(lookup, producers) is not None
     # A default says that the key may be absent, but it does not excuse a misspelling.
     return not pull.has_default or similar_key(pull.key, producers) is not None
+
+
+def _has_known_producers(lookup: Lookup) -> bool:
+    if not lookup.names or (HOLE in lookup.names and lookup.use.pull.key == HOLE):
+        return False  # the call's arguments are unknown, and so may name another DAG
+    return all(lookup.is_all_seen(name) and not is_slip(lookup, name) for name in lookup.names)
 
 
 def _is_placeholder(task: Task) -> bool:

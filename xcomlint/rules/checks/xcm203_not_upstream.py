@@ -55,12 +55,10 @@ def check(project: ProjectModel) -> Iterator[Finding]:
 
 
 def _is_faulty(use: PullUse) -> bool:
-    links, consumer, pull = use
-    if links.dag.more_edges or links.dag.more_tasks or not is_known(consumer.task_id):
-        return False
+    _, consumer, pull = use
     if pull.in_callback or pull.has_default or not is_local(use):
         return False
-    return bool(late_producers(use))
+    return is_known(consumer.task_id) and bool(late_producers(use))
 
 
 def _describe(use: PullUse) -> Fault:

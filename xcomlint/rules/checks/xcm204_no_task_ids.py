@@ -40,6 +40,8 @@ from collections.abc import Iterator
 from xcomlint.model.finding import Finding
 from xcomlint.model.index import PullUse
 from xcomlint.rules.project import ProjectModel
+from xcomlint.rules.pulls.guesses import too_late
+from xcomlint.rules.pulls.lookups import Lookup
 from xcomlint.rules.pulls.own_rows import may_read_itself, reads_cleared_row
 from xcomlint.rules.pulls.reporting import Fault, defined_here, is_local, pull_findings, pulls
 from xcomlint.rules.wording import listed, literal
@@ -67,8 +69,9 @@ def _describe(use: PullUse) -> Fault:
     if not pushers:
         return Fault(f"{message}, so it gets None", "name the task that pushes it in `task_ids=`")
     names = [task.task_id for task in pushers]
+    late = too_late(Lookup(use, links), pushers[-1:])
     return Fault(
         f"{message}, so it gets None instead of the value from {listed(names, 'or')}",
-        f"name the producer: `task_ids={literal(names[-1])}`",
+        f"name the producer: `task_ids={literal(names[-1])}`{late}",
         (defined_here(pushers[-1]),),
     )

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from xcomlint.model.dag import Task
-from xcomlint.model.index import PullUse
 from xcomlint.model.names import RETURN_KEY, display, is_known
-from xcomlint.model.repairs import tasks_behind_prefix
+from xcomlint.model.repairs import lacks_prefix
+from xcomlint.model.spelling import is_near_miss
+from xcomlint.rules.pulls.lookups import Lookup
 from xcomlint.rules.wording import quoted
 
 
@@ -25,17 +26,16 @@ def nearest(name: str, candidates: Iterable[str]) -> str | None:
     return plain[close[0]] if close else None
 
 
-def guess_by_name(use: PullUse, name: str) -> Guess | None:
-    links, consumer, _ = use
-    tasks = [task for task in links.dag.tasks if task is not consumer]
-    if grouped := tasks_behind_prefix(links, consumer, name):
-        return Guess(grouped, "a task in a group has the group's id in front of its own")
-    if running := [task for task in tasks if task.function_name == name]:
-        return Guess(running, f"{quoted(name)} is the function's name, not the task's id")
+def guess_by_name(lookup: Lookup, name: str) -> Guess | None:
+    tasks = _other_tasks(lookup)
+    if guess := _mistaken_name(lookup, name, tasks):
+        return guess
     if members := [task for task in tasks if task.group == name]:
-        return Guess(members, f"{quoted(name)} is a task group, and only tasks push")
-    upstream = [task for task in tasks if links.is_upstream(task, consumer)]
-    for pool in (upstream, tasks):
+        reason = f"{quoted(name)} is a task group, and only tasks push"
+        return Guess(_earlier_if_any(lookup, members), reason)
+    if misspelt := _near_misses(name, tasks):
+        return Guess(_earlier_if_any(lookup, misspelt))
+    for pool in (list(filter(lookup.runs_before, tasks)), tasks):
         spellings = {task.task_id.rpartition(".")[2]: task for task in pool if task.group}
         spellings |= {display(task.task_id): task for task in pool}
         if close := nearest(display(name), spellings):
@@ -43,12 +43,58 @@ def guess_by_name(use: PullUse, name: str) -> Guess | None:
     return None
 
 
-def guess_by_key(use: PullUse) -> Guess | None:
-    links, consumer, pull = use
-    if pull.key is None or not is_known(pull.key):
+def is_slip(lookup: Lookup, name: str) -> bool:
+    """Whether the id is so near a known one that no unseen task is likely to have it."""
+    if not is_known(name) or name in lookup.links.by_id:
+        return False
+    tasks = [task for task in _other_tasks(lookup) if is_known(task.task_id)]
+    meant = _near_misses(name, tasks)
+    # A pattern that fits, such as `*.clean`, is a better explanation than a missing prefix.
+    if not lookup.links.tasks_named(name) and (guess := _mistaken_name(lookup, name, tasks)):
+        meant += guess.tasks
+    # Code that asks for both knows that they differ.
+    asked = {each for pull in lookup.use.task.pulls for each in pull.task_ids or ()}
+    return bool(meant) and asked.isdisjoint(task.task_id for task in meant)
+
+
+def guess_by_key(lookup: Lookup) -> Guess | None:
+    key = lookup.use.pull.key
+    if key is None or not is_known(key):
         return None
-    upstream = [task for task in links.seen_pushers(pull.key) if links.is_upstream(task, consumer)]
-    if len(upstream) != 1:
+    pushers = lookup.links.seen_pushers(key)
+    if lookup.is_own_dag:
+        pushers = list(filter(lookup.runs_before, pushers))
+    if len(pushers) != 1:
         return None
-    what = "returns a value" if pull.key == RETURN_KEY else "pushes this key"
-    return Guess(upstream, f"it is the only upstream task that {what}")
+    what = "returns a value" if key == RETURN_KEY else "pushes this key"
+    return Guess(pushers, f"it is the only {'upstream ' * lookup.is_own_dag}task that {what}")
+
+
+def too_late(lookup: Lookup, tasks: list[Task]) -> str:
+    """A clause for after the names of the tasks, if they all run after the one that pulls."""
+    if not all(map(lookup.runs_after, tasks)):
+        return ""
+    return f", which run{'s' * (len(tasks) == 1)} after {quoted(lookup.use.task.task_id)}"
+
+
+def _other_tasks(lookup: Lookup) -> list[Task]:
+    return [task for task in lookup.links.dag.tasks if task is not lookup.use.task]
+
+
+def _earlier_if_any(lookup: Lookup, tasks: list[Task]) -> list[Task]:
+    not_later = [task for task in tasks if not lookup.runs_after(task)]
+    return list(filter(lookup.runs_before, tasks)) or not_later or tasks
+
+
+def _mistaken_name(lookup: Lookup, name: str, tasks: list[Task]) -> Guess | None:
+    if grouped := [task for task in tasks if lacks_prefix(name, task)]:
+        reason = "a task in a group has the group's id in front of its own"
+        return Guess(_earlier_if_any(lookup, grouped), reason)
+    if running := [task for task in tasks if task.function_name == name]:
+        reason = f"{quoted(name)} is the function's name, not the task's id"
+        return Guess(_earlier_if_any(lookup, running), reason)
+    return None
+
+
+def _near_misses(name: str, tasks: list[Task]) -> list[Task]:
+    return [task for task in tasks if is_near_miss(name, task.task_id)]

@@ -2,11 +2,13 @@
 
 from xcomlint.model.dag import PullVia, PushVia, Runs, Task
 from xcomlint.model.finding import Correction
-from xcomlint.model.index import PullUse
+from xcomlint.model.links import may_push
 from xcomlint.model.names import RETURN_KEY
 from xcomlint.model.payload import Shape
-from xcomlint.rules.pulls.guesses import guess_by_key, nearest
-from xcomlint.rules.pulls.reporting import Fault, corrected, defined_here, named_tasks, pulls
+from xcomlint.model.spelling import is_near_miss
+from xcomlint.rules.pulls.guesses import Guess, guess_by_key, nearest, too_late
+from xcomlint.rules.pulls.lookups import Lookup
+from xcomlint.rules.pulls.reporting import Fault, corrected, defined_here, pulls
 from xcomlint.rules.wording import listed, literal, quoted
 
 
@@ -18,39 +20,82 @@ def similar_key(key: str | None, tasks: list[Task]) -> str | None:
     return nearest(key, (each for task in tasks for each in own_keys(task))) if key else None
 
 
-def describe_missing_key(use: PullUse) -> Fault:
-    links, consumer, pull = use
+def misspelt_key(lookup: Lookup, producers: list[Task]) -> str | None:
+    """The known key that the pull's is a near miss of, whatever else the tasks may push."""
+    _, consumer, pull = lookup.use
+    keys = dict.fromkeys([*(key for task in producers for key in own_keys(task)), RETURN_KEY])
+    if pull.key is None or pull.key in keys:
+        return None
+    # Code that asks for both knows that they differ.
+    asked = {each.key for each in consumer.pulls if each.task_ids == pull.task_ids}
+    return next((key for key in keys if key not in asked and is_near_miss(pull.key, key)), None)
+
+
+def describe_missing_key(lookup: Lookup) -> Fault:
+    _, consumer, pull = use = lookup.use
     if pull.task_ids is None:
-        close = similar_key(pull.key, list(links.dag.tasks))
-        remedy = f"did you mean key {quoted(close)}?" if close else "push it in an upstream task"
-        message = f"{pulls(use)}, which no task of the DAG pushes, so it gets None"
-        return Fault(message, remedy, corrections=_corrections(use, list(links.dag.tasks)))
-    first, *others = named_tasks(use)
+        return _pushed_by_no_task(lookup)
+    first, *others = producers = lookup.producers
     key = pull.key or RETURN_KEY
-    cause, remedy = _no_return(first) if key == RETURN_KEY else _no_such_key(use, first, key)
+    meant = _meant_key(lookup, producers)
+    if meant and any(may_push(task, key) for task in producers):
+        cause, remedy = f"is seen to push {quoted(meant)} instead", _did_you_mean(meant)
+    elif key == RETURN_KEY:
+        cause, remedy = _no_return(first)
+    else:
+        cause, remedy = _no_such_key(lookup, first, key)
+    there = "" if lookup.is_own_dag else f" of DAG {quoted(lookup.links.dag.dag_id)}"
     if others:
-        source = f"{listed(pull.task_ids)}, none of which pushes it"
+        source = f"{listed(task.task_id for task in producers)}{there}, none of which pushes it"
     elif first is consumer:
         source = f"itself, but {cause}"
     else:
-        source = f"{quoted(first.task_id)}, which {cause}"
+        source = f"{quoted(first.task_id)}{there}, which {cause}"
     by_key = pull.via is PullVia.ARGUMENT and key != RETURN_KEY and not first.multiple_outputs
     outcome = "fails" if by_key else "gets None"
     if pull.via is PullVia.EXPAND:
         outcome = "has nothing to expand over"
     message = f"{pulls(use)} from {source}; {quoted(consumer.task_id)} {outcome}"
-    return Fault(message, remedy, (defined_here(first),), _corrections(use, [first, *others]))
+    return Fault(message, remedy, (defined_here(first),), _corrections(lookup, producers, meant))
 
 
-def _corrections(use: PullUse, producers: list[Task]) -> tuple[Correction, ...]:
+def _pushed_by_no_task(lookup: Lookup) -> Fault:
+    links, key = lookup.links, lookup.use.pull.key
+    tasks = list(links.dag.tasks)
+    meant = _meant_key(lookup, tasks)
+    dag = "the DAG" if lookup.is_own_dag else f"DAG {quoted(links.dag.dag_id)}"
+    pushes = "is seen to push" if links.dag.more_tasks or links.possible_pushers(key) else "pushes"
+    message = f"{pulls(lookup.use)}, which no task of {dag} {pushes}, so it gets None"
+    if meant is None:
+        return Fault(message, "push it in an upstream task")
+    pushers = [task for task in tasks if meant in own_keys(task)]
+    if pushers and (late := too_late(lookup, pushers)):
+        source = listed(task.task_id for task in pushers)
+        return Fault(message, f"did you mean key {quoted(meant)} of {source}{late}?")
+    return Fault(message, _did_you_mean(meant), corrections=_corrections(lookup, tasks, meant))
+
+
+def _meant_key(lookup: Lookup, producers: list[Task]) -> str | None:
+    return misspelt_key(lookup, producers) or similar_key(lookup.use.pull.key, producers)
+
+
+def _other_pusher(lookup: Lookup) -> Guess | None:
+    """A task that may push the key only by computing it is no better than the one that is named."""
+    guess, key = guess_by_key(lookup), lookup.use.pull.key
+    return guess if guess and any(push.key == key for push in guess.tasks[0].pushes) else None
+
+
+def _did_you_mean(key: str) -> str:
+    return f"did you mean key {quoted(key)}?"
+
+
+def _corrections(lookup: Lookup, producers: list[Task], key: str | None) -> tuple[Correction, ...]:
     """The task that does push the key, then the key that the task does push."""
-    pull = use.pull
+    pull = lookup.use.pull
     found: tuple[Correction, ...] = ()
-    if len(pull.task_ids or ()) == 1 and (guess := guess_by_key(use)):
+    if len(lookup.names) == 1 and (guess := _other_pusher(lookup)):
         found += corrected(pull.id_literals, producers[0].task_id, guess.tasks[0].task_id)
-    if close := similar_key(pull.key, producers):
-        found += corrected(pull.key_literals, pull.key, close)
-    return found
+    return found + (corrected(pull.key_literals, pull.key, key) if key else ())
 
 
 def _no_return(producer: Task) -> tuple[str, str]:
@@ -69,16 +114,16 @@ def _no_return(producer: Task) -> tuple[str, str]:
     return "returns nothing", f"return the value from {name}; to order tasks only, use `>>`"
 
 
-def _no_such_key(use: PullUse, producer: Task, key: str) -> tuple[str, str]:
+def _no_such_key(lookup: Lookup, producer: Task, key: str) -> tuple[str, str]:
     name = quoted(producer.task_id)
     keys = own_keys(producer)
     cause = f"pushes only {listed(keys)}" if keys else "never pushes that key"
     results = [push for push in producer.pushes if push.via is PushVia.RETURN]
-    if guess := guess_by_key(use):
+    if guess := _other_pusher(lookup):
         other = guess.tasks[0].task_id
         return cause, f"pull from {quoted(other)}, which pushes {quoted(key)}"
-    if close := similar_key(key, [producer]):
-        return cause, f"did you mean key {quoted(close)}?"
+    if close := _meant_key(lookup, [producer]):
+        return cause, _did_you_mean(close)
     if producer.multiple_outputs and producer.do_xcom_push is False:
         return "has `do_xcom_push=False`", f"set `do_xcom_push=True` on {name}"
     if not producer.multiple_outputs and any(each.content.shape is Shape.DICT for each in results):
@@ -86,6 +131,6 @@ def _no_such_key(use: PullUse, producer: Task, key: str) -> tuple[str, str]:
         return "returns a dict without `multiple_outputs`, so its keys are not XCom keys", remedy
     push = f"push it in {name} with `ti.xcom_push(key={literal(key)}, value=...)`"
     if any(each.key == RETURN_KEY for each in producer.pushes) and not keys:
-        drop = "the subscript" if use.pull.via is PullVia.ARGUMENT else "`key=`"
+        drop = "the subscript" if lookup.use.pull.via is PullVia.ARGUMENT else "`key=`"
         return "only returns a value", f"leave out {drop} to get the return value, or {push}"
     return cause, push

@@ -35,15 +35,17 @@ def pull_findings(
     describe: Callable[[PullUse], Fault],
     *,
     is_expected: Callable[[PullUse], bool] | None = None,
+    may_work: Callable[[PullUse], bool] = lambda _: True,
 ) -> Iterator[Finding]:
     """One finding for each site with a faulty use.
 
     Shared code may hold a pull that is meant for only some of its tasks, DAGs or ids. So where a
-    site works for one use, the uses that expect to find nothing are let off.
+    site works for one use, the uses that expect to find nothing are let off. A use with a fault
+    that another rule reports does not work, and `may_work` says so.
     """
     for site in project.pull_sites:
         uses = list(filter(is_faulty, site))
-        if len(uses) < len(site):
+        if uses and sum(map(may_work, site)) > sum(map(may_work, uses)):
             uses = list(filterfalse(is_expected or _is_optional, uses))
         if not uses:
             continue
@@ -86,15 +88,6 @@ def is_local(use: PullUse) -> bool:
     """Whether the pull happens, and looks only at the current run of its own DAG."""
     pull = use.pull
     return pull.dag_id is None and not pull.other_runs and not pull.unrendered
-
-
-def named_tasks(use: PullUse) -> list[Task]:
-    """The tasks that the pull names, or none unless they are all certain."""
-    links, _, pull = use
-    names = pull.task_ids or ()
-    if all(is_known(name) and name in links.by_id for name in names):
-        return [links.by_id[name] for name in names]
-    return []
 
 
 def searches_dag(use: PullUse) -> bool:
