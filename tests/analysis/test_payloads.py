@@ -114,6 +114,8 @@ def test_what_the_codec_refuses(tmp_path, body, refused):
         ("boto3.client('sts').assume_role()['Credentials']", True),
         ("boto3.client('ssm').get_parameter(Name='/db-creds/prod')['Parameter']['Value']", True),
         ("boto3.client('ssm').get_parameter(Name='/secrets/bucket', WithDecryption=True)", False),
+        ("json.loads(conn.password)", True),
+        ("json.loads(conn.password)['bucket']", False),
         ("conn.get_uri().replace('postgres:', 'postgresql:')", True),
         ("conn.get_uri().replace(conn.password, '***')", False),
         ("re.sub(':[^:@]+@', ':***@', conn.get_uri())", False),

@@ -39,16 +39,19 @@ class Words(NamedTuple):
     settings_folders: WordList
     settings_files: WordList
     table_extensions: WordList
+    single_values: WordList
     status_urls: WordList
     search_urls: WordList
     page_sizes: WordList
     paging_parameters: WordList
     receipt_fields: WordList
     metadata_tables: WordList
+    id_columns: WordList
     data_arguments: WordList
     oriented_methods: WordList
     frame_orientations: WordList
     secret_names: WordList
+    stored_secrets: WordList
     not_secret_names: WordList
     masked_variables: WordList
     harmless_methods: WordList

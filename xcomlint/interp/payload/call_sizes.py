@@ -6,7 +6,7 @@ from xcomlint.catalog.schema import Rule
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.payload import http
 from xcomlint.interp.payload.names import holds_settings
-from xcomlint.interp.payload.sql import tables_in
+from xcomlint.interp.payload.sql import columns_of, tables_in
 from xcomlint.interp.payload.value_sizes import (
     bulk_of,
     is_small,
@@ -29,9 +29,9 @@ from xcomlint.interp.values.kinds import (
     Value,
 )
 from xcomlint.model.payload import PayloadKind
-from xcomlint.source.tree import Node
 
 _CELLS = re.compile(r"(?:!|^(?=\w+:))[A-Z]{1,3}(\d{1,9})(?::[A-Z]{1,3}(\d{1,9}))?$")  # Sheet!A1:D9
+_MOST_ID_COLUMNS = 2
 
 Size = tuple[Bulk | None, bool]  # the bulk, and whether it is known to be small
 
@@ -56,7 +56,7 @@ def size_of(it: Machine, rule: Rule, receiver: Data | None, args: Args) -> Size:
     if rule.source == PayloadKind.FRAME and (parsed := bulk_of(args.first, handles=True)):
         return parsed, False  # read from data that is already here, whose trail goes on
     if rule.source:
-        return _new(rule, args.node, _queries(rule, args)), False
+        return _new(it, rule, args), False
     if receiver and not rule.from_arguments:
         return receiver.bulk, receiver.small
     return None, False
@@ -96,10 +96,20 @@ def _data_arguments(it: Machine, args: Args) -> list[Value]:
     return first + [each for each in args.positional[1:] if bulk_of(each)] + named + extra
 
 
-def _new(rule: Rule, node: Node, queries: tuple[str, ...] = ()) -> Bulk:
+def _new(it: Machine, rule: Rule, args: Args) -> Bulk:
+    kind, queries = PayloadKind(rule.source), _queries(rule, args)
+    if kind is PayloadKind.ROWS and queries and all(_asks_for_ids(it, each) for each in queries):
+        kind = PayloadKind.NAMES
     step = "queried here, with no small LIMIT" if queries else "loaded here"
-    bulk = new_bulk(PayloadKind(rule.source), rule.label or _LABELS[rule.source], node, step)
+    bulk = new_bulk(kind, rule.label or _LABELS[rule.source], args.node, step)
     return bulk._replace(queries=queries)
+
+
+def _asks_for_ids(it: Machine, query: str) -> bool:
+    columns, words = columns_of(query), it.catalog.words
+    return 0 < len(columns) <= _MOST_ID_COLUMNS and all(
+        each in words.id_columns for each in columns
+    )
 
 
 _LABELS: dict[str, str] = {

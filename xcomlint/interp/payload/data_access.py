@@ -70,8 +70,9 @@ def item(it: Machine, data: Data, index: Value, node: Node) -> Value:
         keys = ["[?]", "[*]"]
     found = table.member(keys[0]) or table.member(keys[1])
     result = PLAIN if found is None else apply_rule(it, found, data, Args(node))
-    if type(index) is Str and type(result) is Data and result.table.facts.role == "data":
-        mark_use(data, COLLECTION)  # it holds data, so it is data
+    holds_data = type(result) is Data and result.table.facts.role == "data"
+    if type(index) is Str and (holds_data or table.facts.role == "item"):
+        mark_use(data, COLLECTION)  # it holds data, or it is an item with fields
     elif type(index) is Str and parameter_name(index.text) in it.catalog.words.receipt_fields:
         mark_use(data, RECEIPT)
     return result

@@ -1,5 +1,6 @@
 """What an HTTP request shows about the size of its answer."""
 
+import re
 from urllib.parse import parse_qsl
 
 from astroid import nodes
@@ -7,7 +8,7 @@ from astroid import nodes
 from xcomlint.catalog.schema import Rule
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.payload.names import endpoint_of, parameter_name
-from xcomlint.interp.values.joins import known_int, known_text, present, text_in
+from xcomlint.interp.values.joins import known_int, known_text, present, text_in, walk
 from xcomlint.interp.values.kinds import NONE, Args, Data, Map, Value
 from xcomlint.model.names import HOLE
 
@@ -15,6 +16,7 @@ from xcomlint.model.names import HOLE
 RESPONSE, RECORD, REPLY, RECEIPT = "http.Response", "http.Record", "http.Reply", "http.Receipt"
 BODY = "http.Body"
 
+_GRAPHQL_ARGUMENT = re.compile(r"[(,]\s*(\w+)\s*:\s*([^\s,)]+)")
 _TURNS_OF_A_LOOP = 10  # taken for a loop that sends one request for each of some things
 
 
@@ -65,18 +67,19 @@ def _names_a_record(url: str) -> bool:
     return member.removesuffix(".json") == HOLE and collection.endswith("s")
 
 
-def _dicts(args: Args, *keywords: str) -> list[Map]:
-    """The dicts under these keywords, also those that are given as JSON text."""
-    given = [each for name in keywords for each in present(args.keywords.get(name, NONE))]
-    unpacked = [each.packed if type(each) is Data else each for each in given]
-    return [each for each in unpacked if type(each) is Map]
+def _dicts(*arguments: Value | None) -> list[Map]:
+    """The dicts in these arguments, nested or given as JSON text."""
+    given = [each for argument in arguments for each in present(argument or NONE)]
+    unpacked = (each.packed or each if type(each) is Data else each for each in given)
+    return [each for each in walk(unpacked) if type(each) is Map]
 
 
 def _parameters(args: Args) -> list[tuple[str, str]]:
     """The names and values in the URL's query and in the body."""
     found = [pair for url in _urls(args) for pair in parse_qsl(url.partition("?")[2])]
-    for body in _dicts(args, "params", "data", "json"):
+    for body in _dicts(args.get(1, "params"), args.get(None, "data"), args.get(None, "json")):
         found += [(str(key), _as_text(value)) for key, value in body.entries.items()]
+        found += _GRAPHQL_ARGUMENT.findall(text_in(body.entries.get("query")) or "")
     return [(parameter_name(name), text) for name, text in found]
 
 
@@ -87,7 +90,7 @@ def _as_text(value: Value) -> str:
 
 def _is_search(it: Machine, args: Args) -> bool:
     """GraphQL and search APIs read through POST."""
-    queries = (body.entries.get("query") for body in _dicts(args, "json"))
+    queries = (body.entries.get("query") for body in _dicts(args.get(None, "json")))
     if texts := list(filter(None, map(text_in, queries))):
         return any("{" in text and "mutation" not in text for text in texts)
     return any(endpoint_of(url) in it.catalog.words.search_urls for url in _urls(args))

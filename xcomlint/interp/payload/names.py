@@ -22,6 +22,8 @@ def holds_settings(words: Words, path: str | None) -> bool:
     telling = [*subject, *map("_".join, pairwise(subject))]
     if extension.lower() in words.table_extensions:
         telling = subject[-1:]
+    elif subject and subject[-1] in words.single_values:
+        return True
     return any(each in words.settings_files for each in telling)
 
 
@@ -46,5 +48,4 @@ def is_secret_name(words: Words, name: str | None) -> bool:
 def mentions_secret(words: Words, name: str | None) -> bool:
     """In a store that can hold secrets, a word anywhere in the name is enough."""
     joined = "_".join(words_in((name or "")[-_LONGEST_NAME:]))
-    telling = joined in words.masked_variables or joined in words.secret_names
-    return telling and joined not in words.not_secret_names
+    return joined in words.stored_secrets and joined not in words.not_secret_names

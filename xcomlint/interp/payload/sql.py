@@ -13,6 +13,7 @@ _DIALECTS = ("postgres", "mysql", "bigquery", "snowflake", "tsql", "oracle", "cl
 _COMMENT = re.compile(r"--[^\n]*|/\*.*?(?:\*/|\Z)|\{%.*?(?:%\}|\Z)|\{#.*?(?:#\}|\Z)", re.S)
 _PLACEHOLDER = re.compile(r"\{\{.*?(?:\}\}|\Z)|%\(\w+\)s|%s|\$\d+|\{\w*\}|" + HOLE, re.S)
 _BOUND_WORD = re.compile(r"\b(?:limit|top|fetch|rownum|into)\b", re.I)
+_COLUMNS = re.compile(r"\s*select\s([\w\s.,\"`]{1,300}?)\bfrom\b[^;]*;?\s*\Z", re.I)
 _FROM = re.compile(r"\bfrom\s+(\S+)", re.I)
 _FROM_FUNCTION = re.compile(r"\A\s*select\s+\*\s+from\s+[\w.]+\(", re.I)
 _PLAIN_SELECT = re.compile(r"\s*select\b[^(;]*?\bfrom\b[^;]*;?\s*\Z", re.I)
@@ -24,6 +25,13 @@ _GRAPH_QUERY = re.compile(r"\s*(?:optional\s+match|match|unwind|for\s+\w+\s+in)\
 _RETURNS = re.compile(r"\breturn\s+(?!(?:count|sum|avg|min|max)\s*\()", re.I)
 _LIMIT = re.compile(r"\blimit\s+(\d{1,9})?", re.I)
 _READS = re.compile(r"(?:\A|;)[\s(]*(?:select|with)\b", re.I)
+
+
+def columns_of(sql: str) -> list[str]:
+    """The lower-case names of the columns, if it is one query that selects plain columns alone."""
+    match = _COLUMNS.match(_COMMENT.sub(" ", sql))
+    columns = match[1].lower().split(",") if match else []
+    return [re.split(r"[\s.]", each.strip())[-1].strip('"`') for each in columns]
 
 
 def tables_in(sql: str) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from xcomlint import limits
 from xcomlint.interp.machine import Machine
+from xcomlint.interp.payload.records import gathered, is_record
 from xcomlint.interp.values.joins import options, parts, walk
 from xcomlint.interp.values.kinds import (
     COLLECTION,
@@ -18,20 +19,14 @@ from xcomlint.interp.values.kinds import (
     OneOf,
     Seq,
     Str,
-    Unknown,
     Value,
 )
-from xcomlint.model.names import HOLE
 from xcomlint.model.payload import PayloadKind
 from xcomlint.model.span import Note
 from xcomlint.source.tree import Node, span_of
 
 SCALARS_PER_ITEM = 100
 """So many characters or numbers are about as large as one record."""
-
-_WIDE_RECORD = 5
-_MOST_STATISTICS = 12  # more fields for each group make a table, not a summary
-_ONE_RECORD = ("part", "json")  # the role and shape of what a request for one record gives
 
 
 def new_bulk(kind: PayloadKind, description: str, node: Node, step: str = "loaded here") -> Bulk:
@@ -73,10 +68,10 @@ def _own_bulk(value: Value, handles: bool) -> Bulk | None:
     if not isinstance(value, (Seq, Map)) or value.rest is None:
         return None
     for item in options(value.rest) if value.open else ():
-        if type(item) is Data and item.bulk and _is_record(item):
+        if type(item) is Data and item.bulk and is_record(item):
             return item.bulk  # each was fetched by a request of its own
     grouped = type(value) is Map and value.grouped
-    return value.bulk and _gathered(value.bulk, value.rest, grouped or value.bulk.grouped)
+    return value.bulk and gathered(value.bulk, value.rest, grouped or value.bulk.grouped)
 
 
 def _counts(data: Data, bulk: Bulk, handles: bool) -> bool:
@@ -84,6 +79,8 @@ def _counts(data: Data, bulk: Bulk, handles: bool) -> bool:
     role = data.table.facts.role
     if role == "part":
         return data.used_as == PARSED or data.used_as >= (TABLE if bulk.weak else COLLECTION)
+    if bulk.kind is PayloadKind.NAMES and bulk.queries:
+        return False  # a query for ids
     is_receipt = data.used_as == RECEIPT and bulk.kind is PayloadKind.HTTP
     return (role == "data" and not is_receipt) or (handles and role == "handle")
 
@@ -127,69 +124,6 @@ def mark_parsed(value: Value) -> Data | None:
                 mark_use(each, PARSED)
                 return each
     return None
-
-
-def _gathered(bulk: Bulk, item: Value, grouped: bool) -> Bulk | None:
-    """The payload of a collection with one such item for each of `bulk`; none for ids or paths."""
-    items = options(item)
-    if any(type(each) is Data and each.bulk and each.table.facts.kind for each in items):
-        return None  # the items speak for themselves
-    if any(map(_is_record, items)) and not bulk.weak:
-        is_frame = bulk.kind is PayloadKind.FRAME
-        return bulk._replace(description="the rows of a DataFrame") if is_frame else bulk
-    # What unseen code yields may be paths or dates, so such an item is no record in itself.
-    widths = [_width(each, 0 if bulk.weak else _WIDE_RECORD) for each in items]
-    # Without evidence that the loop is over data, only a wide record is one.
-    needed = _WIDE_RECORD if bulk.weak or bulk.kind is PayloadKind.NAMES else 2
-    if grouped:
-        needed = _MOST_STATISTICS + 1  # records that a group keeps speak for themselves
-    if max(widths) < needed:
-        return None
-    is_text_of_file = bulk.kind is PayloadKind.FILE and all(type(each) is Str for each in items)
-    if bulk.kind is PayloadKind.ROWS or is_text_of_file:
-        return bulk
-    return bulk._replace(
-        kind=PayloadKind.JSON, description="records gathered in a loop", weak=False
-    )
-
-
-def _is_record(value: Value) -> bool:
-    facts = value.table.facts if type(value) is Data else None
-    return facts is not None and (facts.role == "item" or (facts.role, facts.shape) == _ONE_RECORD)
-
-
-def _width(value: Value, of_item: int, depth: int = 0) -> int:
-    """How many fields a record has. One of paths and counters alone is a job, not data."""
-    if type(value) is Data:
-        return of_item if _is_record(value) else 0
-    if type(value) is Str:
-        return max(
-            (_width(part, of_item) for part in value.embedded if type(part) is Data), default=0
-        )
-    if depth > 3 or not isinstance(value, (Seq, Map, OneOf, Instance)):
-        return 0
-    inside = list(value.attributes.values() if isinstance(value, Instance) else parts(value))
-    deepest = max((_width(part, of_item, depth + 1) for part in inside), default=0)
-    if isinstance(value, OneOf):
-        return deepest
-    has_path = any(type(part) is Str and "/" in part.text for part in inside)
-    if not any(_is_field(part) and not (has_path and isinstance(part, Unknown)) for part in inside):
-        return max(deepest, 2 * (len(inside) >= _WIDE_RECORD))
-    has_more = not isinstance(value, Instance) and value.rest is not None and _is_field(value.rest)
-    return max(deepest, len(inside) + has_more)
-
-
-def _is_field(value: Value) -> bool:
-    for each in walk([value]):
-        inside = walk(each.embedded) if type(each) is Str and each.text == HOLE else [each]
-        if any(isinstance(part, Unknown) or _is_of_a_record(part) for part in inside):
-            return True
-    return False
-
-
-def _is_of_a_record(value: Value) -> bool:
-    facts = value.table.facts if type(value) is Data else None
-    return facts is not None and (facts.shape != "scalar" or facts.role == "item")
 
 
 def is_small(value: Value) -> bool:

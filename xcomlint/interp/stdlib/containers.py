@@ -7,8 +7,18 @@ from astroid import nodes
 from xcomlint import limits
 from xcomlint.interp.machine import Machine, Special
 from xcomlint.interp.payload.value_sizes import extended, new_bulk
-from xcomlint.interp.values.joins import NO_KEY, from_key, join, join_all, key_of, options, parts
+from xcomlint.interp.values.joins import (
+    NO_KEY,
+    from_key,
+    join,
+    join_all,
+    key_of,
+    known_int,
+    options,
+    parts,
+)
 from xcomlint.interp.values.kinds import (
+    FALSE,
     PLAIN,
     Bulk,
     Const,
@@ -119,13 +129,20 @@ def store(it: Machine, mapping: Map, index: Value, value: Value) -> None:
         mapping.rest_key = join(mapping.rest_key, index)
         grow(mapping, value, regions)
         for each in options(value):
-            if type(each) is Seq and not parts(each):  # as in `groups[key] = []`
+            if _is_accumulator(each):
                 start_group(mapping, each)
     elif regions:
         _maybe_store(mapping, key, value)
     else:
         mapping.entries[key] = value
         mapping.maybe.discard(key)
+
+
+def _is_accumulator(value: Value) -> bool:
+    """As `[]` and `{"name": name, "count": 0}` are."""
+    if type(value) is Map:
+        return any(known_int(each) == 0 and each is not FALSE for each in value.entries.values())
+    return type(value) is Seq and not parts(value)
 
 
 def start_group(mapping: Map, group: Value) -> None:
@@ -169,6 +186,7 @@ def update(it: Machine, mapping: Map, other: Value, node: Node) -> None:
         mapping.rest_key = join(mapping.rest_key, other.rest_key or PLAIN)
         grow(mapping, other.rest, it.region.beyond(mapping.region))
         _take_size(mapping, other.open, other.bulk)
+        mapping.grouped |= other.grouped
 
 
 def remove(it: Machine, mapping: Map, index: Value) -> None:

@@ -11,7 +11,7 @@ from xcomlint.interp.stdlib.containers import (
     store,
     update,
 )
-from xcomlint.interp.values.joins import NO_KEY, from_key, join, join_all, key_of
+from xcomlint.interp.values.joins import NO_KEY, from_key, join, join_all, key_of, known_int
 from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Items, Map, Seq, Value
 from xcomlint.source.tree import Node
 
@@ -66,6 +66,8 @@ def _set_default(it: Machine, mapping: Map, index: Value, default: Value) -> Val
 
 def call_method(it: Machine, mapping: Map, name: str, args: Args) -> Value:
     if name == "get":
+        if known_int(args.get(1)) == 0 and key_of(args.first) is NO_KEY:
+            mapping.grouped = True  # as in `totals[key] = totals.get(key, 0) + amount`
         return look_up(it, mapping, args.first, args.get(1) or NONE)
     if name == "keys":
         return it.collect(iterate(it, mapping), "view", args.node)

@@ -109,6 +109,14 @@ def _islice(it: Machine, args: Args) -> Value:
     return bounded(it, seq, args.node) if len(args.positional) == 2 and is_few(it, count) else seq
 
 
+def _group_by(it: Machine, args: Args) -> Value:
+    rows = it.collect(it.iterate(args.first, args.node), "iterator")
+    containers.blur(rows)
+    group = it.new_list((PLAIN, rows), "tuple")
+    bulk = rows.bulk and rows.bulk._replace(grouped=True)
+    return it.collect(Items([], group, rows.open, bulk), "iterator", args.node)
+
+
 def _default_dict(it: Machine, args: Args) -> Value:
     mapping = Map({}, it.region)
     mappings.fill(it, mapping, Args(args.node, args.positional[1:], args.keywords))
@@ -182,6 +190,7 @@ STDLIB: dict[str, Implementation] = {
     "itertools.chain.from_iterable": _flatten,
     "itertools.product": _product,
     "itertools.pairwise": _pairwise,
+    "itertools.groupby": _group_by,
     "itertools.islice": _islice,
     "collections.defaultdict": _default_dict,
     "collections.OrderedDict": BUILTINS["builtins.dict"],

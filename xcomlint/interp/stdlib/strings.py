@@ -144,7 +144,7 @@ def _format_method(it: Machine, template: Str, args: Args) -> Str:
 
 
 def _join_method(it: Machine, separator: Str, args: Args) -> Str:
-    if type(args.first) is Data and args.first.table.facts.role == "part":
+    if any(type(each) is Data and each.table.facts.role == "part" for each in present(args.first)):
         return Str(HOLE)  # its items are strings, such as ids, and no records
     items = it.iterate(args.first, args.node)
     pieces = [piece for item in items.certain for piece in (separator, it.text_of(item, args.node))]
