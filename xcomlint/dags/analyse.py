@@ -1,6 +1,5 @@
 """From one entry file to its facts."""
 
-import os
 from collections.abc import Callable, Container, Sequence
 
 from xcomlint import limits
@@ -15,7 +14,6 @@ from xcomlint.dags.unused_code import Maker, holds_task_code, unscheduled, unuse
 from xcomlint.dags.xcom.storage_imports import check_storage_imports
 from xcomlint.interp.interpreter import Interpreter
 from xcomlint.interp.machine import OutOfStepsError
-from xcomlint.interp.objects import modules
 from xcomlint.interp.stack import with_deep_stack
 from xcomlint.model.facts import FileFacts, Problem, ProblemKind
 from xcomlint.model.span import Note, Span
@@ -24,7 +22,7 @@ from xcomlint.source.tree import Node, span_of
 
 
 class Analyser:
-    """Keeps parsed files between entries; a result never depends on the entries before it."""
+    """Shares work among entry files; a result never depends on the entries before it."""
 
     def __init__(
         self,
@@ -32,10 +30,14 @@ class Analyser:
         *,
         max_items: int = 100,
         catalog_files: Sequence[str] = (),
+        sharing: bool = True,
     ) -> None:
+        """Without `sharing` all code is followed anew each time, to the same result."""
         self._sources = sources
         self._catalog = load_catalog(catalog_files)
         self._max_items = max_items
+        self._sharing = sharing
+        self._worlds: dict[tuple[int, ...] | None, tuple[Interpreter, World]] = {}
 
     def analyse(
         self,
@@ -46,8 +48,9 @@ class Analyser:
         """Unused task code in `used_elsewhere` is left out, as `merge` would drop it anyway."""
         disk = self._sources.disk
         disk.asked.clear()
-        it = Interpreter(self._sources, self._catalog, path, self._max_items)
-        entry = _Entry(World(it, airflow_version))
+        if airflow_version not in self._worlds or not self._sharing:
+            self._worlds[airflow_version] = self._new_world(airflow_version)
+        entry = _Entry(*self._worlds[airflow_version], path)
         facts = with_deep_stack(lambda: entry.facts(used_elsewhere))
         asked = sorted(disk.asked)
         return facts._replace(
@@ -55,13 +58,20 @@ class Analyser:
             inputs=tuple((key, disk.fingerprint(key)) for key in asked),
         )
 
+    def _new_world(self, version: tuple[int, ...] | None) -> tuple[Interpreter, World]:
+        it = Interpreter(self._sources, self._catalog, self._max_items, self._sharing)
+        world = World(it, version)
+        it.connect(AirflowHost(world))
+        return it, world
+
 
 class _Entry:
-    def __init__(self, world: World) -> None:
+    def __init__(self, it: Interpreter, world: World, path: str) -> None:
+        self.it = it
         self.world = world
-        self.it = world.it
-        self.it.host = AirflowHost(world)
         self.runner = Runner(world)
+        it.start(path)
+        world.start(self.runner)
 
     def facts(self, used_elsewhere: Container[Span]) -> FileFacts:
         world, it = self.world, self.it
@@ -92,8 +102,7 @@ class _Entry:
 
     def _read_entry(self) -> None:
         it = self.it
-        name = os.path.basename(it.entry).removesuffix(".py")
-        if not self._build(lambda: modules.load(it, it.entry, name)) and not self.world.dags:
+        if not self._build(it.read_entry) and not self.world.dags:
             cause = f"reading it takes more than {limits.PARSE_STEPS:,} steps"
             it.problems.append(Problem(ProblemKind.OVER_LIMIT, Span(it.entry, 1, 1, 1, 2), cause))
 
@@ -106,12 +115,10 @@ class _Entry:
 
     def _build(self, action: Callable[[], object]) -> bool:
         """Run code that makes DAGs, and say whether it was followed to its end."""
-        it = self.it
-        saved = it.frame, it.region
         try:
-            action()
+            with self.it.recovering():
+                action()
         except (OutOfStepsError, RecursionError) as error:
-            it.frame, it.region = saved
             for dag in self.world.dags:
                 node = getattr(error, "node", None)
                 dag.gap(node, "the file is too long to follow past here", tasks=True)
@@ -137,12 +144,13 @@ class _Entry:
 
     def _follow_unused(self, definition: Node, make_tasks: Maker) -> None:
         world = self.world
-        earlier, world.dags, world.task_functions, world.stand_in = world.dags, [], {}, None
+        earlier, world.dags, world.seen.task_functions, world.stand_in = world.dags, [], {}, None
         stand_in = stand_in_dag(world, definition)
         world.open_dags, world.open_groups = [stand_in], []
         self._build(make_tasks)
         for make_task in unscheduled(world, self.it.entry).values():
             self._build(make_task)
+        world.open_dags = []
         for dag in world.dags:
             dag.own, dag.unused_code = True, span_of(definition)
         self._follow(world.dags)

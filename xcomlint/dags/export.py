@@ -88,7 +88,7 @@ def _export_task(world: World, task: TaskState, members: set[TaskState]) -> Task
 def _read_while_parsing(world: World, task: TaskState) -> list[VariableUse]:
     """A Variable that shapes the DAG is read before any task can write it."""
     written = {use.name for use in task.variables if use.writes}
-    return [use for use in world.parse_variables if use.name in written and not use.writes]
+    return sorted(use for use in world.seen.variables if use.name in written and not use.writes)
 
 
 def _export_push(world: World, record: PushRecord) -> Push:

@@ -1,7 +1,7 @@
 """What the interpreter asks of Airflow: above all, what a call of unseen code may do to a DAG."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 
 from astroid import nodes
 
@@ -11,10 +11,12 @@ from xcomlint.dags.build.dag_objects import DagValue
 from xcomlint.dags.build.groups import new_group
 from xcomlint.dags.build.tasks import TaskValue
 from xcomlint.dags.names import AirflowNames
-from xcomlint.dags.run.context import TaskInstance, xcom_call
+from xcomlint.dags.run.context import PULLS, PUSHES, TaskInstance, xcom_call
 from xcomlint.dags.run.outcomes import note_raise
 from xcomlint.dags.state import World, native
 from xcomlint.dags.xcom import storage
+from xcomlint.dags.xcom.surroundings import caught_errors
+from xcomlint.dags.xcom.traffic import task_regions
 from xcomlint.interp.machine import Special
 from xcomlint.interp.objects.classes import find
 from xcomlint.interp.values.joins import walk
@@ -38,12 +40,19 @@ class AirflowHost:
     def is_template(self, text: str) -> bool:
         return "xcom_pull" in text
 
-    def imported(self, names: list[str]) -> None:
+    def state(self) -> Hashable:
+        return self.world.state()
+
+    def is_collecting(self) -> bool:
+        world = self.world
+        return bool(world.open_dags or world.open_groups or world.open_scopes)
+
+    def imported(self, names: tuple[str, ...]) -> None:
         for name in names:
             if name.startswith("airflow.sdk"):
-                self.world.imported_majors.add(3)
+                self.world.seen.majors.add(3)
             elif name in self.world.it.catalog.words.before_airflow_3:
-                self.world.imported_majors.add(2)
+                self.world.seen.majors.add(2)
 
     def is_installed(self, name: str) -> bool:
         package = name.partition(".")[0]
@@ -72,9 +81,9 @@ class AirflowHost:
         from_airflow = name.startswith("airflow.")
         if it.in_task:
             if (
-                world.task
-                and from_airflow
+                from_airflow
                 and any(isinstance(each, TaskInstance) for each in walk(args.values()))
+                and world.task
             ):
                 world.task.unseen(args.node, f"`ti` is handed to `{name}`", pulls=False)
         elif from_airflow and any(
@@ -94,6 +103,8 @@ class AirflowHost:
         if name in ("set_upstream", "set_downstream") and not world.it.in_task:
             wiring.link(world, UNKNOWN, args.first, args.node)
             return NONE
+        if name not in PUSHES + PULLS:
+            return None
         unplaced = world.task is not None and (
             world.task.dag is None or world.task.dag.unused_code is not None
         )
@@ -137,6 +148,9 @@ class AirflowHost:
                 world.dag.gap(
                     node, "this block may be a task group from code that is not here", tasks=True
                 )
+
+    def caught_here(self) -> Hashable:
+        return frozenset(caught_errors(task_regions(self.world), None))
 
     def raised(self, statement: Node) -> None:
         note_raise(self.world, statement)

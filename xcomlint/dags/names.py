@@ -1,7 +1,7 @@
 """The values of Airflow's own names, by whichever path they are imported."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 
 from xcomlint.catalog.tables import Catalog
 from xcomlint.dags.build import operators, wiring
@@ -61,6 +61,7 @@ class AirflowNames:
     def __init__(self, world: World) -> None:
         self.world = world
         self._resolved: dict[str, Value | None] = {}
+        self._made: dict[Hashable, Value | None] = {}
 
     def resolve(self, name: str) -> Value | None:
         if not _may_be_ours(name, self.world.it.catalog):
@@ -94,13 +95,16 @@ class AirflowNames:
         if (table and table.operator and not table.operator.decorator) or in_library:
             # Every path to a class gives one value, so that either of two imports can have run.
             legacy = name in words.airflow_1_operators
-            return self._once(f"{last} {legacy}", lambda: operators.OperatorClass(world, name))
+            return self._once(
+                (last, legacy, table, name.startswith("airflow.")),
+                lambda: operators.OperatorClass(world, name),
+            )
         return None
 
-    def _once(self, key: str, make: Callable[[], Value | None]) -> Value | None:
-        if f" {key}" not in self._resolved:
-            self._resolved[f" {key}"] = make()
-        return self._resolved[f" {key}"]
+    def _once(self, key: Hashable, make: Callable[[], Value | None]) -> Value | None:
+        if key not in self._made:
+            self._made[key] = make()
+        return self._made[key]
 
     def _shared(self, module: str, name: str) -> Value | None:
         # `airflow.models.dag` and `airflow.utils.task_group` are modules, not the decorators.

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from xcomlint.catalog.schema import OperatorFacts
 from xcomlint.interp.machine import Machine
@@ -152,7 +152,6 @@ class TaskState:
         self.started = False
         self.rendered: dict[str, Value] = {}  # its arguments as a run sees them
         self.methods: list[str] = []  # those of its operator that Airflow calls, in order
-        self.touches = 0  # counts all that is recorded below, also what was recorded before
         self.keeps_rows = False  # its running code can see what an earlier poke or part pushed
         self.pushes: dict[object, PushRecord] = {}
         self.pulls: dict[object, PullRecord] = {}
@@ -166,7 +165,6 @@ class TaskState:
 
     def unseen(self, node: Node, text: str, *, pushes: bool = True, pulls: bool = True) -> None:
         note = Note(span_of(node or self.node), text)
-        self.touches += 1
         self.unseen_pushes = self.unseen_pushes or (note if pushes else None)
         self.unseen_pulls = self.unseen_pulls or (note if pulls else None)
 
@@ -200,11 +198,34 @@ def default_argument(
     return None
 
 
+class TaskRunner(Protocol):
+    """How code that is being followed sets other task code going."""
+
+    def follow(self, task: TaskState) -> None: ...
+
+    def call_operator_method(self, task: TaskState, name: str, args: Args) -> Value: ...
+
+
+class Sightings:
+    """What any module may show without building a DAG. A shared module tells it again."""
+
+    def __init__(self) -> None:
+        self.majors: set[int] = set()  # the versions of Airflow that its imports belong to
+        self.task_functions: dict[Node, Value] = {}  # each `def` under a task decorator
+        self.variables: list[VariableUse] = []  # used while the file is parsed
+
+
 class World:
+    """Airflow's values hold the World, and shared modules hold them, so entry files reuse it."""
+
     def __init__(self, it: Machine, version: tuple[int, ...] | None) -> None:
         self.it = it
         self.version = version
-        self.imported_majors: set[int] = set()
+
+    def start(self, runner: TaskRunner) -> None:
+        """Forget the entry file before this one."""
+        self.runner = runner
+        self.seen = Sightings()
         self.dags: list[DagState] = []
         self.open_dags: list[DagState] = []  # the `with` blocks that we are in
         self.open_groups: list[GroupState] = []
@@ -212,27 +233,36 @@ class World:
         self.tasks_without_dag: list[TaskState] = []  # tasks that have no DAG yet
         self.unseen_dag: Node = None  # where a DAG came from code that we cannot see
         self.stand_in: DagState | None = None  # holds the tasks of that DAG
-        self.task_functions: dict[Node, Value] = {}  # each `def` under a task decorator
-        self.scheduled: set[Node] = set()  # those of them that became a task
+        self.scheduled: set[Node] = set()  # the decorated functions that became a task
         self.changed_operators: set[str] = set()  # library classes given other template fields
         self.misuses: dict[Misuse, None] = {}
-        self.task: TaskState | None = None  # whose code is being followed
-        self.task_region = it.region
+        self._task: TaskState | None = None
+        self.task_region = self.it.region
         self.in_callback = False
         self.in_failure_callback = False
-        self.quiet_callbacks: set[Value] = set()  # those that were seen to touch no XCom
-        self.parse_variables: list[VariableUse] = []  # read while the file is parsed
         self.task_calls: dict[Node, int] = {}  # how often each function was called as a task
 
-    # Parsing and running reach each other through these two, which the host provides.
-    follow: Callable[[TaskState], None]
-    operator_method: Callable[[TaskState, str, Args], Value]
+    @property
+    def task(self) -> TaskState | None:
+        """Whose code is being followed. A call that asks this is not shared with other tasks."""
+        self.it.recorder.give_up()
+        return self._task
+
+    @task.setter
+    def task(self, task: TaskState | None) -> None:
+        self._task = task
+
+    def state(self) -> tuple[object, ...]:
+        """Enough to tell whether anything but a sighting was added."""
+        fields = vars(self).values()
+        return tuple([len(each) if type(each) in (list, dict, set) else each for each in fields])
 
     @property
     def major(self) -> int | None:
         if self.version:
             return self.version[0]
-        return next(iter(self.imported_majors)) if len(self.imported_majors) == 1 else None
+        self.it.recorder.give_up()
+        return next(iter(self.seen.majors)) if len(self.seen.majors) == 1 else None
 
     @property
     def dag(self) -> DagState | None:

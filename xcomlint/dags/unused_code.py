@@ -56,7 +56,7 @@ def unscheduled(world: World, path: str) -> dict[Node, Maker]:
     """The task functions in a file that were defined, and never made a task."""
     return {
         node: partial(_call_blindly, world.it, value, node)
-        for node, value in world.task_functions.items()
+        for node, value in world.seen.task_functions.items()
         if node not in world.scheduled and file_of(node).path == path
     }
 

@@ -1,7 +1,9 @@
 """The parts of the interpreter, put together."""
 
-from xcomlint.interp.machine import Machine
-from xcomlint.interp.objects import access, calls, operators
+import os
+
+from xcomlint.interp.machine import Host, Machine
+from xcomlint.interp.objects import access, calls, modules, operators
 from xcomlint.interp.stdlib import strings
 from xcomlint.interp.stdlib.registry import CONSTANTS
 from xcomlint.interp.syntax import expressions, statements
@@ -27,6 +29,13 @@ class Interpreter(Machine):
         if self.watcher:
             self.watcher.truth(value, node)
         return operators.truth(self, value, node)
+
+    def connect(self, host: Host) -> None:
+        """Say who gives meaning to the framework's names, before the first entry file."""
+        self.host = host
+
+    def read_entry(self) -> None:
+        modules.load(self, self.entry, os.path.basename(self.entry).removesuffix(".py"))
 
     def external(self, name: str) -> Value:
         if (value := self.externals.get(name)) is None:

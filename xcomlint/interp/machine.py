@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from xcomlint import limits
 from xcomlint.catalog.tables import Catalog
+from xcomlint.interp.sharing.recording import Recorder, SharedModule
 from xcomlint.interp.values.joins import join_all, present
 from xcomlint.interp.values.kinds import (
     PLAIN,
@@ -30,6 +31,7 @@ from xcomlint.interp.values.kinds import (
 )
 from xcomlint.model.facts import Problem
 from xcomlint.model.names import HOLE
+from xcomlint.source.disk import Disk
 from xcomlint.source.sources import Sources
 from xcomlint.source.tree import Node
 
@@ -38,21 +40,17 @@ NEXT, RETURN, BREAK, CONTINUE, RAISE = 1, 2, 4, 8, 16
 
 T = TypeVar("T")
 
-_RUNNING_STATE = (
-    "frame",
-    "callers",
-    "region",
-    "steps_left",
-    "in_task",
-    "guessing",
-    "guarded",
-    "watcher",
-)
-
 
 class OutOfStepsError(Exception):
     def __init__(self, node: Node) -> None:
         self.node = node
+
+
+class Returned(NamedTuple):
+    """What a call gave."""
+
+    value: Value
+    statements: list[tuple[Node, Value]]  # each `return` that was reached, with its value
 
 
 class Frame:
@@ -84,6 +82,7 @@ class Special(Value):
     """A value that brings its own behaviour. Airflow's objects plug in as these."""
 
     python_type = ""  # for isinstance
+    constant = False  # it never changes, and means the same in every task
     unserialisable_as: str | None = None  # what to call it when a task pushes it
 
     def attribute(self, it: Machine, name: str, node: Node) -> Value:
@@ -175,7 +174,13 @@ class Watcher(Protocol):
 class Host(Protocol):
     """Gives meaning to the names of a framework."""
 
-    def imported(self, names: list[str]) -> None:
+    def state(self) -> Hashable:
+        """Changes when code does something to the host that it does not `tell` the recorder."""
+
+    def is_collecting(self) -> bool:
+        """Whether a block is open that even an imported module may add to."""
+
+    def imported(self, names: tuple[str, ...]) -> None:
         """Note library names that the code imports on every path."""
 
     def is_template(self, text: str) -> bool:
@@ -204,6 +209,9 @@ class Host(Protocol):
     def entered(self, value: Value, node: Node) -> None:
         """Note a `with` block on something that is not the host's own."""
 
+    def caught_here(self) -> Hashable:
+        """All that `raised` wants to know of the `try` blocks that are open."""
+
     def raised(self, statement: Node) -> None:
         """Note a `raise` that was reached."""
 
@@ -217,48 +225,99 @@ class Host(Protocol):
 
 
 class Machine(ABC):
+    """One machine reads many entry files in turn. It keeps only what they can share."""
+
     host: Host
 
-    def __init__(self, sources: Sources, catalog: Catalog, entry: str, max_items: int) -> None:
-        self.sources = sources
+    def __init__(self, sources: Sources, catalog: Catalog, max_items: int, sharing: bool) -> None:
+        self._sources = sources
         self.catalog = catalog
-        self.entry = entry
         self.max_items = max_items
-        self.roots = sources.roots_of(entry)
+        self.sharing = sharing
+        self.recorder = Recorder()
+        self.shared_modules: dict[tuple[str, str], SharedModule] = {}  # by path and name
+        self.externals: dict[str, Value] = {}
         self.region = self.outermost = Region(conditional=False)
-        module = Module("", entry, self.region)
-        self.frame = Frame(module.scope, module)
-        self.callers: list[Frame] = []
+
+    @property
+    def sources(self) -> Sources:
+        """Code that is to be shared must reach the files through `recorder.ask`."""
+        self.recorder.give_up()
+        return self._sources
+
+    def ask_disk(self, question: Callable[[Disk, str], T], path: str) -> T:
+        return self.recorder.ask(question, self._sources.disk, path)
+
+    def text_of_file(self, path: str) -> str | None:
+        return self.recorder.ask(self._sources.text, path)
+
+    def start(self, entry: str) -> None:
+        """Forget the entry file before this one."""
+        self.entry = entry
+        self.roots = self.sources.roots_of(entry)
         self.modules: dict[str, Module] = {}
         self.problems: list[Problem] = []
+        self.called: dict[Node, int] = {}  # how often each `def` and `class` was called
+        self.last_returns: dict[Node, Returned | None] = {}  # of the `def`s that the host put here
+        self.import_steps = 0  # spent on shared modules
+
+        # The state of the running code.
+        module = Module("", entry, self.outermost)
+        self.frame = Frame(module.scope, module)
+        self.callers: list[Frame] = []
+        self.region = self.outermost
         self.steps_left = limits.PARSE_STEPS
         self.in_task = False  # following a task's code, not building DAGs
-        self.externals: dict[str, Value] = {}
         self.doubts = 0  # counts the operations that might have raised
         self.guessing = 0  # above zero while trying one option of several
         self.guarded = 0  # above zero inside a `try`
         self.watcher: Watcher | None = None  # the host sets it, for the rest of a task
-        self.called: dict[Node, int] = {}  # how often each `def` and `class` was called
-        self.last_returns: dict[Node, tuple[Value, list[tuple[Node, Value]]]] = {}
 
     def step(self, node: Node, count: int = 1) -> None:
         self.steps_left -= count
         if self.steps_left < 0:
             raise OutOfStepsError(node)
 
+    def count_call(self, definition: Node) -> None:
+        self.called[definition] = self.called.get(definition, 0) + 1
+        if recording := self.recorder.current:
+            recording.called[definition] = recording.called.get(definition, 0) + 1
+            recording.depth = max(recording.depth, len(self.callers))
+
     @contextmanager
     def new_task(self, steps: int) -> Iterator[None]:
         """Set aside what is running, to follow a task's code from its start."""
-        saved = {name: getattr(self, name) for name in _RUNNING_STATE}
-        module = self.modules.get(self.entry, self.frame.module)
-        self.frame, self.callers = Frame(module.scope, module), []
-        self.region = Region(self.outermost, conditional=False)
-        self.steps_left, self.in_task, self.guessing, self.guarded = steps, True, 0, 0
-        self.watcher = None
+        self.recorder.give_up()
+        saved = self.callers, self.steps_left, self.watcher
+        with self.apart(self.modules.get(self.entry, self.frame.module)):
+            self.callers, self.steps_left, self.watcher = [], steps, None
+            self.region, self.in_task = Region(self.outermost, conditional=False), True
+            try:
+                yield
+            finally:
+                self.callers, self.steps_left, self.watcher = saved
+
+    @contextmanager
+    def apart(self, module: Module) -> Iterator[None]:
+        """Run at a module's top level, whatever conditions and `try` blocks are open."""
+        saved = self.frame, self.region, self.in_task, self.guessing, self.guarded, self.doubts
+        self.callers.append(self.frame)
+        self.frame, self.region = Frame(module.scope, module), self.outermost
+        self.in_task, self.guessing, self.guarded = False, 0, 0
         try:
             yield
         finally:
-            self.__dict__.update(saved)
+            self.callers.pop()
+            self.frame, self.region, self.in_task, self.guessing, self.guarded, self.doubts = saved
+
+    @contextmanager
+    def recovering(self) -> Iterator[None]:
+        """Come back to this place even if the code runs into a limit."""
+        saved = self.frame, self.region
+        try:
+            yield
+        finally:
+            self.frame, self.region = saved
 
     def maybe(self, node: Node, action: Callable[[], T]) -> T:
         """Do something that may or may not happen."""

@@ -5,15 +5,15 @@ from astroid import nodes
 from xcomlint.catalog.schema import OperatorFacts
 from xcomlint.dags.build.dag_objects import new_dag
 from xcomlint.dags.build.groups import new_group
-from xcomlint.dags.build.xcom_args import Expanded, Result, RunParameter
-from xcomlint.dags.state import Expansion, World
 from xcomlint.dags.build.tasks import expansion_of, new_task
 from xcomlint.dags.build.wiring import link
-from xcomlint.interp.objects import classes
-from xcomlint.interp.syntax.annotations import annotation_name, named_by
-from xcomlint.interp.objects.functions import parameters
-from xcomlint.interp.values.joins import verdict
+from xcomlint.dags.build.xcom_args import Expanded, Result, RunParameter
+from xcomlint.dags.state import Expansion, World
 from xcomlint.interp.machine import Machine, Special
+from xcomlint.interp.objects import classes
+from xcomlint.interp.objects.functions import parameters
+from xcomlint.interp.syntax.annotations import annotation_name, named_by
+from xcomlint.interp.values.joins import verdict
 from xcomlint.interp.values.kinds import (
     NONE,
     PLAIN,
@@ -152,8 +152,11 @@ class TaskDecorator(Decorator):
             return callee.but(marks=callee.marks + self.marks)
         decorated = self.but(callee=callee)
         if function := function_in(callee):
-            self.world.task_functions.setdefault(function.undecorated.node, decorated)
+            it.recorder.tell(self._note_function, function.undecorated.node, decorated)
         return decorated
+
+    def _note_function(self, definition: Node, decorated: Value) -> None:
+        self.world.seen.task_functions.setdefault(definition, decorated)
 
     def invoke(self, it: Machine, args: Args, expansion: Expansion | None) -> Value:
         assert self.callee is not None

@@ -39,6 +39,8 @@ def is_operator_base(words: Words, dotted: str) -> bool:
 
 
 class OperatorClass(Special):
+    constant = True
+
     def __init__(self, world: World, name: str) -> None:
         self.world = world
         self.name = name

@@ -85,7 +85,7 @@ class TaskValue(Scoping):
 
     def call_method(self, it: Machine, name: str, args: Args) -> Value:
         if it.in_task:
-            return self.world.operator_method(self.task, name, args)
+            return self.world.runner.call_operator_method(self.task, name, args)
         if name in ("get_direct_relatives", "get_flat_relatives", "get_dag"):
             return FORGOTTEN
         return super().call_method(it, name, args)

@@ -65,12 +65,7 @@ def _run_all(world: World, task: TaskState, given: list[Value]) -> None:
                 task.unseen(task.node, "the source of one of its callbacks is not here")
             continue
         task.callbacks[function.undecorated.node] = None
-        if function not in world.quiet_callbacks:
-            before = task.touches
-            args = _arguments(world, task, function.undecorated)
-            world.it.call(callback, args)
-            if task.touches == before:
-                world.quiet_callbacks.add(function)
+        world.it.call(callback, _arguments(world, task, function.undecorated))
     world.in_callback = False
 
 

@@ -51,7 +51,7 @@ def _with_the_end(world: World, task: TaskState, returns: Returns) -> Returns:
     """A function that runs to its end returns None."""
     if task.function is None:
         return [(task.node, PLAIN)]
-    result, _ = world.it.last_returns.get(task.function, (PLAIN, []))
+    result, _ = world.it.last_returns.get(task.function) or (PLAIN, [])
     returned = {option for _, value in returns for option in options(value)}
     return [*returns, *[(task.function, NONE)] * (NONE in set(options(result)) - returned)]
 

@@ -79,7 +79,7 @@ class TaskInstance(Special):
 
 def xcom_call(world: World, name: str, args: Args, *, own: bool = True) -> Value | None:
     """Follow `xcom_push` or `xcom_pull`. A receiver that is not surely `own` may be another's."""
-    if world.task is None or name not in PUSHES + PULLS:
+    if name not in PUSHES + PULLS or world.task is None:
         return None
     for other in world.task.dag.tasks if world.task.dag and name in PUSHES and not own else ():
         other.unseen(args.node, "another task may push in its name here", pulls=False)
@@ -190,16 +190,21 @@ class XComClass(Special):
 
 
 class VariableClass(Special):
+    constant = True
+
     def __init__(self, world: World) -> None:
         self.world = world
 
     def call_method(self, it: Machine, name: str, args: Args) -> Value:
         if name in ("get", "set", "update"):
             variable = it.text_of(args.get(0, "key") or PLAIN, args.node).text
-            task = self.world.task if it.in_task else None
-            uses = task.variables if task else self.world.parse_variables
             masked = variable.lower() in it.catalog.words.masked_variables
-            uses.append(VariableUse(span_of(args.node), variable, name != "get", masked))
+            use = VariableUse(span_of(args.node), variable, name != "get", masked)
+            it.recorder.tell(self._note, use, it.in_task)
         it.doubts += 1
         rule = it.catalog.function(f"airflow.Variable.{name}")
         return library.apply_rule(it, rule, None, args) if rule else PLAIN
+
+    def _note(self, use: VariableUse, in_task: bool) -> None:
+        task = self.world.task if in_task else None
+        (task.variables if task else self.world.seen.variables).append(use)

@@ -15,16 +15,20 @@ _BASH_SKIP_CODE = 99
 
 
 def note_raise(world: World, statement: Node) -> None:
-    task, name = world.task, raised_name(statement)
-    if task is None:
-        return
+    if world.it.in_task:
+        name = raised_name(statement)
+        caught = {name, ANY_ERROR} & set(caught_errors(task_regions(world), statement))
+        world.it.recorder.tell(_note_raise, world, statement, None if caught else name)
+
+
+def _note_raise(world: World, statement: Node, name: str | None) -> None:
+    """An error without a name is one that the task recovers from."""
+    task = world.task
+    assert task is not None
     task.raises += 1
-    task.touches += 1
-    if {name, ANY_ERROR} & set(caught_errors(task_regions(world), statement)):
-        return
     if name == SKIP:
         task.skips_itself = task.skips_itself or Note(span_of(statement), f"raises `{SKIP}`")
-    else:
+    elif name is not None:
         task.fails_itself = True
 
 

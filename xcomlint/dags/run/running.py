@@ -13,7 +13,7 @@ from xcomlint.dags.xcom.traffic import record_push
 from xcomlint.interp.machine import OutOfStepsError
 from xcomlint.interp.objects import classes
 from xcomlint.interp.values.joins import join_all, known_text
-from xcomlint.interp.values.kinds import PLAIN
+from xcomlint.interp.values.kinds import PLAIN, Args, Value
 from xcomlint.model.dag import PushVia, Runs
 
 _DEEPEST_DEMAND = 8
@@ -24,14 +24,15 @@ class Runner:
         self.world = world
         self._steps_left = limits.FILE_TASK_STEPS
         self._depth = 0
-        world.follow = self.follow
-        world.operator_method = lambda *call: operator_code.call_inherited(world, *call)
 
     def follow(self, task: TaskState) -> None:
         """Follow a task once. A pull asks for its producer, if that has not had its turn."""
         if not task.started and self._depth < _DEEPEST_DEMAND:
             task.started = True
             self._as(task, lambda: _run(self.world, task))
+
+    def call_operator_method(self, task: TaskState, name: str, args: Args) -> Value:
+        return operator_code.call_inherited(self.world, task, name, args)
 
     def follow_dag_callbacks(self, dag: DagState, last: TaskState) -> None:
         self._as(last, lambda: callbacks.run_for_dag(self.world, dag, last))

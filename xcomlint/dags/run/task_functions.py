@@ -34,7 +34,7 @@ def call_as_task(world: World, callee: Value, args: Args) -> Returns:
     inner = function.undecorated
     wrapped = wrapped_by(function)
     for each in (function, *wrapped):
-        it.last_returns.pop(each.node, None)
+        it.last_returns[each.node] = None
     before = it.called.get(inner.node, 0)
     result = it.call(callee, args)
     calls = it.called.get(inner.node, 0) - before
@@ -50,9 +50,9 @@ def call_as_task(world: World, callee: Value, args: Args) -> Returns:
 def _own_returns(world: World, outer: Function, wrapped: list[Function], result: Value) -> Returns:
     """A wrapper that hands the result on leaves the task's own `return` as the place to report."""
     last = world.it.last_returns
-    outer_returns = last.get(outer.node, (None, []))[1]
+    outer_returns = (last[outer.node] or (None, []))[1]
     for inner in reversed(wrapped):
-        given, returns = last.get(inner.node, (None, []))
+        given, returns = last[inner.node] or (None, [])
         if given is None or not (present(given) or inner is outer.undecorated):
             continue
         if set(present(given)) <= set(options(result)):

@@ -100,7 +100,7 @@ def _gathered_as(world: World, pull: Pull, producer: TaskState | None) -> str:
 
 
 def _values_of(world: World, producer: TaskState, reader: PullRecord) -> list[Value]:
-    world.follow(producer)
+    world.runner.follow(producer)
     key = reader.pull.key or HOLE
     matching = [each for each in producer.pushes.values() if may_match(key, each.push.key)]
     return [_received(world, producer, each, reader) for each in matching]

@@ -23,7 +23,6 @@ def record_push(
 ) -> None:
     task = world.task
     assert task is not None
-    task.touches += 1
     mark_loaded(value)  # whoever reads it from here is the one who must load it
     value = deep_copy(world.it, value)
     if record := task.pushes.get((node, key, via)):
@@ -64,7 +63,6 @@ def _when(world: World, call: Node) -> When:
 def record_pull(world: World, pull: Pull, call: Node = None) -> PullRecord:
     task = world.task
     assert task is not None
-    task.touches += 1
     identity = pull  # before the place of the call adds to it
     if record := task.pulls.get(identity):
         record.change(times=record.pull.times + 1)

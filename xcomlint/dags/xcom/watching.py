@@ -79,7 +79,7 @@ class Watched:
         # While one option of several is tried, only a test says something of the whole.
         if not origins or at is None or (it.guessing and operation not in _TESTS):
             return
-        self.task.touches += 1
+        it.recorder.give_up()
         span, node = (at, None) if isinstance(at, Span) else (span_of(at), at)
         regions = it.region.beyond(self.world.task_region)
         with_fields = operation in _ASK_FOR_FIELDS

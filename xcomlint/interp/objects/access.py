@@ -43,15 +43,19 @@ def attribute(it: Machine, value: Value, name: str, node: Node) -> Value:
     if type(value) is OneOf:
         return it.each(value, node, lambda option: attribute(it, option, name, node))
     if type(value) is Class:
-        if found := classes.find(value, name):
+        if found := classes.look_up(it, value, name):
             return classes.bind(it, found, value, node)
         if name != "__name__":
             return attribute(it, (value.foreign_bases or [PLAIN])[0], name, node)
     if isinstance(value, (Function, Class)) and name in ("__name__", "__qualname__"):
-        return Str(value.name if isinstance(value, Function) else value.node.name)
+        return Str(it.recorder.ask(_name_of, value))
     if isinstance(value, (Str, Seq, Map)):
-        return Builtin(lambda args: it.call_method(value, name, args))
+        return Builtin(lambda args: it.call_method(value, name, args), value)
     return value if isinstance(value, Unknown) else PLAIN
+
+
+def _name_of(definition: Function | Class) -> str:
+    return definition.name if isinstance(definition, Function) else str(definition.node.name)
 
 
 def set_attribute(it: Machine, target: Value, name: str, value: Value, node: Node) -> None:
@@ -61,10 +65,12 @@ def set_attribute(it: Machine, target: Value, name: str, value: Value, node: Nod
         elif isinstance(each, Special):
             each.set_attribute(it, name, value, node)
         elif type(each) is Function and name == "__name__":
+            it.recorder.changes(each.scope)
             each.name = it.text_of(value, node).text
         elif isinstance(each, (Class, Module)):
-            names = each.names if isinstance(each, Class) else each.scope.names
-            names[name] = join(names.get(name), value) if it.region.parent else value
+            holder = each if isinstance(each, Class) else each.scope
+            earlier = it.recorder.read(holder, name)
+            holder.names[name] = join(earlier, value) if it.region.parent else value
 
 
 def item(it: Machine, value: Value, index: Value, node: Node) -> Value:
@@ -127,7 +133,7 @@ def iterate(it: Machine, value: Value, node: Node) -> Items:
         exact = value.known and len(value.text) <= it.max_items
         return Items([Str(each) for each in value.text]) if exact else Items([], Str(HOLE), True)
     if type(value) is Class:
-        return classes.members(value)
+        return classes.members(it, value)
     if type(value) is Instance:
         if classes.find(value.cls, "__iter__"):
             iterator = it.call_method(value, "__iter__", Args(node))

@@ -51,6 +51,7 @@ def define(it: Machine, node: Node) -> Class:
     for value in cls.names.values():
         for function in (value, value.inner) if type(value) is Function else ():
             if function is not None and function.owner is None:
+                it.recorder.changes(function.scope)
                 function.owner = cls
     if inherits(cls, "Enum"):
         _make_members(it, cls)
@@ -69,10 +70,11 @@ def _make_members(it: Machine, cls: Class) -> None:
             member.attributes = {"name": Str(name), "value": value}
 
 
-def members(cls: Class) -> Items:
+def members(it: Machine, cls: Class) -> Items:
     if not inherits(cls, "Enum"):
         return Items([], PLAIN, open=True)
-    return Items([each for each in cls.names.values() if type(each) is Instance])
+    values = [it.recorder.read(cls, name) for name in cls.names]
+    return Items([each for each in values if type(each) is Instance])
 
 
 def find(cls: Class, name: str, after: Class | None = None) -> Value | None:
@@ -82,6 +84,14 @@ def find(cls: Class, name: str, after: Class | None = None) -> Value | None:
         if name in each.names:
             return each.names[name]
     return None
+
+
+def look_up(it: Machine, cls: Class, name: str, after: Class | None = None) -> Value | None:
+    """As `find`, for a value that the code goes on to use."""
+    if it.recorder.current:
+        for each in cls.lineage:
+            it.recorder.read(each, name)
+    return find(cls, name, after)
 
 
 def bind(it: Machine, found: Value, owner: Instance | Class, node: Node) -> Value:
@@ -104,7 +114,7 @@ def instantiate(it: Machine, cls: Class, args: Args) -> Value:
     if inherits(cls, "TypedDict"):
         return it.call(it.external("builtins.dict"), args)
     for each in cls.lineage:
-        it.called[each.node] = it.called.get(each.node, 0) + 1
+        it.count_call(each.node)
     instance = Instance(cls, it.region, args.node)
     it.host.instantiate(instance, args, lambda given: _initialise(it, instance, given, None))
     return instance
@@ -112,7 +122,7 @@ def instantiate(it: Machine, cls: Class, args: Args) -> Value:
 
 def _initialise(it: Machine, instance: Instance, args: Args, after: Class | None) -> None:
     cls = instance.cls
-    if method := find(cls, "__init__", after):
+    if method := look_up(it, cls, "__init__", after):
         it.call(bind(it, method, instance, args.node), args)
         return
     if (
@@ -141,7 +151,7 @@ def _fill_fields(it: Machine, instance: Instance, args: Args) -> None:
     given = dict(zip(instance.cls.fields, args.positional, strict=False)) | args.keywords
     unseen = args.more_keywords or args.more_positional
     for name in instance.cls.fields:
-        default = find(instance.cls, name)
+        default = look_up(it, instance.cls, name)
         fallback = join(default, unseen) if unseen else default or PLAIN
         instance.attributes[name] = given.get(name, fallback)
     if method := find(instance.cls, "__post_init__"):
@@ -154,7 +164,7 @@ def own_attribute(it: Machine, instance: Instance, name: str, node: Node) -> Val
         return instance.attributes[name]
     if name == "__class__":
         return instance.cls
-    found = find(instance.cls, name)
+    found = look_up(it, instance.cls, name)
     return bind(it, found, instance, node) if found else None
 
 
@@ -181,7 +191,7 @@ class Super(Special):
         self.after = after
 
     def attribute(self, it: Machine, name: str, node: Node) -> Value:
-        if found := find(self.instance.cls, name, self.after):
+        if found := look_up(it, self.instance.cls, name, self.after):
             return bind(it, found, self.instance, node)
         return it.attribute(native_of(it, self.instance), name, node)
 

@@ -5,8 +5,9 @@ import copy
 from astroid import nodes
 
 from xcomlint import limits
-from xcomlint.interp.machine import NEXT, Frame, Machine, Special
+from xcomlint.interp.machine import NEXT, Frame, Machine, Returned, Special
 from xcomlint.interp.payload.value_sizes import new_bulk
+from xcomlint.interp.sharing.calls import shared_call
 from xcomlint.interp.syntax.annotations import informed
 from xcomlint.interp.values.joins import is_unknown, join, join_all, walk
 from xcomlint.interp.values.kinds import (
@@ -58,8 +59,9 @@ def apply_decorator(it: Machine, decorator: Value, value: Value, node: Node) -> 
     if name in it.catalog.words.harmless_decorators:
         return value
     if type(value) is Function and (style := _STYLES.get(name) or _style_by_name(name)):
-        value.style = style
-        return value
+        styled = copy.copy(value)
+        styled.style = style
+        return styled
     result: Value = UNKNOWN
     if not isinstance(decorator, (External, Unknown)):
         result = it.call(decorator, Args(node, [value]))
@@ -93,7 +95,7 @@ def _bind(it: Machine, function: Function, args: Args) -> dict[str, Value]:
         unseen = args.more_keywords or (
             args.more_positional if name in signature.by_position else None
         )
-        default = function.defaults.get(name)
+        default = it.recorder.read_default(function, name)
         names[name] = join(default, unseen) if unseen else default or UNKNOWN
     if signature.kwarg:
         mapping = Map(
@@ -112,15 +114,29 @@ def _bind(it: Machine, function: Function, args: Args) -> dict[str, Value]:
 def call(it: Machine, function: Function, args: Args) -> Value:
     node = function.node
     earlier = _running_call(it, function) if node in it.called else None
+    too_deep = len(it.callers) >= limits.CALL_DEPTH
+    if (recording := it.recorder.current) and (
+        too_deep or (earlier and not recording.owns(earlier.scope))
+    ):
+        it.recorder.give_up()  # what happens here depends on who called
     if earlier and it.in_task:
         return PLAIN  # the call in progress already shows what the function does
     # Recursion under conditions that we cannot decide would have no end.
-    if (earlier and it.region.beyond(earlier.region)) or len(it.callers) >= limits.CALL_DEPTH:
+    if (earlier and it.region.beyond(earlier.region)) or too_deep:
         return call_unseen(it, function.name, args, trusted=False)
     if function.foreign and not it.in_task:
         it.host.call_unseen(f"the decorator of {function.name}", args, trusted=False)
     it.step(args.node)
-    it.called[node] = it.called.get(node, 0) + 1
+    is_shared = it.in_task and it.sharing
+    returned = shared_call(it, function, args, _run) if is_shared else _run(it, function, args)
+    if node in it.last_returns:
+        it.last_returns[node] = returned
+    return returned.value
+
+
+def _run(it: Machine, function: Function, args: Args) -> Returned:
+    node = function.node
+    it.count_call(node)
     frame = Frame(
         Scope(_bind(it, function, args), function.scope, it.region), function.module, function
     )
@@ -132,8 +148,7 @@ def call(it: Machine, function: Function, args: Args) -> Value:
         it.frame, it.region, it.guessing = it.callers.pop(), region, guessing
     values = [value for _, value in frame.returns]
     result = frame.yielded or join_all([*values, NONE] if falls_through else values, PLAIN)
-    it.last_returns[node] = result, frame.returns
-    return result
+    return Returned(result, frame.returns)
 
 
 def _running_call(it: Machine, function: Function) -> Frame | None:

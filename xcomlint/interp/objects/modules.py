@@ -4,44 +4,46 @@ import os
 import sys
 
 from xcomlint import limits
-from xcomlint.interp.machine import Frame, Machine
+from xcomlint.interp.machine import Machine
+from xcomlint.interp.sharing.modules import shared_module
 from xcomlint.interp.values.kinds import UNKNOWN, External, Module, Value
+from xcomlint.model.facts import Problem
 from xcomlint.source.imports import module_in
-from xcomlint.source.tree import Node, UnusableSourceError
+from xcomlint.source.tree import Node, SourceFile, UnusableSourceError
 
 
 def load(it: Machine, path: str, name: str) -> Module:
     """Run a module once. One that is still running is returned as far as it has got."""
-    if module := it.modules.get(path):
-        return module
-    module = it.modules[path] = Module(name, path, it.outermost)
-    if not path.endswith(".py"):
-        return module
-    if (names := it.host.names_of_module(path)) is not None:
-        module.scope.names.update(names)
-        return module
-    try:
-        file = it.sources.source(path) if len(it.callers) < limits.CALL_DEPTH else None
-    except UnusableSourceError as error:
-        it.problems.append(error.problem)
-        file = None
-    if file is None:
-        module.stars.append(External(name))  # whatever is asked of it is unknown
-        return module
-    _run_module(it, module, file.tree.body)
+    module = it.modules.get(path) or shared_module(it, path, name, lambda: _run(it, path, name))
+    it.recorder.imported(module, (load, (it, path, name)))
     return module
 
 
-def _run_module(it: Machine, module: Module, statements: list[Node]) -> None:
-    saved = it.frame, it.region, it.guarded, it.guessing, it.doubts, it.in_task
-    it.callers.append(it.frame)
-    it.frame, it.region = Frame(module.scope, module), it.outermost
-    it.guarded, it.guessing, it.in_task = 0, 0, False
+def _run(it: Machine, path: str, name: str) -> Module:
+    module = it.modules[path] = Module(name, path, it.outermost)
+    if recording := it.recorder.current:
+        recording.modules.append(module)
+    if not path.endswith(".py"):
+        return module
+    if (names := it.recorder.ask(it.host.names_of_module, path)) is not None:
+        module.scope.names.update(names)
+        return module
+    source = it.recorder.ask(_source, it, path) if len(it.callers) < limits.CALL_DEPTH else None
+    if isinstance(source, SourceFile):
+        with it.apart(module):
+            it.run_block(source.tree.body)
+    else:
+        it.recorder.give_up()
+        it.problems += [source] if source else []
+        module.stars.append(External(name))  # whatever is asked of it is unknown
+    return module
+
+
+def _source(it: Machine, path: str) -> SourceFile | Problem:
     try:
-        it.run_block(statements)
-    finally:
-        it.callers.pop()
-        it.frame, it.region, it.guarded, it.guessing, it.doubts, it.in_task = saved
+        return it.sources.source(path)
+    except UnusableSourceError as error:
+        return error.problem
 
 
 def global_named(it: Machine, module: Module, name: str) -> Value | None:
@@ -49,7 +51,7 @@ def global_named(it: Machine, module: Module, name: str) -> Value | None:
     if not module.stars or name[0] == "_":
         return None
     stars = (each for each in reversed(module.stars) if type(each) is Module)
-    found = (each.scope.names.get(name) or global_named(it, each, name) for each in stars)
+    found = (it.recorder.read(each.scope, name) or global_named(it, each, name) for each in stars)
     return next(filter(None, found), None)
 
 
@@ -71,13 +73,13 @@ def locate_module(it: Machine, name: str, level: int, importer: str) -> str | No
 def import_module(it: Machine, name: str, level: int = 0) -> Value:
     if not level and (known := it.host.resolve(name)) is not None:
         return known
-    if path := locate_module(it, name, level, it.frame.module.path):
+    if path := it.recorder.ask(locate_module, it, name, level, it.frame.module.path):
         return load(it, path, name)
     return UNKNOWN if level else it.external(name)
 
 
 def attribute(it: Machine, module: Module, name: str) -> Value:
-    value = module.scope.names.get(name) or global_named(it, module, name)
+    value = it.recorder.read(module.scope, name) or global_named(it, module, name)
     if value is None or value is UNKNOWN:  # the latter while `from . import name` is under way
         value = _submodule(it, module, name) or value
     # A folder of the project may share its name with an installed package, which Python prefers.
@@ -91,9 +93,14 @@ def _submodule(it: Machine, module: Module, name: str) -> Value | None:
     if folder.endswith(".py"):
         return None
     dotted = f"{module.name}.{name}"
-    # Folders of one name under several roots make one package.
-    path = module_in(folder, [name], it.sources.disk) or it.sources.find(dotted, it.roots)
+    path = it.recorder.ask(_locate_submodule, it, folder, dotted)
     return load(it, path, dotted) if path else None
+
+
+def _locate_submodule(it: Machine, folder: str, dotted: str) -> str | None:
+    """Folders of one name under several roots make one package."""
+    name = dotted.rpartition(".")[2]
+    return module_in(folder, [name], it.sources.disk) or it.sources.find(dotted, it.roots)
 
 
 def from_libraries(it: Machine, module: Module, name: str) -> Value:
@@ -120,7 +127,9 @@ def run_import(it: Machine, node: Node) -> None:
 def run_import_from(it: Machine, node: Node) -> None:
     module, importer = import_module(it, node.modname, node.level or 0), it.frame.module
     if not (node.level or it.guarded or it.region.parent):
-        it.host.imported([f"{node.modname}.{name}" for name, _ in node.names])
+        it.recorder.tell(
+            it.host.imported, tuple(f"{node.modname}.{name}" for name, _ in node.names)
+        )
     for name, alias in node.names:
         if name != "*":
             it.frame.scope.names[alias or name] = it.attribute(module, name, node)

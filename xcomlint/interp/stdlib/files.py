@@ -18,6 +18,8 @@ _READABLE = (".json", ".yaml", ".yml", ".toml", ".sql", ".txt")
 
 
 class _RepositoryFile(Special):
+    constant = True
+
     def __init__(self, content: str) -> None:
         self.content = content
 
@@ -40,7 +42,7 @@ def _open(it: Machine, args: Args) -> Value | None:
     # A data file that a task reads is only a sample of what it will meet.
     wanted = path.endswith(_READABLE) and (not it.in_task or holds_settings(it.catalog.words, path))
     found = locate(it, path) if wanted and mode in ("r", "rt", "rb") else None
-    content = it.sources.text(found) if found else None
+    content = it.text_of_file(found) if found else None
     if content is not None:
         return _RepositoryFile(content)
     rule = it.catalog.function("builtins.open")

@@ -9,6 +9,7 @@ from xcomlint.interp.machine import Implementation, Machine, Special
 from xcomlint.interp.values.joins import known_int, known_text, verdict
 from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Items, Str, Value
 from xcomlint.model.names import HOLE, is_known
+from xcomlint.source.disk import Disk
 from xcomlint.source.tree import Node
 
 _SAME_PATH = ("resolve", "absolute", "expanduser")
@@ -16,6 +17,7 @@ _SAME_PATH = ("resolve", "absolute", "expanduser")
 
 class PathValue(Special):
     python_type = "Path"
+    constant = True
 
     def __init__(self, path: str, node: Node) -> None:
         self.path = path
@@ -87,7 +89,11 @@ def _joined(it: Machine, parts: list[Value], node: Node) -> str:
 
 
 def locate(it: Machine, path: str) -> str | None:
-    return it.sources.locate(path, it.roots) if is_known(path) and "\0" not in path else None
+    return it.recorder.ask(_located, it, path) if is_known(path) and "\0" not in path else None
+
+
+def _located(it: Machine, path: str) -> str | None:
+    return it.sources.locate(path, it.roots)
 
 
 def listing(it: Machine, folder: str, pattern: str) -> list[str] | None:
@@ -95,14 +101,14 @@ def listing(it: Machine, folder: str, pattern: str) -> list[str] | None:
     found = None if it.in_task else locate(it, folder)
     if found is None or not is_known(pattern) or "/" in pattern:
         return None
-    names = (name for name in it.sources.disk.names_in(found) if name != "__pycache__")
+    names = (name for name in it.ask_disk(Disk.names_in, found) if name != "__pycache__")
     return [name for name in names if fnmatchcase(name, pattern)]
 
 
 def _exists(it: Machine, path: str, test: str) -> Value:
     if it.in_task or (found := locate(it, path)) is None:
         return PLAIN
-    return verdict(test == "exists" or it.sources.disk.is_folder(found) == test.endswith("dir"))
+    return verdict(test == "exists" or it.ask_disk(Disk.is_folder, found) == test.endswith("dir"))
 
 
 def _names(it: Machine, folder: str, pattern: str, prefix: str = "") -> Value:
@@ -139,9 +145,15 @@ def _absolute(path: str) -> str:
 
 def _add_import_root(it: Machine, args: Args) -> Value:
     folder = known_text(args.positional[-1]) if args.positional else None
-    if folder and (found := locate(it, folder)) and found not in it.roots:
-        it.roots = (*it.roots, found) if known_int(args.first) is None else (found, *it.roots)
+    if folder and (found := locate(it, folder)):
+        # Later imports depend on it, so a replay must do it in its turn, as it does questions.
+        it.recorder.ask(_add_root, it, found, known_int(args.first) is not None)
     return NONE
+
+
+def _add_root(it: Machine, folder: str, first: bool) -> None:
+    if folder not in it.roots:
+        it.roots = (folder, *it.roots) if first else (*it.roots, folder)
 
 
 def _path(it: Machine, args: Args) -> Value:

@@ -61,10 +61,11 @@ class _Namespace(Special):
 
     def item(self, it: Machine, index: Value, node: Node) -> Value:
         name = known_text(index) or HOLE
-        return self.scope.names.get(name) or global_named(it, self.module, name) or UNKNOWN
+        return it.recorder.read(self.scope, name) or global_named(it, self.module, name) or UNKNOWN
 
     def set_item(self, it: Machine, index: Value, value: Value, node: Node) -> None:
         if name := known_text(index):
+            it.recorder.read(self.scope, name)
             self.scope.names[name] = value
 
     def call_method(self, it: Machine, name: str, args: Args) -> Value:

@@ -53,7 +53,7 @@ def named_by(it: Machine, annotation: Node, scope: Scope) -> Value | None:
     first, *rest = annotation_name(annotation).split(".")
     while scope.parent is not None and first not in scope.names:
         scope = scope.parent
-    value = scope.names.get(first)
+    value = it.recorder.read(scope, first)
     if value is None and first:
         value = global_named(it, it.modules[file_of(annotation).path], first)
     for name in rest:

@@ -66,6 +66,8 @@ def _name(it: Machine, node: Node) -> Value:
             value = modules.global_named(it, module, name)
             return value or _BUILTINS.get(name) or modules.from_libraries(it, module, name)
         scope = scope.parent
+        if it.recorder.current:
+            it.recorder.read(scope, name)
     return scope.names[name]
 
 

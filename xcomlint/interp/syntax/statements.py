@@ -69,7 +69,8 @@ def _bind(it: Machine, name: str, value: Value) -> None:
         it.frame.scope.names[name] = value
     else:
         certain = not it.region.beyond(scope.region)
-        scope.names[name] = value if certain else join(scope.names.get(name), value)
+        earlier = it.recorder.read(scope, name)
+        scope.names[name] = value if certain else join(earlier, value)
 
 
 def _unpack(it: Machine, target: Node, value: Value) -> None:

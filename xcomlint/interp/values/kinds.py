@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
 from enum import Enum, auto
+from itertools import count
 from typing import Any, NamedTuple
 
 from xcomlint.catalog.tables import Table
@@ -212,13 +213,18 @@ class OneOf(Value):
         self.options = options
 
 
+next_birth = count(1).__next__
+"""Numbers scopes and classes, so that a recording can tell its own from older ones."""
+
+
 class Scope:
-    __slots__ = ("names", "parent", "region", "transient")
+    __slots__ = ("born", "names", "parent", "region", "transient")
 
     def __init__(self, names: dict[str, Value], parent: Scope | None, region: Region) -> None:
         self.names = names
         self.parent = parent
         self.region = region
+        self.born = next_birth()
         self.transient = False  # like a class body, whose names its functions do not see
 
 
@@ -288,7 +294,7 @@ class Bound(Value):
 
 
 class Class(Value):
-    __slots__ = ("decorated", "fields", "foreign_bases", "lineage", "names", "node")
+    __slots__ = ("born", "decorated", "fields", "foreign_bases", "lineage", "names", "node")
 
     def __init__(self, node: Node) -> None:
         self.node = node
@@ -297,6 +303,7 @@ class Class(Value):
         self.foreign_bases: list[Value] = []  # inherited ones too
         self.fields: list[str] = []  # the annotated names, which a dataclass is built from
         self.decorated = False
+        self.born = next_birth()
 
 
 class Instance(Value):
@@ -373,7 +380,8 @@ class Items(NamedTuple):
 class Builtin(Value):
     """A function that we implement."""
 
-    __slots__ = ("run",)
+    __slots__ = ("receiver", "run")
 
-    def __init__(self, run: Callable[[Args], Value]) -> None:
+    def __init__(self, run: Callable[[Args], Value], receiver: Value | None = None) -> None:
         self.run = run
+        self.receiver = receiver  # the container whose method it is
