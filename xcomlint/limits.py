@@ -71,3 +71,6 @@ TYPE_DEPTH = 4
 
 TYPE_FIELDS = 100
 """The model lists no fields of a pushed dict that has more."""
+
+TEMPLATE_LENGTH = 300_000
+"""A longer Jinja template is not parsed."""

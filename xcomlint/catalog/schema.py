@@ -65,6 +65,9 @@ class OperatorFacts(NamedTuple):
     template_fields: Sequence[str] | None = None  # None: any argument may be one
     template_ext: Sequence[str] = ()
     do_xcom_push: bool = True
+    # The arguments that its function gets besides those given and the context; None: unknown.
+    supplies: Sequence[str] | None = None
+    elsewhere: bool = False  # its function runs in another interpreter, without `ti`
     result: Rule | None = None  # what it returns, from its arguments
     result_key: str = ""  # the argument that names the key for the result
     keys: Sequence[str] | None = None  # the other keys that it pushes; None: unknown

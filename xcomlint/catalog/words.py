@@ -90,3 +90,14 @@ class Words(NamedTuple):
     takes_comparable: WordList
     takes_table: WordList
     takes_json_value: WordList
+    version_tests: WordList
+    mapping_types: WordList
+    need_a_value: WordList
+    text_decoders: WordList
+    template_names: WordList
+    template_filters: WordList
+    layout_options: WordList
+    plain_filters: WordList
+    shell_commands: WordList
+    memory_containers: WordList
+    adding_methods: WordList

@@ -1,6 +1,8 @@
 """Turning what was built into the plain model."""
 
+from xcomlint.dags.memory import memory_uses
 from xcomlint.dags.run.outcomes import running_of
+from xcomlint.dags.schedules import schedule_of, trigger_of
 from xcomlint.dags.state import DagState, PushRecord, ReadLog, TaskState, World
 from xcomlint.dags.xcom.storage import Saved
 from xcomlint.dags.xcom.value_types import type_as_pushed, type_as_read
@@ -32,9 +34,9 @@ def upstream_first(tasks: list[TaskState]) -> list[TaskState]:
 
 def export_dag(world: World, dag: DagState) -> Dag:
     tasks: dict[str, Task] = {}
-    members = set(dag.tasks)
+    members, memory = set(dag.tasks), memory_uses(world, dag.tasks)
     for state in upstream_first(dag.tasks):
-        task = _export_task(world, state, members)
+        task = _export_task(world, state, members)._replace(memory=memory.get(state, ()))
         tasks[task.task_id] = _merged(tasks[task.task_id], task) if task.task_id in tasks else task
     return Dag(
         dag_id=dag.dag_id,
@@ -46,6 +48,7 @@ def export_dag(world: World, dag: DagState) -> Dag:
         more_tasks=dag.more_tasks,
         more_edges=dag.more_edges,
         airflow_major=world.major,
+        schedule=schedule_of(world, dag),
         max_active_runs=known_int(dag.keywords.get("max_active_runs")),
         unused_code=dag.unused_code,
     )
@@ -68,6 +71,8 @@ def _export_task(world: World, task: TaskState, members: set[TaskState]) -> Task
         pushes=tuple(_export_push(world, each) for each in task.pushes.values()),
         pulls=tuple(each.pull._replace(reads=_reads(each.reads)) for each in task.pulls.values()),
         variables=tuple(dict.fromkeys(_read_while_parsing(world, task) + task.variables)),
+        mapped_over=tuple(task.mapped_over),
+        trigger=trigger_of(task),
         choices=tuple(task.choices),
         running=running_of(world, task),
         function=task.function and span_of(task.function),
@@ -115,6 +120,7 @@ def _merged(first: Task, second: Task) -> Task:
         pulls=tuple(dict.fromkeys(first.pulls + second.pulls)),
         variables=first.variables + second.variables,
         callbacks=tuple(dict.fromkeys(first.callbacks + second.callbacks)),
+        mapped_over=first.mapped_over + second.mapped_over,
         choices=tuple(dict.fromkeys(first.choices + second.choices)),
         unseen_pushes=first.unseen_pushes or second.unseen_pushes,
         unseen_pulls=first.unseen_pulls or second.unseen_pulls,

@@ -10,8 +10,11 @@ from xcomlint.dags.build import operators, wiring
 from xcomlint.dags.build.dag_objects import DagValue
 from xcomlint.dags.build.groups import new_group
 from xcomlint.dags.build.tasks import TaskValue
+from xcomlint.dags.faults.mapping import MAPPING_METHODS, refuse_mapping
+from xcomlint.dags.faults.parse_time import check_decoding
 from xcomlint.dags.names import AirflowNames
-from xcomlint.dags.run.context import PULLS, PUSHES, TaskInstance, xcom_call
+from xcomlint.dags.run.context import TaskInstance
+from xcomlint.dags.run.other_instances import call_on_unknown, library_call
 from xcomlint.dags.run.outcomes import note_raise
 from xcomlint.dags.state import World, native
 from xcomlint.dags.xcom import storage
@@ -27,6 +30,7 @@ from xcomlint.interp.values.kinds import (
     Class,
     External,
     Instance,
+    Str,
     Value,
 )
 from xcomlint.source.tree import Node
@@ -80,6 +84,8 @@ class AirflowHost:
             return group
         from_airflow = name.startswith("airflow.")
         if it.in_task:
+            if made := library_call(world, name, args):
+                return made
             if (
                 from_airflow
                 and any(isinstance(each, TaskInstance) for each in walk(args.values()))
@@ -103,12 +109,15 @@ class AirflowHost:
         if name in ("set_upstream", "set_downstream") and not world.it.in_task:
             wiring.link(world, UNKNOWN, args.first, args.node)
             return NONE
-        if name not in PUSHES + PULLS:
-            return None
-        unplaced = world.task is not None and (
-            world.task.dag is None or world.task.dag.unused_code is not None
-        )
-        return xcom_call(world, name, args, own=unplaced)
+        return call_on_unknown(world, name, args)
+
+    def template_given(self, callee: str, template: Str, node: Node) -> None:
+        check_decoding(self.world, callee, template, node)
+
+    def method_of_function(self, name: str, args: Args) -> None:
+        if name in (*MAPPING_METHODS, "partial"):
+            instead = "put `@task` or `@task_group` above the function"
+            refuse_mapping(self.world, args.node, name, "a plain function", instead)
 
     def call_one_of(self, callees: list[Value], args: Args) -> Value | None:
         """Whichever of several operator classes is called, there is one task."""
@@ -129,6 +138,8 @@ class AirflowHost:
         return isinstance(value, operators.OperatorClass)
 
     def call_inherited(self, cls: Class, name: str, args: Args) -> Value | None:
+        if name in MAPPING_METHODS and not find(cls, name) and self._is_operator(cls):
+            return operators.refuse_class_mapping(self.world, name, args)
         is_partial = name == "partial" and not find(cls, name) and self._is_operator(cls)
         return operators.PartialOperator(self.world, cls, args) if is_partial else None
 

@@ -16,7 +16,7 @@ from xcomlint.dags.build.groups import new_group
 from xcomlint.dags.build.scopes import TaskList, tasks_in
 from xcomlint.dags.build.tasks import TaskValue
 from xcomlint.dags.build.xcom_args import Result
-from xcomlint.dags.run.context import VariableClass, XComClass, new_context
+from xcomlint.dags.run.context import VariableClass, XComClass, current_context
 from xcomlint.dags.state import World, native
 from xcomlint.dags.xcom import storage
 from xcomlint.dags.xcom.returns import PokeResult
@@ -123,6 +123,7 @@ class AirflowNames:
             "task_group": lambda: GroupDecorator(world),
             "asset": lambda: AssetDecorator(world),
             "XCom": lambda: XComClass(world),
+            "XComModel": lambda: XComClass(world, is_table=True),
             "Variable": lambda: VariableClass(world),
             "DAG": lambda: _Constructor(lambda args: new_dag(world, args)),
             "TaskGroup": lambda: _Constructor(lambda args: new_group(world, args)),
@@ -136,7 +137,7 @@ class AirflowNames:
             "context_wrapper": lambda args: TaskList(world, tasks_in(args.first)),
             "XComArg": self._result,
             "PokeReturnValue": lambda args: PokeResult(args.get(1, "xcom_value") or NONE),
-            "get_current_context": lambda args: new_context(world) if world.task else PLAIN,
+            "get_current_context": lambda args: current_context(world, args.node),
             "result": lambda args: args.first,
         }
         if name in classes:

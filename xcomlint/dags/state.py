@@ -11,7 +11,7 @@ from xcomlint.interp.machine import Machine
 from xcomlint.interp.values.joins import options, present
 from xcomlint.interp.values.kinds import PLAIN, Args, Bulk, Instance, Map, Region, Value
 from xcomlint.model.choices import Choice
-from xcomlint.model.dag import Pull, Push, Runs, VariableUse
+from xcomlint.model.dag import MappedOver, Pull, Push, Runs, VariableUse
 from xcomlint.model.facts import Misuse, MisuseKind
 from xcomlint.model.names import HOLE, may_match
 from xcomlint.model.reads import Read
@@ -44,6 +44,7 @@ class DagState:
         self.last_suffix: dict[str, int] = {}  # the highest N among the ids `<key>__N`
         self.gaps: dict[Note, None] = {}
         self._matches: dict[str, list[TaskState]] = {}
+        self.unseen_settings = False  # it may have arguments beyond `keywords`
         self.more_tasks = False
         self.more_edges = False
         self.own = False  # the entry file made it or added to it, and did not merely import it
@@ -84,7 +85,8 @@ class GroupState:
 class Expansion:
     """The arguments of `.expand` or `.expand_kwargs`."""
 
-    def __init__(self, sources: dict[str, Value], count: int | None) -> None:
+    def __init__(self, node: Node, sources: dict[str, Value], count: int | None) -> None:
+        self.node = node
         self.sources = sources
         self.count = count
         self.bulk: Bulk | None = None  # there is an instance for each item of this data
@@ -156,6 +158,11 @@ class TaskState:
         self.pushes: dict[object, PushRecord] = {}
         self.pulls: dict[object, PullRecord] = {}
         self.variables: list[VariableUse] = []
+        self.unseen_arguments = False  # it may have arguments beyond `keywords`
+        self.guessed = False  # it was made while one option of several was tried
+        self.functions_run: list[Node] = []
+        self.querying: set[Node] = set()  # its functions that query the XCom table
+        self.mapped_over: dict[MappedOver, None] = {}
         self.choices: dict[Choice, None] = {}
         self.raises = 0  # how many `raise` statements its code has passed
         self.fails_itself = False
@@ -235,6 +242,7 @@ class World:
         self.stand_in: DagState | None = None  # holds the tasks of that DAG
         self.scheduled: set[Node] = set()  # the decorated functions that became a task
         self.changed_operators: set[str] = set()  # library classes given other template fields
+        self.functions_parsed: set[Node] = set()  # those that were called before any task ran
         self.misuses: dict[Misuse, None] = {}
         self._task: TaskState | None = None
         self.task_region = self.it.region
@@ -291,6 +299,7 @@ class World:
         self, kind: MisuseKind, span: Span, detail: str, task: TaskState | None, **more: Any
     ) -> None:
         """`more` holds further fields of the Misuse."""
+        self.it.recorder.give_up()
         dag = task.dag if task else self.dag
         misuse = Misuse(kind, span, detail, task_id=task.task_id if task else None, **more)
         if dag:

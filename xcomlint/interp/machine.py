@@ -200,6 +200,12 @@ class Host(Protocol):
 
     def call_unknown_method(self, name: str, args: Args) -> Value | None: ...
 
+    def template_given(self, callee: str, template: Str, node: Node) -> None:
+        """Note that a library function gets a text for which `is_template` holds."""
+
+    def method_of_function(self, name: str, args: Args) -> None:
+        """Note that a method is called on a plain function, which has none."""
+
     def call_one_of(self, callees: list[Value], args: Args) -> Value | None:
         """Take over a call whose callee is one of several."""
 
@@ -361,6 +367,7 @@ class Machine(ABC):
     def collect(self, items: Items, kind: str = "list", node: Node = None) -> Seq:
         seq = Seq(kind, list(items.certain), self.region, node)
         seq.rest, seq.open, seq.bulk = items.rest, items.open, items.bulk
+        seq.least = 0 if kind == "set" else items.least
         return seq
 
     def small(self, node: Node, type_name: str = "scalar") -> Data:

@@ -4,10 +4,12 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from xcomlint.model.choices import Choice
+from xcomlint.model.memory import MemoryUse
 from xcomlint.model.names import RETURN_KEY
 from xcomlint.model.outcomes import Running, When
 from xcomlint.model.payload import Content
 from xcomlint.model.reads import Read
+from xcomlint.model.runs import Schedule, Trigger
 from xcomlint.model.span import Literal, Note, Span
 
 
@@ -62,6 +64,8 @@ class Pull(NamedTuple):
     many: bool = False  # `task_ids` is a list, so the result is one
     dag_id: str | None = None  # set only when the pull may name another DAG
     other_runs: bool = False  # `include_prior_dates` or `run_id` may be set
+    prior_dates: bool = False  # `include_prior_dates` is surely set
+    names_run: bool = False  # the call gives `run_id`, or may be made on another task instance
     map_indexes: Indexes | None = None
     default: str | None = None  # its `default`, if that is not None: as Python, or "..."
     has_default: bool = False  # the call gives `default`, or asks all its upstream tasks
@@ -79,6 +83,7 @@ class Pull(NamedTuple):
     ignored: bool = False  # an argument that the function never reads: it only orders the tasks
     in_callback: bool = False
     after_own_push: bool = False  # this try may already have pushed that key itself
+    sees_own_push: bool = False  # it surely has
     conditional: bool = False  # runs only on some paths through the task
     loop: Note | None = None  # as on Push
     repeats: bool = False
@@ -113,6 +118,18 @@ class VariableUse(NamedTuple):
     masked: bool = False  # its name makes Airflow hide its value, which XCom would show
 
 
+class MappedOver(NamedTuple):
+    """One value of another task that `.expand`, `.expand_kwargs` or `.map` is given."""
+
+    span: Span  # that call
+    method: str
+    producer: str
+    pushed: Note
+    by_operator: bool  # a library's operator pushes it
+    refused: str | None  # what it is, if the method cannot take that: "text"
+    length: int | None  # how many items it has at least
+
+
 class Task(NamedTuple):
     task_id: str
     span: Span  # the call that creates it
@@ -122,6 +139,9 @@ class Task(NamedTuple):
     pushes: tuple[Push, ...] = ()
     pulls: tuple[Pull, ...] = ()
     variables: tuple[VariableUse, ...] = ()  # in the order they run
+    memory: tuple[MemoryUse, ...] = ()
+    mapped_over: tuple[MappedOver, ...] = ()
+    trigger: Trigger | None = None
     choices: tuple[Choice, ...] = ()  # all that it can return, if it is a branch
     running: Running = Running()
     function: Span | None = None  # the `def` or lambda of its callable, or of `execute`
@@ -149,6 +169,7 @@ class Dag(NamedTuple):
     more_tasks: bool = False  # it may hold tasks whose ids match no name in `tasks`
     more_edges: bool = False  # it may hold edges beyond each task's `upstream`
     airflow_major: int | None = None
+    schedule: Schedule = Schedule()
     max_active_runs: int | None = None
     # Set on a stand-in that holds task code no DAG was seen to use, such as an operator class
     # in a plugin: the span of that `def` or `class`. Only rules about pushed values apply.

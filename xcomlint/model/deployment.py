@@ -8,6 +8,7 @@ Option = tuple[str, str]
 
 BACKEND = ("core", "xcom_backend")
 PICKLING = ("core", "enable_xcom_pickling")
+MAX_MAP_LENGTH = ("core", "max_map_length")
 THRESHOLD = ("common.io", "xcom_objectstorage_threshold")
 PATH = ("common.io", "xcom_objectstorage_path")
 COMPRESSION = ("common.io", "xcom_objectstorage_compression")
@@ -50,6 +51,14 @@ class Deployment:
         if airflow_major == 3:
             return True
         return airflow_major != 1 and not may_be(self.settings(PICKLING), is_true)
+
+    @property
+    def max_map_length(self) -> int | None:
+        """The most that any deployment allows; None if that is not known."""
+        values = [(each.value or "").strip() for each in self.settings(MAX_MAP_LENGTH)]
+        if self.settings(UNSEEN) or not all(map(str.isdecimal, values)):
+            return None
+        return max(map(int, values), default=1024)
 
     def beside(self, backend: Setting, option: Option) -> list[Setting]:
         """The settings of `option` that may be in force where `backend` is."""

@@ -28,11 +28,36 @@ class MisuseKind(StrEnum):
     # A task's result used as a plain value while the file is parsed.
     TESTED = "tested"  # `if x`, `x == 1`: no error, and always the same answer
     RAISES = "raises"  # `len(x)`, `for _ in x`, `x[0]`, `x.get(...)`: the file fails to import
-    # A push or pull call that cannot work; it is left out of the task's pushes and pulls.
+    TEMPLATE_DECODED = "template-decoded"  # `json.loads("{{ ti.xcom_pull(...) }}")`
+    # The same for the argument of a mapped group.
+    GROUP_ARGUMENT_IN_TEXT = "group-argument-in-text"
+    GROUP_ARGUMENT_TESTED = "group-argument-tested"
+    GROUP_ARGUMENT_RAISES = "group-argument-raises"
+    # A push or pull that cannot work; it is left out of the task's pushes and pulls.
     BAD_ARGUMENTS = "bad-arguments"  # raises TypeError: `task_id=`, no `value`, an operator as id
     KEY_AS_DAG_ID = "key-as-dag-id"  # `xcom_pull("a", "k")`
-    OPERATOR_METHOD = "operator-method"  # `self.xcom_push` on Airflow 3
-    KEY_NONE = "key-none"  # `key=None` on Airflow 3
+    NO_SUCH_METHOD = "no-such-method"  # a misspelt one, or `self.xcom_push` on Airflow 3
+    BAD_KEY = "bad-key"  # `key=None`
+    DATABASE = "database"  # `session.query(XCom)` on Airflow 3
+    NO_OUTPUT_KEYS = "no-output-keys"  # the detail is what is returned under `multiple_outputs`
+    DROPPED_ARGUMENT = "dropped-argument"  # an operator's `xcom_push=True`
+    # A template with a pull that cannot give its value.
+    TEMPLATE_SYNTAX = "template-syntax"
+    TEMPLATE_NAME = "template-name"  # an undefined name or filter
+    OUTSIDE_BRACES = "outside-braces"  # the detail is the filter or subscript
+    # A call that does not fit the function of its task or group.
+    CALL_STOPS_FILE = "call-stops-file"
+    CALL_FAILS_TASK = "call-fails-task"
+    GROUP_ARGUMENTS = "group-arguments"
+    OTHER_INTERPRETER = "other-interpreter"  # it needs `ti`, and runs in a virtualenv
+    # A function under `@task` that is used as a plain one; the detail names it.
+    TASK_CALLED_IN_TASK = "task-called-in-task"
+    TASK_AS_CALLABLE = "task-as-callable"
+    TASK_NOT_CALLED = "task-not-called"
+    # Mapping that is wrong whatever the tasks push.
+    BAD_MAPPING = "bad-mapping"
+    NESTED_TASK = "nested-task"  # the detail is the mapped group around it
+    NESTED_GROUP = "nested-group"
     # Code that `--fix` wrote, without the module that goes with it.
     NO_STORAGE_MODULE = "no-storage-module"  # the detail is the imported name
     NO_STORAGE_FUNCTION = "no-storage-function"

@@ -10,6 +10,7 @@ SECTIONS = {
     IGNORE_SYNTAX: "core",
     "xcom_backend": "core",
     "enable_xcom_pickling": "core",
+    "max_map_length": "core",
     "xcom_objectstorage_threshold": "common.io",
     "xcom_objectstorage_path": "common.io",
     "xcom_objectstorage_compression": "common.io",

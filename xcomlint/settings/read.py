@@ -14,7 +14,7 @@ from xcomlint.settings.unreadable import unreadable_settings
 from xcomlint.source.disk import Disk, TooLargeError
 from xcomlint.source.text import decode_lines
 
-_WORTH_READING = re.compile("|".join(SECTIONS.keys() - {IGNORE_SYNTAX}).encode())
+_WORTH_READING = [option.encode() for option in SECTIONS if option != IGNORE_SYNTAX]
 _EXAMPLE = re.compile(r"example|sample|template|\.dist$", re.IGNORECASE)
 
 
@@ -32,7 +32,7 @@ def read_settings(path: str, disk: Disk, root: str | None = None) -> FileFacts:
         problem = Problem(kind, Span(path, 1, 1, 1, 1), error.strerror or str(error))
         return facts._replace(problems=(problem,))
     lowered = data.lower()
-    if b"xcom_" not in lowered or not _WORTH_READING.search(lowered):  # `in` is far quicker
+    if not any(option in lowered for option in _WORTH_READING):
         return facts
     lines = decode_lines(data, path)
     settings = [each for each in settings_in(path, lines) if each.option != IGNORE_SYNTAX]

@@ -2,14 +2,15 @@
 
 from xcomlint.dags.build.edges import adopt
 from xcomlint.dags.build.scopes import tasks_in
-from xcomlint.dags.state import DagState, GroupState, World, native
 from xcomlint.dags.build.wiring import link
-from xcomlint.interp.values.joins import known_text
+from xcomlint.dags.state import DagState, GroupState, World, native
 from xcomlint.interp.machine import Machine, Special
+from xcomlint.interp.values.joins import known_text
 from xcomlint.interp.values.kinds import FORGOTTEN, NONE, PLAIN, Args, Items, Map, Str, Value
 from xcomlint.model.names import HOLE, is_known
 from xcomlint.source.tree import Node
 
+_CHANGEABLE = ("default_args", "user_defined_macros", "user_defined_filters")
 _HARMLESS_DAG_METHODS = ("test", "cli", "param", "get_doc_md", "add_result", "clear", "run")
 
 
@@ -32,7 +33,7 @@ class DagValue(Special):
             mapping.rest = FORGOTTEN if dag.gaps else None
             return mapping
         if name not in ("tasks", "task_ids", "roots", "leaves"):
-            return dag.keywords.get(name, PLAIN) if name == "default_args" else PLAIN
+            return dag.keywords.get(name, PLAIN) if name in _CHANGEABLE else PLAIN
         it.step(node, len(dag.tasks) // 10)
         tasks = [
             task
@@ -73,6 +74,7 @@ class DagValue(Special):
 
     def escape(self, it: Machine, callee: str, node: Node) -> None:
         if not it.in_task:
+            self.state.unseen_settings = True
             self.state.gap(
                 node, f"the DAG is handed to `{callee}`, whose source is not here", tasks=True
             )
@@ -86,6 +88,7 @@ def new_dag(world: World, args: Args) -> DagValue:
     if not is_known(dag_id):
         dag.gap(args.node, "the DAG's id is not known from the source")
     if args.more_keywords:
+        dag.unseen_settings = True
         dag.keywords.setdefault("render_template_as_native_obj", PLAIN)
     return DagValue(world, dag)
 

@@ -5,14 +5,17 @@ from astroid import nodes
 from xcomlint.catalog.schema import OperatorFacts
 from xcomlint.dags.build.dag_objects import new_dag
 from xcomlint.dags.build.groups import new_group
+from xcomlint.dags.build.outputs import infers_multiple_outputs
 from xcomlint.dags.build.tasks import expansion_of, new_task
 from xcomlint.dags.build.wiring import link
 from xcomlint.dags.build.xcom_args import Expanded, Result, RunParameter
+from xcomlint.dags.faults.mapping import MAPPING_METHODS, check_mapping_call, check_nesting
+from xcomlint.dags.faults.parse_time import GroupArgument
+from xcomlint.dags.faults.task_calls import check_group_call
+from xcomlint.dags.faults.xcom_calls import check_operator_arguments
 from xcomlint.dags.state import Expansion, World
 from xcomlint.interp.machine import Machine, Special
-from xcomlint.interp.objects import classes
 from xcomlint.interp.objects.functions import parameters
-from xcomlint.interp.syntax.annotations import annotation_name, named_by
 from xcomlint.interp.values.joins import verdict
 from xcomlint.interp.values.kinds import (
     NONE,
@@ -21,7 +24,6 @@ from xcomlint.interp.values.kinds import (
     Args,
     Bound,
     Builtin,
-    Class,
     External,
     Function,
     Instance,
@@ -30,18 +32,9 @@ from xcomlint.interp.values.kinds import (
     Str,
     Value,
 )
+from xcomlint.model.facts import MisuseKind
 from xcomlint.model.names import HOLE
-from xcomlint.source.tree import Node, keyword_nodes
-
-_MAPPINGS = {
-    "dict",
-    "Dict",
-    "Mapping",
-    "MutableMapping",
-    "OrderedDict",
-    "defaultdict",
-    "DefaultDict",
-}
+from xcomlint.source.tree import Node, keyword_nodes, span_of
 
 
 def function_in(callee: Value | None) -> Function | None:
@@ -89,7 +82,7 @@ class Decorator(Special):
 
     def call(self, it: Machine, args: Args) -> Value:
         if self.callee is not None:
-            return PLAIN if it.in_task else self.invoke(it, args, None)
+            return self._use(it, args, None)
         given = args.get(0, "python_callable")
         args.keywords.pop("python_callable", None)
         if given is None or given is NONE:
@@ -114,15 +107,33 @@ class Decorator(Special):
             return Builtin(self.with_options)
         if name == "partial":
             return Builtin(lambda args: self.but(fixed=args.after([], self.fixed.keywords)))
-        if name in ("expand", "expand_kwargs"):
+        if name in MAPPING_METHODS:
             return Builtin(lambda args: self._expand(it, name, args))
         return PLAIN
 
     def _expand(self, it: Machine, method: str, args: Args) -> Value:
+        check_mapping_call(self.world, method, args, isinstance(self, TaskDecorator))
         expansion, keywords = expansion_of(it, method, args)
         given = Args(args.node, (), self.fixed.keywords | keywords)
         given.more_keywords = self.fixed.more_keywords or args.more_keywords
-        return PLAIN if it.in_task else self.invoke(it, given, expansion)
+        if args.positional and method == "expand":  # which is refused, so nothing else is judged
+            given.more_keywords = PLAIN
+        return self._use(it, given, expansion)
+
+    def _use(self, it: Machine, args: Args, expansion: Expansion | None) -> Value:
+        if not it.in_task:
+            return self.invoke(it, args, expansion)
+        world = self.world
+        # A task may build a DAG of its own, to look at it or to run it.
+        if isinstance(self, TaskDecorator) and not (world.open_dags or it.guessing):
+            kind = MisuseKind.TASK_CALLED_IN_TASK
+            world.misuse(kind, span_of(args.node), self.shown, world.task)
+        return PLAIN
+
+    @property
+    def shown(self) -> str:
+        name = _name_of(self.callee or PLAIN)
+        return "what `task(...)` gives" if name == HOLE else f"`{name}`"
 
     def options_as_args(self, node: Node, **defaults: Value) -> Args:
         """An option that we cannot see may be the id."""
@@ -131,6 +142,8 @@ class Decorator(Special):
 
 
 class TaskDecorator(Decorator):
+    python_type = "TaskDecorator"
+
     def __init__(self, world: World, name: str, facts: OperatorFacts) -> None:
         super().__init__(world)
         self.name = name
@@ -171,39 +184,22 @@ class TaskDecorator(Decorator):
         }
         function = function_in(self.callee)
         if function and "multiple_outputs" not in given.keywords:
-            given.keywords["multiple_outputs"] = verdict(_returns_mapping(it, function.undecorated))
+            given.keywords["multiple_outputs"] = verdict(
+                infers_multiple_outputs(it, function.undecorated)
+            )
         task = new_task(self.world, f"@{self.name}", self.facts, given, numbered=True)
         task.argument_nodes |= dict(
             enumerate(args.node.args if type(args.node) is nodes.Call else ())
         )
         task.argument_nodes |= keyword_nodes(self.fixed.node)
         task.expansion = expansion
+        check_operator_arguments(self.world, task, "airflow.task")
+        if expansion:
+            check_nesting(self.world, args.node, task)
         task.is_setup, task.is_teardown = "setup" in self.marks, "teardown" in self.marks
         if function:
             self.world.scheduled.add(function.undecorated.node)
         return Result(self.world, task, args.node)
-
-
-def _returns_mapping(it: Machine, function: Function) -> bool | None:
-    """Whether Airflow infers `multiple_outputs` from the return annotation."""
-    annotation = getattr(function.node, "returns", None)
-    if annotation_name(annotation).endswith("Annotated") and isinstance(
-        annotation, nodes.Subscript
-    ):
-        annotation = next(iter(getattr(annotation.slice, "elts", ())), None)
-    name = annotation_name(annotation)
-    if isinstance(annotation, nodes.Const) and "|" in str(annotation.value):
-        return False
-    if not name or name.rpartition(".")[2] in _MAPPINGS:
-        return bool(name)
-    named = named_by(it, annotation, function.scope)
-    if type(named) is Class:
-        return any(classes.inherits(named, each) for each in _MAPPINGS) or (
-            None if named.foreign_bases else False
-        )
-    if type(named) is External and it.is_trusted(named.name):
-        return named.name.rpartition(".")[2] in _MAPPINGS
-    return False if named is None else None
 
 
 class GroupDecorator(Decorator):
@@ -220,7 +216,9 @@ class GroupDecorator(Decorator):
             else []
         )
         if expansion:
+            check_nesting(self.world, args.node, None)
             self._share_feeders(args, sources)
+        check_group_call(self.world, self.callee, args)
         returned = _call_inside(it, group, self.callee, args)
         for source in sources:
             link(self.world, source, group, args.node)
@@ -232,9 +230,10 @@ class GroupDecorator(Decorator):
             assert isinstance(together, Expanded)
             for name in parameters(function):
                 args.keywords.setdefault(name, Expanded(together.source, together.node, [], name))
-        for each in args.keywords.values():
+        for name, each in args.keywords.items():
             if isinstance(each, Expanded):
                 each.feeders = [task for source in sources for task in source.roots()]
+                args.keywords[name] = GroupArgument(self.world, name, each)
 
 
 class DagDecorator(Decorator):
@@ -268,5 +267,7 @@ class AssetDecorator(Decorator):
         )
         name = Str(_name_of(task.callee or PLAIN) if isinstance(task, TaskDecorator) else HOLE)
         dag_id = self.options.get("dag_id") or self.options.get("name") or name
-        _call_inside(it, new_dag(self.world, Args(node, [dag_id])), task, Args(node))
+        given = Args(node)
+        given.more_keywords = PLAIN  # its parameters are assets and the context
+        _call_inside(it, new_dag(self.world, Args(node, [dag_id])), task, given)
         return PLAIN

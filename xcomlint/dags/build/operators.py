@@ -8,12 +8,20 @@ from xcomlint.catalog.words import Words
 from xcomlint.dags.build.groups import group_for
 from xcomlint.dags.build.tasks import TaskValue, expansion_of, feed, new_task
 from xcomlint.dags.build.template_fields import declare_fields, is_rendered, texts_in
+from xcomlint.dags.faults.mapping import (
+    MAPPING_METHODS,
+    check_mapping_call,
+    check_nesting,
+    refuse_mapping,
+)
+from xcomlint.dags.faults.xcom_calls import check_operator_arguments
 from xcomlint.dags.state import TaskState, World, default_argument, native
 from xcomlint.interp.machine import Machine, Special
 from xcomlint.interp.objects import classes
 from xcomlint.interp.objects.functions import parameters
 from xcomlint.interp.values.kinds import (
     PLAIN,
+    UNKNOWN,
     Args,
     Class,
     Function,
@@ -69,9 +77,13 @@ class OperatorClass(Special):
         name = self.name.rpartition(".")[2]
         task = new_task(self.world, name, self.facts, args, custom=custom, library_class=self.name)
         task.foreign = not self.catalogued and not self.name.startswith("airflow.")
+        if self.name.startswith("airflow."):
+            check_operator_arguments(self.world, task, self.name)
         return task
 
     def call_method(self, it: Machine, name: str, args: Args) -> Value:
+        if name in MAPPING_METHODS:
+            return refuse_class_mapping(self.world, name, args)
         if name == "partial":
             return PartialOperator(self.world, self, args)
         if name == "__init__" and type(instance := args.first) is Instance:
@@ -85,6 +97,12 @@ class OperatorClass(Special):
         task.operator = instance.cls.node.name
 
 
+def refuse_class_mapping(world: World, method: str, args: Args) -> Value:
+    instead = f"call `.partial(task_id=...)` on the class, and `.{method}` on what that gives"
+    refuse_mapping(world, args.node, method, "an operator's class", instead)
+    return UNKNOWN
+
+
 class PartialOperator(Special):
     """What `Operator.partial(...)` gives."""
 
@@ -94,8 +112,9 @@ class PartialOperator(Special):
         self.args = args
 
     def call_method(self, it: Machine, name: str, args: Args) -> Value:
-        if name not in ("expand", "expand_kwargs"):
+        if name not in MAPPING_METHODS:
             return PLAIN
+        check_mapping_call(self.world, name, args, names_are_reserved=False)
         expansion, keywords = expansion_of(it, name, args)
         given = Args(self.args.node, (), self.args.keywords | keywords)
         given.more_keywords = self.args.more_keywords or args.more_keywords
@@ -107,6 +126,7 @@ class PartialOperator(Special):
             it.guarded -= 1
         if made := native(value, TaskValue):
             made.task.expansion = expansion
+            check_nesting(self.world, args.node, made.task)
             made.task.keywords |= {"": keywords[""]} if "" in keywords else {}
             for each in keywords.values():
                 feed(self.world, made.task, each, args.node)

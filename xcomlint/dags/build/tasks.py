@@ -9,6 +9,7 @@ from xcomlint.dags.build.groups import group_for, unique_id
 from xcomlint.dags.build.scopes import Scoping
 from xcomlint.dags.build.template_fields import declare_fields, is_rendered
 from xcomlint.dags.build.xcom_args import Expanded, Result, feeders_of
+from xcomlint.dags.faults.mapping import MAPPING_METHODS, refuse_mapping
 from xcomlint.dags.state import Expansion, GroupState, TaskState, World, native
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.stdlib.containers import is_exact
@@ -86,6 +87,12 @@ class TaskValue(Scoping):
     def call_method(self, it: Machine, name: str, args: Args) -> Value:
         if it.in_task:
             return self.world.runner.call_operator_method(self.task, name, args)
+        if name in MAPPING_METHODS:
+            instead = (
+                f"make it with `{self.task.operator}.partial(...)`, and call `.{name}` on that"
+            )
+            refuse_mapping(self.world, args.node, name, "a finished operator", instead)
+            return self.task.value
         if name in ("get_direct_relatives", "get_flat_relatives", "get_dag"):
             return FORGOTTEN
         return super().call_method(it, name, args)
@@ -117,6 +124,7 @@ def new_task(
     task.library_class = library_class
     if provider := provider_fields(library_class):
         task.plain_fields = provider.plain
+    task.guessed, task.unseen_arguments = bool(it.guessing), bool(args.more_keywords)
     if args.more_keywords:
         task.unseen(node, "some of its arguments are not known from the source")
     if it.in_task:
@@ -145,7 +153,9 @@ def new_task(
 
 def expansion_of(it: Machine, method: str, args: Args) -> tuple[Expansion, dict[str, Value]]:
     """What `.expand` or `.expand_kwargs` maps over, and the arguments that an instance gets."""
-    sources = dict(args.keywords) if method == "expand" else {"": args.first}
+    sources = (
+        dict(args.keywords) if method == "expand" else {"": args.get(0, "kwargs") or args.first}
+    )
     count: int | None = 1
     for source in sources.values():
         if isinstance(source, Result):
@@ -161,4 +171,4 @@ def expansion_of(it: Machine, method: str, args: Args) -> tuple[Expansion, dict[
         name: Expanded(source, nodes.get(name, args.node), feeders_of(source))
         for name, source in sources.items()
     }
-    return Expansion(sources, None if args.more_keywords else count), keywords
+    return Expansion(args.node, sources, None if args.more_keywords else count), keywords

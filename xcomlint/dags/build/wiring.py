@@ -5,6 +5,7 @@ from functools import partial
 from itertools import pairwise
 
 from xcomlint.dags.build.edges import add_edge
+from xcomlint.dags.faults.certainty import is_sure_while_parsing
 from xcomlint.dags.state import DagState, GroupState, TaskState, World, dags_of, native
 from xcomlint.interp.machine import Machine, Special
 from xcomlint.interp.values.joins import present, walk
@@ -17,7 +18,8 @@ from xcomlint.interp.values.kinds import (
     Seq,
     Value,
 )
-from xcomlint.source.tree import Node
+from xcomlint.model.facts import MisuseKind
+from xcomlint.source.tree import Node, span_of
 
 
 class Wirable(Special):
@@ -128,6 +130,10 @@ def _link_one(
 
 def _unknown_end(world: World, known: Wirable | None, ends: tuple[Value, ...], node: Node) -> None:
     dags = (known.dags() if known else []) or ([world.dag] if world.dag else world.dags)
+    uncalled = any(getattr(end, "python_type", "") == "TaskDecorator" for end in ends)
+    if uncalled and is_sure_while_parsing(world.it):
+        detail = "a task function is wired without being called, so Airflow cannot load the DAG"
+        world.misuse(MisuseKind.TASK_NOT_CALLED, span_of(node), detail, None)
     unseen = UNKNOWN in ends
     if known or not any(type(end) is Const for end in ends):
         for dag in dags:

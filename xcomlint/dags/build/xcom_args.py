@@ -3,12 +3,15 @@
 from astroid import nodes
 
 from xcomlint.dags.build.scopes import Scoping
+from xcomlint.dags.faults.certainty import is_sure_while_parsing
+from xcomlint.dags.faults.mapping import MAPPING_METHODS, check_map_function, refuse_mapping
 from xcomlint.dags.state import TaskState, World
-from xcomlint.interp.values.joins import walk
 from xcomlint.interp.machine import Machine, Special
+from xcomlint.interp.values.joins import walk
 from xcomlint.interp.values.kinds import (
     NONE,
     PLAIN,
+    UNKNOWN,
     Args,
     Builtin,
     Const,
@@ -23,8 +26,6 @@ from xcomlint.model.facts import MisuseKind
 from xcomlint.model.names import HOLE, RETURN_KEY
 from xcomlint.source.tree import Node, span_of
 
-_NEED_A_VALUE = {f"builtins.{name}" for name in ("len", "int", "float", "range", "open", "round")}
-_NEED_A_VALUE |= {"json.dumps", "json.loads", "os.path.join", "pathlib.Path", "format", "**"}
 _OTHER_MEMBERS = {"resolve", "iter_references", "roots", "leaves", "update_relative"}
 _OTHER_MEMBERS |= {"set_upstream", "set_downstream", "as_setup", "as_teardown", "aresolve"}
 
@@ -38,6 +39,7 @@ class Result(Scoping):
         self.node = node
         self.key = key
         self.steps: tuple[tuple[str, list[Value]], ...] = ()  # each `.map`, `.zip` and `.concat`
+        self.first_step: Node = None
 
     def sources(self) -> list["Result"]:
         given = walk(value for _, values in self.steps for value in values)
@@ -49,8 +51,7 @@ class Result(Scoping):
     def _misused(
         self, it: Machine, node: Node, detail: str, kind: MisuseKind = MisuseKind.RAISES
     ) -> Value:
-        # Inside a `try`, or as one option of several, the code may well expect this.
-        if not (it.in_task or it.guessing or it.guarded):
+        if is_sure_while_parsing(it):
             self.world.misuse(kind, span_of(node), detail, self.task)
         return PLAIN
 
@@ -74,10 +75,16 @@ class Result(Scoping):
     def _then(self, step: str, args: Args) -> Value:
         self.note_mapping(self.world.it, args.node)
         result = Result(self.world, self.task, self.node, self.key)
-        result.steps = (*self.steps, (step, args.positional))
+        works = step != "map" or check_map_function(self.world, args)
+        result.steps = (*self.steps, (step, args.positional if works else [PLAIN]))
+        result.first_step = self.first_step or args.node
         return result
 
     def call_method(self, it: Machine, name: str, args: Args) -> Value:
+        if name in (*MAPPING_METHODS, "partial"):
+            instead = f"call `.{name}` on the task function itself, without brackets before it"
+            refuse_mapping(self.world, args.node, name, "a task's result", instead)
+            return UNKNOWN
         if name == "resolve" and self.world.task:
             self.world.task.unseen(args.node, "a task's result is resolved by hand", pushes=False)
         return super().call_method(it, name, args)
@@ -111,7 +118,7 @@ class Result(Scoping):
         return Str("{{ " + pull + " }}", node, (self,))
 
     def handed_to(self, it: Machine, callee: str, node: Node) -> Value:
-        if callee not in _NEED_A_VALUE:
+        if callee not in it.catalog.words.need_a_value:
             return self
         return self._misused(it, node, f"it is given to `{callee.removeprefix('builtins.')}`")
 

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from xcomlint.dags.build.xcom_args import Expanded, Result, RunParameter
+from xcomlint.dags.faults.jinja import check_template
 from xcomlint.dags.run import templates
 from xcomlint.dags.state import PullRecord, TaskState, World
 from xcomlint.dags.xcom.literals import with_literals
@@ -149,6 +150,7 @@ def _render_text(world: World, task: TaskState, text: Str, place: Place) -> Valu
         return Str(found[1], text.origin)
     if "{" not in text.text:
         return text
+    check_template(world, text.text, lambda _: span_of(text.origin or place.node), place.field)
     lone = templates.lone_pull(text.text)
     fields = place._replace(nested=place.nested or not lone).fields()
     records = templates.string_pulls(world, text, place.node, **fields)
@@ -211,7 +213,7 @@ def _one_item(world: World, task: TaskState, expanded: Expanded, place: Place) -
             continue
         if isinstance(source, Result):
             source = _resolve(world, source, place, PullVia.EXPAND)
-        elif type(source) is Map:
+        elif isinstance(source, (Map, Expanded)):
             source = render(world, task, source, place)
         items += [_element(world, task, each, place.node) for each in present(source)]
     item = join_all(items, PLAIN)

@@ -9,7 +9,7 @@ from xcomlint.dags.run.task_functions import call_as_task, describe_function
 from xcomlint.dags.state import TaskState, World
 from xcomlint.dags.xcom.returns import Returns
 from xcomlint.interp.objects import classes
-from xcomlint.interp.values.joins import options, parts
+from xcomlint.interp.values.joins import is_none, options, parts
 from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Const, Instance, Map, Seq, Str, Value
 from xcomlint.model.choices import Choice, Target
 from xcomlint.model.dag import Runs
@@ -26,10 +26,12 @@ _NO_IDS: dict[type, str] = {
 _FOLLOWED = ("follow_task_ids_if_true", "follow_task_ids_if_false")
 
 
-def record_returns(world: World, task: TaskState, returns: Returns) -> None:
-    """Note what the callable of a Python task chooses, if that task is a branch."""
+def record_returns(world: World, task: TaskState, returns: Returns) -> Returns:
+    """Note what a Python task chooses, if it is a branch. Gives the returns that it stores."""
     if task.facts.runs == Runs.BRANCH:
         record_choices(task, _with_the_end(world, task, returns))
+    refused = {choice.span for choice in task.choices if any(e.no_id for e in choice.targets)}
+    return [(node, PLAIN if span_of(node) in refused else value) for node, value in returns]
 
 
 def follow_library_branch(world: World, task: TaskState) -> None:
@@ -63,7 +65,7 @@ def record_choices(task: TaskState, returns: Returns) -> None:
 
 
 def _choice(node: Node, value: Value) -> Choice:
-    if value is NONE:
+    if is_none(value):
         return Choice(span_of(node))
     if type(value) is Seq:
         items, sure = list(parts(value)), len(value.items)

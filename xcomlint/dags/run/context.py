@@ -2,8 +2,11 @@
 
 from astroid import nodes
 
+from xcomlint.catalog.interfaces import interfaces
+from xcomlint.dags.faults.database import check_database_access, note_query
+from xcomlint.dags.faults.xcom_calls import broken_call, check_call, is_xcom_method
 from xcomlint.dags.state import World
-from xcomlint.dags.xcom.pull_calls import pulls_of, report_misuse
+from xcomlint.dags.xcom.pull_calls import pulls_of
 from xcomlint.dags.xcom.pulled import pulled_value
 from xcomlint.dags.xcom.traffic import function_span, record_pull, record_push
 from xcomlint.interp.machine import Machine, Special
@@ -19,15 +22,7 @@ from xcomlint.source.tree import Node, keyword_nodes, span_of
 PUSHES = ("xcom_push", "axcom_push")
 PULLS = ("xcom_pull", "axcom_pull")
 _TEXT_KEYS = ("ds", "ds_nodash", "ts", "ts_nodash", "ts_nodash_with_tz", "run_id")
-_OTHER_KEYS = (
-    *("dag_run", "params", "conf", "conn", "var", "macros", "test_mode", "exception", "reason"),
-    *("logical_date", "execution_date", "data_interval_start", "data_interval_end"),
-    *("next_ds", "prev_ds", "yesterday_ds", "tomorrow_ds", "next_execution_date"),
-    *("prev_execution_date", "prev_execution_date_success", "prev_start_date_success"),
-    *("prev_data_interval_start_success", "prev_data_interval_end_success"),
-    *("inlet_events", "outlet_events", "triggering_dataset_events", "triggering_asset_events"),
-)
-_PUSH_PARAMETERS = ("key", "value", "execution_date", "session", "context")
+_OTHER_KEYS = sorted({name for each in interfaces(None) for name in each.context})
 
 
 def new_context(world: World) -> Map:
@@ -45,6 +40,13 @@ def new_context(world: World) -> Map:
     context = Map(dict(entries.items()), world.it.region)
     context.rest = PLAIN
     return context
+
+
+def current_context(world: World, node: Node) -> Value:
+    if world.task and world.task.facts.elsewhere and not (world.in_callback or world.it.guarded):
+        detail = "`get_current_context()` raises there"
+        world.misuse(MisuseKind.OTHER_INTERPRETER, span_of(node), detail, world.task)
+    return new_context(world) if world.task else PLAIN
 
 
 class TaskInstance(Special):
@@ -70,6 +72,10 @@ class TaskInstance(Special):
     def call_method(self, it: Machine, name: str, args: Args) -> Value:
         if name == "get_template_context" and self.world.task:
             return new_context(self.world)
+        if name == "get_previous_ti":
+            return it.host.call_unknown_method(name, args) or PLAIN
+        if is_xcom_method("ti", name) and not check_call(self.world, "ti", name, args):
+            return broken_call(self.world, name, args.node)
         return xcom_call(self.world, name, args) or PLAIN
 
     def escape(self, it: Machine, callee: str, node: Node) -> None:
@@ -89,14 +95,8 @@ def xcom_call(world: World, name: str, args: Args, *, own: bool = True) -> Value
 def _push(world: World, args: Args) -> Value:
     node, unseen = args.node, args.more_keywords or args.more_positional
     key, value = args.get(0, "key") or unseen, args.get(1, "value") or unseen
-    wrong = next((name for name in args.keywords if name not in _PUSH_PARAMETERS), None)
-    if wrong or key is None or value is None:
-        missing = f"`{'value' if key else 'key'}` is missing"
-        detail = f"`{wrong}=` is not a parameter of `xcom_push`" if wrong else missing
-        report_misuse(world, MisuseKind.BAD_ARGUMENTS, span_of(node), detail)
-        assert world.task is not None
-        world.task.unseen(node, "this push cannot work", pulls=False)  # one fault, one finding
-        return NONE
+    if key is None or value is None:
+        return broken_call(world, "xcom_push", node)
     for each in present(key) or [key]:
         text = world.it.text_of(each, node).text
         record_push(world, PushVia.CALL, node, text, value, _value_node(node))
@@ -116,7 +116,7 @@ def _pull(world: World, args: Args, own: bool) -> Value:
     values = []
     for pull in pulls_of(world, args, span_of(node), PullVia.CALL):
         if not own:
-            pull = pull._replace(task_ids=pull.task_ids or (HOLE,), other_runs=True)
+            pull = pull._replace(task_ids=pull.task_ids or (HOLE,), other_runs=True, names_run=True)
         values.append(_pulled(world, pull, node, args.keywords.get("default", NONE)))
     return join_all(values, PLAIN)
 
@@ -151,13 +151,20 @@ def _is_in_test(node: Node) -> bool:
 class XComClass(Special):
     """`XCom.set` and `XCom.get_one` name their task and run themselves."""
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, *, is_table: bool = False) -> None:
         self.world = world
+        self.is_table = is_table  # Airflow 3's `XComModel`, whose every method needs the database
 
     def call_method(self, it: Machine, name: str, args: Args) -> Value:
         world, node, task = self.world, args.node, self.world.task
         if task is None:
             return PLAIN
+        if self.is_table:
+            works = check_database_access(world, node, "it uses the XCom table")
+        else:
+            works = not is_xcom_method("XCom", name) or check_call(world, "XCom", name, args)
+        if not works:
+            return broken_call(world, name, node)
         key = it.text_of(
             args.get(0 if name == "set" else None, "key") or Str(RETURN_KEY), node
         ).text
@@ -178,14 +185,15 @@ class XComClass(Special):
                 named_key,
                 dag_id=other_dag,
                 other_runs=True,
+                names_run=True,
             )
             value = _pulled(world, pull, node)
             return value if name.endswith("get_one") else PLAIN
         return PLAIN
 
     def attribute(self, it: Machine, name: str, node: Node) -> Value:
-        if self.world.task:  # as in `session.query(XCom).filter(XCom.key == ...)`
-            self.world.task.unseen(node, "it queries the XCom table itself", pushes=False)
+        if not name.isupper():  # as in `session.query(XCom).filter(XCom.key == ...)`
+            note_query(self.world, node)
         return PLAIN
 
 

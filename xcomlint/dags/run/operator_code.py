@@ -2,19 +2,17 @@
 
 from xcomlint.dags.build.xcom_args import feeders_of
 from xcomlint.dags.run import choices
-from xcomlint.dags.run.context import PULLS, PUSHES, new_context, xcom_call
+from xcomlint.dags.run.context import PULLS, PUSHES, new_context
+from xcomlint.dags.run.other_instances import operator_xcom_call
 from xcomlint.dags.run.provider_results import library_result
 from xcomlint.dags.run.task_functions import call_as_task, describe_function, run_callable
 from xcomlint.dags.state import TaskState, World
-from xcomlint.dags.xcom.pull_calls import report_misuse
 from xcomlint.dags.xcom.returns import store_returns
 from xcomlint.interp.objects import classes
 from xcomlint.interp.objects.functions import call_unseen
 from xcomlint.interp.values.joins import join_all, known_text
 from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Value
 from xcomlint.model.dag import Runs
-from xcomlint.model.facts import MisuseKind
-from xcomlint.source.tree import span_of
 
 
 def run_own_methods(world: World, task: TaskState) -> None:
@@ -39,7 +37,7 @@ def run_own_methods(world: World, task: TaskState) -> None:
 def call_inherited(world: World, task: TaskState, name: str, args: Args) -> Value:
     it = world.it
     if name in PUSHES + PULLS:
-        return _xcom_method(world, task, name, args)
+        return operator_xcom_call(world, name, args)
     if name == "defer":
         method = known_text(args.keywords.get("method_name")) or ""
         task.methods += [method] * (method not in task.methods)
@@ -55,17 +53,6 @@ def call_inherited(world: World, task: TaskState, name: str, args: Args) -> Valu
     if name.startswith(("render_", "skip", "get_", "log")):
         return it.call_method(PLAIN, name, args)
     return call_unseen(it, name, args, trusted=False)
-
-
-def _xcom_method(world: World, task: TaskState, name: str, args: Args) -> Value:
-    if world.major == 3 and task.instance and world.task:
-        report_misuse(
-            world, MisuseKind.OPERATOR_METHOD, span_of(args.node), f"operators have no `{name}`"
-        )
-        world.task.unseen(args.node, "this call cannot work")
-        return PLAIN
-    args.positional = args.positional[0 if "context" in args.keywords else 1 :]
-    return xcom_call(world, name, args) or PLAIN
 
 
 def _execute(world: World, task: TaskState, args: Args) -> Value:

@@ -1,8 +1,11 @@
 """Following each task as a run would: its arguments, its code and its callbacks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from xcomlint import limits
+from xcomlint.dags.build.xcom_args import Result
+from xcomlint.dags.faults.mapping import note_mapped_result
 from xcomlint.dags.run import callbacks, choices, fields, operator_code
 from xcomlint.dags.run.arguments import Place, render
 from xcomlint.dags.run.provider_results import library_result, push_library_result
@@ -15,6 +18,8 @@ from xcomlint.interp.objects import classes
 from xcomlint.interp.values.joins import join_all, known_text
 from xcomlint.interp.values.kinds import PLAIN, Args, Value
 from xcomlint.model.dag import PushVia, Runs
+from xcomlint.model.names import RETURN_KEY
+from xcomlint.source.tree import Node
 
 _DEEPEST_DEMAND = 8
 
@@ -24,12 +29,27 @@ class Runner:
         self.world = world
         self._steps_left = limits.FILE_TASK_STEPS
         self._depth = 0
+        self._all_calls: dict[Node, int] | None = None
 
     def follow(self, task: TaskState) -> None:
         """Follow a task once. A pull asks for its producer, if that has not had its turn."""
         if not task.started and self._depth < _DEEPEST_DEMAND:
             task.started = True
-            self._as(task, lambda: _run(self.world, task))
+            with self._noting_calls(task):
+                self._as(task, lambda: _run(self.world, task))
+
+    @contextmanager
+    def _noting_calls(self, task: TaskState) -> Iterator[None]:
+        """Count the task's calls apart from those of the file, and of tasks that it pulls from."""
+        it = self.world.it
+        if self._all_calls is None:
+            self._all_calls, self.world.functions_parsed = it.called, set(it.called)
+        outer, it.called = it.called, {}
+        yield
+        task.functions_run = [node for node in it.called if node.is_function or node.is_lambda]
+        for node, count in it.called.items():
+            self._all_calls[node] = self._all_calls.get(node, 0) + count
+        it.called = outer
 
     def call_operator_method(self, task: TaskState, name: str, args: Args) -> Value:
         return operator_code.call_inherited(self.world, task, name, args)
@@ -55,6 +75,7 @@ class Runner:
 
 
 def _run(world: World, task: TaskState) -> None:
+    _note_mapping(world, task)
     fields.render_fields(world, task)
     task.keeps_rows = _pokes_in_place(task)
     callbacks.run_before(world, task)
@@ -66,6 +87,18 @@ def _run(world: World, task: TaskState) -> None:
         choices.follow_library_branch(world, task)
         push_library_result(world, task, library_result(world, task), task.node)
     callbacks.run_after(world, task)
+
+
+def _note_mapping(world: World, task: TaskState) -> None:
+    for expansion in task.expansions():
+        for name, source in expansion.sources.items():
+            if not isinstance(source, Result) or source.key != RETURN_KEY:
+                continue
+            if not source.steps:
+                method = "expand" if name else "expand_kwargs"
+                note_mapped_result(world, source.task, method, expansion.node)
+            elif source.steps[0][0] == "map":
+                note_mapped_result(world, source.task, "map", source.first_step)
 
 
 def _pokes_in_place(task: TaskState) -> bool:
@@ -82,7 +115,6 @@ def _store(world: World, task: TaskState, returns: Returns) -> None:
         site = returns[0][0] if returns else task.node
         push_library_result(world, task, library_result(world, task), site)
         return
-    choices.record_returns(world, task, returns)
-    store_returns(world, task, returns, task.runs)
+    store_returns(world, task, choices.record_returns(world, task, returns), task.runs)
     for key in task.facts.keys or ():
         record_push(world, PushVia.OPERATOR, task.node, key, PLAIN)

@@ -3,6 +3,8 @@
 from astroid import nodes
 
 from xcomlint.dags.build.decorators import function_in
+from xcomlint.dags.faults.task_calls import check_task_call
+from xcomlint.dags.faults.task_functions import check_task_functions
 from xcomlint.dags.run.arguments import Place, note_unrendered
 from xcomlint.dags.run.binding import add_context, task_arguments
 from xcomlint.dags.run.wrappers import wrapped_by
@@ -78,6 +80,9 @@ def run_callable(world: World, task: TaskState) -> Returns:
         function = function_in(callee)
         describe_function(task, callee)
         args = task_arguments(world, task, callee, function)
+        if len(callees) == 1 and not task.guessed:
+            check_task_functions(world, task, callee, args)
+            check_task_call(world, task, callee, args)
         if function is None:
             task.unseen(task.node, "the source of its callable is not here")
             continue

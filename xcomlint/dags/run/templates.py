@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from xcomlint import limits
+from xcomlint.dags.faults.jinja import check_template
 from xcomlint.dags.state import PullRecord, TaskState, World
 from xcomlint.dags.xcom.literals import TemplateText
 from xcomlint.dags.xcom.pull_calls import pulls_of
@@ -25,7 +27,6 @@ _INCLUDE = re.compile(r"\{%-?\s*(?:include|import|from|extends)\s+['\"]([^'\"\n]
 _LONE_PULL = re.compile(
     r"""\{\{\s*\w+\.xcom_pull\([^()]*\)(?:\[['"](\w+)['"]\])?(?:\s*\|\s*tojson)?\s*\}\}"""
 )
-_LONGEST_TEMPLATE = 300_000
 
 
 def lone_pull(text: str) -> re.Match[str] | None:
@@ -76,6 +77,7 @@ def file_pulls(world: World, path: str, text: str, field: str, seen: tuple[str, 
         column = start.start() + 1 if start else 1
         return Span(path, line, column, line, len(content) + 1)
 
+    check_template(world, text, place, field, included=bool(seen))
     _note_other_uses(world, text, None)
     written = TemplateText(Span(path, 1, 1, len(lines), len(lines[-1]) + 1), text)
     for line, args in _calls(world, text, None):
@@ -136,7 +138,7 @@ def _calls(world: World, text: str, node: Node) -> Iterator[tuple[int, Args]]:
     import jinja2
 
     try:
-        if len(text) > _LONGEST_TEMPLATE:
+        if len(text) > limits.TEMPLATE_LENGTH:
             raise RecursionError
         tree = jinja2.Environment(extensions=["jinja2.ext.do"]).parse(text)
         calls = list(tree.find_all(jinja2.nodes.Call))

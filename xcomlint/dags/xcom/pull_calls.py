@@ -1,6 +1,7 @@
 """Reading the arguments of `xcom_pull`, in Python or in a template."""
 
 from xcomlint.dags.build.tasks import TaskValue
+from xcomlint.dags.faults.xcom_calls import check_call
 from xcomlint.dags.state import World, native
 from xcomlint.dags.xcom.value_types import kinds_of
 from xcomlint.interp.values.joins import key_of, known_text, options, parts, present, walk
@@ -10,9 +11,6 @@ from xcomlint.model.facts import MisuseKind
 from xcomlint.model.names import HOLE, RETURN_KEY
 from xcomlint.model.span import Span
 from xcomlint.model.value_type import Kind
-
-_PARAMETERS = {"task_ids", "dag_id", "key", "include_prior_dates", "session", "map_indexes"}
-_PARAMETERS |= {"default", "run_id", "context"}
 
 
 def report_misuse(world: World, kind: MisuseKind, span: Span, detail: str) -> None:
@@ -24,6 +22,8 @@ def report_misuse(world: World, kind: MisuseKind, span: Span, detail: str) -> No
 
 def pulls_of(world: World, args: Args, span: Span, via: PullVia) -> list[Pull]:
     """One pull for each way in which the call can be meant; none if it cannot work."""
+    if via is not PullVia.CALL and not check_call(world, "ti", "xcom_pull", args, span):
+        return []
     if fault := _fault(world, args):
         report_misuse(world, fault[0], span, fault[1])
         return []
@@ -35,13 +35,16 @@ def pulls_of(world: World, args: Args, span: Span, via: PullVia) -> list[Pull]:
     other_dag = next(
         (name for name in dag_ids if name not in (None, own_dag) or name == HOLE), None
     )
-    prior = it.truth(args.get(3, "include_prior_dates") or NONE, args.node) is not False
+    prior = it.truth(args.get(3, "include_prior_dates") or NONE, args.node)
+    names_run = args.keywords.get("run_id", NONE) is not NONE or unseen is not None
     base = Pull(
         span,
         via,
         None,
         dag_id=other_dag,
-        other_runs=prior or "run_id" in args.keywords,
+        other_runs=prior is not False or "run_id" in args.keywords,
+        prior_dates=bool(prior),
+        names_run=names_run,
         map_indexes=_indexes(args.keywords.get("map_indexes")),
         default=_shown(args.keywords.get("default", NONE)),
         has_default="default" in args.keywords or _is_survey(args.get(0, "task_ids") or NONE),
@@ -108,14 +111,9 @@ def _targets(value: Value) -> list[tuple[tuple[str, ...] | None, bool]]:
 
 
 def _fault(world: World, args: Args) -> tuple[MisuseKind, str] | None:
-    if wrong := next((name for name in args.keywords if name not in _PARAMETERS), None):
-        hint = "; it is `task_ids=`" if wrong == "task_id" else ""
-        return MisuseKind.BAD_ARGUMENTS, f"`{wrong}=` is not a parameter of `xcom_pull`{hint}"
     ids = args.get(0, "task_ids")
     if native(ids, TaskValue):
         return MisuseKind.BAD_ARGUMENTS, "`task_ids` is an operator, not its id"
-    if args.get(2, "key") is NONE and world.major == 3:
-        return MisuseKind.KEY_NONE, "`key=None` is refused"
     second = args.get(1)
     if (
         type(second) is Str

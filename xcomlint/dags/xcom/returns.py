@@ -2,9 +2,11 @@
 
 from astroid import nodes
 
+from xcomlint.dags.faults.returned import check_outputs
 from xcomlint.dags.state import TaskState, World
 from xcomlint.dags.xcom.traffic import record_push
 from xcomlint.interp.machine import Special
+from xcomlint.interp.payload.value_sizes import bulk_of
 from xcomlint.interp.values.joins import is_unknown, join_all, options, present
 from xcomlint.interp.values.kinds import (
     NONE,
@@ -22,6 +24,8 @@ from xcomlint.source.tree import Node
 
 Returns = list[tuple[Node, Value]]
 
+_SPLIT_INTO_KEYS = (Runs.FUNCTION, Runs.ISOLATED, Runs.CUSTOM)
+
 
 class PokeResult(Special):
     def __init__(self, value: Value) -> None:
@@ -34,6 +38,8 @@ def store_returns(world: World, task: TaskState, returns: Returns, runs: Runs) -
             value = _sensor_value(node, value)
         if not present(value):
             continue
+        if runs in _SPLIT_INTO_KEYS and not check_outputs(world, task, node, value):
+            value = value if bulk_of(value) else PLAIN  # no reader gets it, so none is at fault
         value_node = node.value if type(node) is nodes.Return else node
         record_push(world, PushVia.RETURN, node, RETURN_KEY, value, value_node)
         if task.multiple_outputs is not False:

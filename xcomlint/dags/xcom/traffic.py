@@ -79,6 +79,10 @@ def record_pull(world: World, pull: Pull, call: Node = None) -> PullRecord:
                 world, regions, call, is_known("".join((*(pull.task_ids or ()), pull.key or "")))
             ),
             in_callback=world.in_callback,
+            sees_own_push=any(
+                each.push.key == pull.key and each.region in world.it.region.outwards()
+                for each in task.pushes.values()
+            ),
             after_own_push=task.keeps_rows
             or _repeats(regions)
             or any(may_match(key, pull.key or HOLE) for key in pushed),

@@ -67,6 +67,8 @@ def _call_external(it: Machine, name: str, args: Args) -> Value:
         it.watcher.function(name, args)
     implementation = _IMPLEMENTED.get(name)
     rule = it.catalog.function(name)
+    if not it.in_task and type(text := args.get(0)) is Str and it.host.is_template(text.text):
+        it.host.template_given(name, text, args.node)
     if (implementation or rule) and name not in _TAKE_ANYTHING:
         args.positional = [
             each.handed_to(it, name, args.node) if isinstance(each, Special) else each
@@ -114,6 +116,8 @@ def call_method(it: Machine, receiver: Value, name: str, args: Args) -> Value:
         return call(it, own, args) if own else _call_inherited(it, receiver, name, args)
     if type(receiver) is Class and (inherited := it.host.call_inherited(receiver, name, args)):
         return inherited
+    if type(receiver) is Function and not (it.in_task or receiver.wrapper):
+        it.host.method_of_function(name, args)
     if type(receiver) is Const:
         return PLAIN
     if name == "__init__" and type(receiver) is External and type(args.first) is Instance:

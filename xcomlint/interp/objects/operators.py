@@ -175,7 +175,9 @@ def _repeat(it: Machine, value: Value, count: int | None, node: Node) -> Value:
     bulk = built_bulk(size, node) if size and size > it.max_items else value.bulk
     huge = size is not None and size > it.max_items * SCALARS_PER_ITEM
     rest = it.small(node, "number") if huge else element_of(value)
-    return it.collect(Items([], rest, True, bulk), value.kind)
+    return it.collect(
+        Items([], rest, True, bulk, max(count or 0, 0) * len(value.items)), value.kind
+    )
 
 
 def _data_arithmetic(it: Machine, left: Value, right: Value, node: Node) -> Value:

@@ -98,7 +98,9 @@ def _range(it: Machine, args: Args) -> Value:
         return it.collect(Items([Const(each) for each in numbers]), "range", args.node)
     if count > it.max_items * SCALARS_PER_ITEM:
         number = it.small(args.node, "number")
-    return it.collect(Items([], number, True, built_bulk(count, args.node)), "range", args.node)
+    return it.collect(
+        Items([], number, True, built_bulk(count, args.node), count), "range", args.node
+    )
 
 
 def _enumerate(it: Machine, args: Args) -> Value:

@@ -1,5 +1,6 @@
 """Changing lists and dicts. A change is certain only in the region where the container was made."""
 
+import math
 from collections.abc import Hashable
 
 from astroid import nodes
@@ -80,6 +81,8 @@ def _add_all(it: Machine, seq: Seq, values: list[Value]) -> None:
         seq.items += values
     elif values:
         grow(seq, join_all(values), regions)
+        if seq.kind != "set":
+            seq.least = max(seq.least, math.prod(region.turns for region in regions))
 
 
 def new_members(members: list[Value], values: list[Value]) -> list[Value]:
@@ -99,6 +102,7 @@ def extend(it: Machine, seq: Seq, items: Items) -> None:
         regions = it.region.beyond(seq.region)
         _take_size(seq, items.open, items.bulk or _pages(regions, items.rest))
         grow(seq, items.rest, regions)
+        seq.least += 0 if regions or seq.kind == "set" else items.least
 
 
 def _pages(regions: list[Region], item: Value) -> Bulk | None:
@@ -111,6 +115,7 @@ def _pages(regions: list[Region], item: Value) -> Bulk | None:
 
 def blur(seq: Seq) -> None:
     """Forget which items the list has, and their order."""
+    seq.least = 0
     if seq.items:
         seq.rest = join_all(parts(seq))
         seq.items = []

@@ -13,7 +13,7 @@ from xcomlint.source.tree import Node
 
 def iterate(it: Machine, seq: Seq) -> Items:
     it.step(seq.node, len(seq.items) // 50)
-    return Items(list(seq.items), seq.rest, seq.open, seq.bulk)
+    return Items(list(seq.items), seq.rest, seq.open, seq.bulk, seq.least if seq.rest else 0)
 
 
 def item(it: Machine, seq: Seq, index: Value, node: Node) -> Value:
@@ -104,6 +104,7 @@ def _position_of(seq: Seq, value: Value) -> int | None:
 def _reorder(it: Machine, seq: Seq, name: str, args: Args, certain: bool) -> None:
     if name == "clear" and not it.region.beyond(seq.region):
         seq.items, seq.rest, seq.open, seq.bulk = [], None, False, None
+        seq.least = 0
     elif not certain:
         blur(seq)
     elif name == "sort":

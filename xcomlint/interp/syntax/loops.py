@@ -13,6 +13,7 @@ from xcomlint.interp.syntax.narrowing import stops_early
 from xcomlint.interp.values.joins import is_none, join, join_all, options
 from xcomlint.interp.values.kinds import FORGOTTEN, Const, Data, Items, Region, Str, Unknown, Value
 from xcomlint.model.names import HOLE
+from xcomlint.source.queries import find_all
 from xcomlint.source.tree import Node, once_per_node
 
 
@@ -131,6 +132,8 @@ def over(
                 return loop.finish(False, orelse)
         if rest := items.rest:
             region = Region(it.region, node, repeats=True, few=not items.open, bulk=items.bulk)
+            if items.least and not find_all(node, nodes.Break, nodes.Return):
+                region.turns = items.least
             loop.any_turns(lambda: body(rest), region)
         return loop.finish(True, orelse)
     finally:
@@ -145,7 +148,7 @@ def _too_costly(steps: int, done: int, turns: int) -> bool:
 def _as_rest(items: Items, start: int) -> Items:
     """The items from `start` on, no longer told apart."""
     rest = join_all(filter(None, (*items.certain[start:], items.rest)))
-    return items._replace(certain=[], rest=rest)
+    return items._replace(certain=[], rest=rest, least=items.least + len(items.certain) - start)
 
 
 def run_for(it: Machine, node: Node) -> int:

@@ -102,7 +102,7 @@ def _spread(it: Machine, target: Node, items: Items) -> list[Value]:
         end = len(certain) - after
         return [*certain[:star], it.new_list(certain[star:end]), *certain[end:]]
     rest = join_all([*certain, items.rest or PLAIN])
-    middle = it.collect(items._replace(certain=[], rest=rest))
+    middle = it.collect(items._replace(certain=[], rest=rest, least=0))
     return [*(certain + [rest] * star)[:star], middle, *[rest] * after]
 
 

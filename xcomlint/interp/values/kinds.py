@@ -31,7 +31,7 @@ class Bulk(NamedTuple):
 class Region:
     """Code that may not run, or may run many times, within the code around it."""
 
-    __slots__ = ("bulk", "conditional", "few", "node", "parent", "repeats")
+    __slots__ = ("bulk", "conditional", "few", "node", "parent", "repeats", "turns")
 
     def __init__(
         self,
@@ -50,6 +50,7 @@ class Region:
         # A loop with few turns, or a branch such as `if len(found) < 10` that few turns take.
         self.few = few
         self.bulk = bulk  # it runs once for each item of this data
+        self.turns = 0  # it surely runs so many times
 
     def beyond(self, origin: Region) -> list[Region]:
         """The regions, innermost first, that hold this one and did not hold `origin`."""
@@ -122,7 +123,7 @@ class Str(Value):
 class Seq(Value):
     """A list, tuple, set or generator: certain items, then any number like `rest`."""
 
-    __slots__ = ("bulk", "items", "kind", "node", "open", "region", "rest")
+    __slots__ = ("bulk", "items", "kind", "least", "node", "open", "region", "rest")
 
     def __init__(self, kind: str, items: list[Value], region: Region, node: Node = None) -> None:
         self.kind = kind
@@ -130,6 +131,7 @@ class Seq(Value):
         self.region = region  # where it was made
         self.node = node
         self.rest: Value | None = None
+        self.least = 0  # there are surely so many of `rest`
         self.open = False  # there may be more than a few of `rest`
         self.bulk: Bulk | None = None  # their number is that of this data
 
@@ -375,6 +377,7 @@ class Items(NamedTuple):
     rest: Value | None = None
     open: bool = False
     bulk: Bulk | None = None
+    least: int = 0
 
 
 class Builtin(Value):

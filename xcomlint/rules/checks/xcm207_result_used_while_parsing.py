@@ -2,7 +2,8 @@
 
 Calling a task only adds it to the DAG, and gives a placeholder for a value that does not exist yet.
 `if` on it is always true, and a loop, `len` or arithmetic stops the file from loading. Testing a
-wiring variable against `None` is fine.
+wiring variable against `None` is fine. A mapped group's argument is a placeholder too, which only a
+task's arguments resolve, and a template is mere text until its task runs.
 
 Bad:
 
@@ -46,6 +47,8 @@ from xcomlint.rules.project import ProjectModel
 CODE = "XCM207"
 
 PLACEHOLDER = "the result of {task} is only a placeholder while the file is parsed, but {detail}"
+ARGUMENT = "a mapped group's argument is only a placeholder, but {detail}"
+IN_A_TASK = "pass it whole to a task, as an argument or a template field, and use it in that task"
 TEXTS = {
     MisuseKind.TESTED: (
         PLACEHOLDER + "; the answer is the same whatever the task returns",
@@ -55,6 +58,20 @@ TEXTS = {
         PLACEHOLDER + "; that raises, and Airflow cannot load the DAG",
         "pass the result to a task and use it there; to run a task for each item, use `.expand`",
     ),
+    MisuseKind.TEMPLATE_DECODED: (
+        "no template is rendered while the file is parsed, so {detail} gets its braces; that "
+        "raises, and Airflow cannot load the DAG",
+        "convert the value inside the template, or in a task that is given the result",
+    ),
+    MisuseKind.GROUP_ARGUMENT_IN_TEXT: (
+        ARGUMENT + ", which then holds `MappedArgument(...)` instead of the item",
+        IN_A_TASK,
+    ),
+    MisuseKind.GROUP_ARGUMENT_TESTED: (
+        ARGUMENT + "; the answer is the same for every item",
+        "decide at run time: pass it to a `@task.branch` or `@task.short_circuit` task",
+    ),
+    MisuseKind.GROUP_ARGUMENT_RAISES: (ARGUMENT + ", which raises", IN_A_TASK),
 }
 
 

@@ -1,8 +1,16 @@
 """A push or pull call cannot work as written.
 
 `xcom_pull` takes `task_ids`, not `task_id`, and its second positional parameter is `dag_id`, so a
-key in that place silently gives `None`. Airflow 3 also has no `self.xcom_push` or `self.xcom_pull`
-on operators and refuses `key=None`; those two are reported only when the version is known to be 3.
+key in that place silently gives `None`. Calls are held to the signatures of the Airflow version in
+use; while that is unknown, only those that Airflow 2 and 3 both refuse are reported.
+
+- Both refuse a misspelt method, a push with `key=None`, an operator's `xcom_push=`, and a result
+  under `multiple_outputs` that is no dict with text keys.
+- Airflow 2 has no `run_id=` in a pull, and no `axcom_push` or `axcom_pull`.
+- Airflow 3 has no `self.xcom_push` or `self.xcom_pull`, no `XCom.get_many`, and no
+  `execution_date=`, `session=` or `provide_context=`. Each key must be text, and not empty.
+- An Airflow 3 task has no database, so it cannot query `XCom`, nor push or pull through what
+  `TaskInstance(...)` or `dag_run.get_task_instance(...)` gives.
 
 Bad:
 
@@ -53,14 +61,26 @@ TEXTS = {
         "this pull gives {task} None: {detail}",
         "pass the key by name, as `key=...`; the second positional parameter is `dag_id`",
     ),
-    MisuseKind.OPERATOR_METHOD: (
+    MisuseKind.NO_SUCH_METHOD: (
         "this call raises AttributeError and fails {task}: {detail}",
-        'call `context["ti"].xcom_push(...)` or `context["ti"].xcom_pull(...)`, without the '
-        "`context` argument; that works on Airflow 2 and 3",
+        "call `ti.xcom_push(...)` or `ti.xcom_pull(...)`",
     ),
-    MisuseKind.KEY_NONE: (
-        "this pull raises and fails {task}: {detail}",
-        "name the key, or leave `key=` out to get the return value",
+    MisuseKind.BAD_KEY: (
+        "this call raises and fails {task}: {detail}",
+        "name the key with text; a pull without `key=` gives the return value",
+    ),
+    MisuseKind.DATABASE: (
+        "on Airflow 3 {task} has no access to the database, and fails because {detail}",
+        "pull with the task's own `ti.xcom_pull(task_ids=..., key=..., dag_id=..., run_id=...)`, "
+        "and push with its `ti.xcom_push(...)`",
+    ),
+    MisuseKind.NO_OUTPUT_KEYS: (
+        "{task} returns {detail}, but `multiple_outputs` needs a dict with text keys, so it fails",
+        "return such a dict, or set `multiple_outputs=False`: an annotation like `-> dict` sets it",
+    ),
+    MisuseKind.DROPPED_ARGUMENT: (
+        "{task} is given {detail}, so Airflow cannot load the DAG",
+        "leave the argument out",
     ),
 }
 

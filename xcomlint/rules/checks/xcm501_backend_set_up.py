@@ -2,9 +2,9 @@
 
 Its threshold defaults to -1, which keeps every value in the database; 0 sends everything to
 storage, and N sends values of N bytes or more. It also needs a path with a scheme, and compression
-takes a codec's name (`gzip`), not a file suffix (`gz`). The rule reads `airflow.cfg`, `.env` files,
-shell scripts, Dockerfiles, Compose files and Helm values together, and is silent when another file
-or a value such as `${THRESHOLD}` may put the setting right.
+takes a codec's name (`gzip`), not a file suffix (`gz`); `snappy` fails too. The rule reads
+`airflow.cfg`, `.env` files, shell scripts, Dockerfiles, Compose files and Helm values together, and
+is silent when another file or a value such as `${THRESHOLD}` may put the setting right.
 
 Bad:
 

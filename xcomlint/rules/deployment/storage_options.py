@@ -7,7 +7,7 @@ from typing import NamedTuple
 from xcomlint.model.deployment import COMPRESSION, PATH, THRESHOLD, Option, in_config_file
 from xcomlint.model.facts import Setting
 
-CODECS = ("", "gzip", "zip", "bz2", "lzma", "xz", "snappy", "lz4", "zstd")
+CODECS = ("", "gzip", "zip", "bz2", "lzma", "xz", "lz4", "zstd")
 OFFLOADS_NOTHING = "the object-storage backend keeps every XCom in the metadata database"
 PUSHES_FAIL = "each push that the object-storage backend tries to offload fails"
 
@@ -48,6 +48,12 @@ def _threshold_fault(value: str) -> str:
     return f"a negative threshold does not send everything to storage: {OFFLOADS_NOTHING}"
 
 
+def _compression_fault(value: str) -> str:
+    if value == "snappy":
+        return f"the backend knows no file suffix for snappy, so {PUSHES_FAIL}"
+    return f"the compression is not the name of a codec, so {PUSHES_FAIL}"
+
+
 REQUIREMENTS = (
     Requirement(
         THRESHOLD,
@@ -69,7 +75,7 @@ REQUIREMENTS = (
         COMPRESSION,
         "",
         lambda value: value in CODECS,
-        lambda _: f"the compression is not the name of a codec, so {PUSHES_FAIL}",
+        _compression_fault,
         "",
         "a codec such as `gzip`, `zip` or `bz2`, or leave it empty",
     ),

@@ -1,0 +1,75 @@
+"""Whether Airflow infers `multiple_outputs` from a function's return annotation."""
+
+import ast
+import builtins
+
+from astroid import nodes
+
+from xcomlint.interp.machine import Machine
+from xcomlint.interp.syntax.annotations import annotation_name, named_by
+from xcomlint.interp.values.kinds import Class, External, Function, Value
+from xcomlint.source.tree import Node
+
+
+def infers_multiple_outputs(it: Machine, function: Function) -> bool | None:
+    """It does for a class that is a Mapping, if it can resolve every name in the annotation."""
+    annotation = getattr(function.node, "returns", None)
+    if annotation is None or not _resolves(function, annotation):
+        return False
+    if type(annotation) is nodes.Subscript and annotation_name(annotation).endswith("Annotated"):
+        annotation = next(iter(getattr(annotation.slice, "elts", ())), None)
+    name = annotation_name(annotation)
+    if not name or isinstance(_parsed(getattr(annotation, "value", None)), ast.BinOp):
+        return False
+    named = named_by(it, annotation, function.scope) or External(f"builtins.{name}")
+    if type(named) is not Class:
+        return _is_mapping(it, named)
+    bases = {_is_mapping(it, base) for base in named.foreign_bases}
+    return True if True in bases else None if None in bases else False
+
+
+def _is_mapping(it: Machine, cls: Value) -> bool | None:
+    if type(cls) is not External:
+        return None
+    if cls.name.rpartition(".")[2] in it.catalog.words.mapping_types:
+        return True
+    return False if it.is_trusted(cls.name) else None
+
+
+def _resolves(function: Function, annotation: Node) -> bool:
+    """An annotation that is kept as text is later looked up among the module's names alone."""
+    module = annotation.root()
+    futures = (each for each in module.body if getattr(each, "modname", "") == "__future__")
+    postponed = any(name == "annotations" for each in futures for name, _ in each.names)
+    names = _names_as_text(_parsed(annotation.as_string()), postponed)
+    return bool(function.module.stars) or all(
+        hasattr(builtins, name) or not all(map(_only_for_type_checks, module.locals.get(name, ())))
+        for name in names
+    )
+
+
+def _names_as_text(node: ast.AST | None, in_text: bool) -> list[str]:
+    if isinstance(node, ast.Name):
+        return [node.id] * in_text
+    if isinstance(node, ast.Constant):
+        return _names_as_text(_parsed(node.value), True)
+    children = list(ast.iter_child_nodes(node)) if node else []
+    if isinstance(node, ast.Subscript):  # what else these two hold is no type
+        head = ast.unparse(node.value).rpartition(".")[2]
+        first = getattr(node.slice, "elts", [])[:1]
+        children = {"Literal": [node.value], "Annotated": [node.value, *first]}.get(head, children)
+    return [name for child in children for name in _names_as_text(child, in_text)]
+
+
+def _parsed(text: object) -> ast.expr | None:
+    try:
+        return ast.parse(text.strip(), mode="eval").body if isinstance(text, str) else None
+    except (SyntaxError, ValueError):
+        return None
+
+
+def _only_for_type_checks(binder: Node) -> bool:
+    statement = binder.statement()
+    block = statement.parent
+    is_guard = type(block) is nodes.If and annotation_name(block.test).endswith("TYPE_CHECKING")
+    return is_guard and statement in block.body

@@ -1,0 +1,196 @@
+"""Templates that hold a pull and cannot give its value."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from xcomlint import limits
+from xcomlint.catalog.interfaces import interfaces
+from xcomlint.dags.faults.fit import similar
+from xcomlint.dags.faults.template_names import Vocabulary, vocabulary_of
+from xcomlint.dags.faults.xcom_calls import is_xcom_method
+from xcomlint.dags.state import World
+from xcomlint.model.facts import MisuseKind
+from xcomlint.model.names import HOLE
+from xcomlint.model.span import Span
+
+if TYPE_CHECKING:
+    from jinja2 import nodes
+
+_UNKNOWN = "_unknown_"  # stands for a part of the template that the source does not show
+_INSTANCES = ("ti", "task_instance")
+_GUARDS = ("default", "d", "defined", "undefined")
+_STRAY_FILTER = re.compile(r"\s*\|\s*(\w+)(\(?)")
+_STRAY_SUBSCRIPT = re.compile(r"""(\[(\d+|'\w+'|"\w+")\])+""")
+
+
+class _Fault(NamedTuple):
+    kind: MisuseKind
+    line: int
+    detail: str
+    instead: str = ""
+
+
+def check_template(
+    world: World, text: str, place: Callable[[int], Span], field: str, *, included: bool = False
+) -> None:
+    """Report the first fault of a template that is rendered. `place` locates one of its lines."""
+    task = world.task
+    if task is None or "xcom_" not in text or "{" not in text or len(text) > limits.TEMPLATE_LENGTH:
+        return
+    vocabulary = vocabulary_of(world, task, field)
+    if vocabulary and included:  # it sees the names of the template that includes it
+        vocabulary = vocabulary._replace(names=None)
+    if vocabulary and (fault := _first_fault(world, text, vocabulary)):
+        world.misuse(fault.kind, place(fault.line), fault.detail, task, instead=fault.instead)
+
+
+def _first_fault(world: World, text: str, vocabulary: Vocabulary) -> _Fault | None:
+    import jinja2
+
+    environment = jinja2.Environment(extensions=["jinja2.ext.do"])
+    try:
+        tree = environment.parse(text.replace(HOLE, _UNKNOWN))
+        if not _pulls(tree):
+            return None
+        return next(_name_faults(world, tree, vocabulary), None) or _stray_syntax(world, tree)
+    except jinja2.TemplateSyntaxError as error:
+        reason = (error.message or "").partition(". ")[0].rstrip(".")
+        if "xcom_pull" not in text or (HOLE in text and _may_parse(environment, text, reason)):
+            return None
+        return _Fault(MisuseKind.TEMPLATE_SYNTAX, error.lineno, reason.replace(_UNKNOWN, "..."))
+    except (RecursionError, ValueError):
+        return None
+
+
+def _may_parse(environment: Any, text: str, reason: str) -> bool:
+    """Whether the unknown parts may hold what is missing: a tag, a bracket or nothing at all."""
+    import jinja2
+
+    if any(word in reason.lower() for word in ("end of template", "unknown tag", _UNKNOWN)):
+        return True
+    for filling in ("", "'x'"):
+        try:
+            environment.parse(text.replace(HOLE, filling))
+        except jinja2.TemplateSyntaxError:
+            continue
+        return True
+    return False
+
+
+def _pulls(root: nodes.Node) -> bool:
+    from jinja2 import nodes
+
+    calls = [root] if isinstance(root, nodes.Call) else []
+    called = (each.node for each in (*calls, *root.find_all(nodes.Call)))
+    names = (getattr(each, "attr", None) or getattr(each, "name", "") for each in called)
+    return any(name.startswith("xcom_") for name in names)
+
+
+def _name_faults(world: World, tree: nodes.Template, vocabulary: Vocabulary) -> Iterator[_Fault]:
+    from jinja2 import nodes
+
+    own = _bound_or_guarded(tree)
+    for node in _evaluated(tree):
+        if isinstance(node, nodes.Name) and vocabulary.names is not None:
+            if not (node.name in vocabulary.names or node.name in own or _UNKNOWN in node.name):
+                yield _undefined(world, node, vocabulary.names)
+        elif isinstance(node, nodes.Filter) and vocabulary.filters is not None:
+            if not (node.name in vocabulary.filters or _UNKNOWN in node.name):
+                meant = similar(node.name, vocabulary.filters)
+                instead = "use one of Jinja's filters, or add it to `user_defined_filters`"
+                instead = f"did you mean `{meant}`?" if meant else instead
+                detail = f"there is no filter `{node.name}`"
+                yield _Fault(MisuseKind.TEMPLATE_NAME, node.lineno, detail, instead)
+        elif isinstance(node, nodes.Getattr) and _is_misspelt_method(node):
+            detail = f"the task instance has no `{node.attr}`"
+            yield _Fault(MisuseKind.TEMPLATE_NAME, node.lineno, detail, "did you mean `xcom_pull`?")
+
+
+def _is_misspelt_method(node: nodes.Getattr) -> bool:
+    exists = any(f"ti.{node.attr}" in each.methods for each in interfaces(None))
+    of_instance = getattr(node.node, "name", None) in _INSTANCES
+    return of_instance and not exists and is_xcom_method("ti", node.attr)
+
+
+def _undefined(world: World, node: nodes.Name, defined: frozenset[str]) -> _Fault:
+    name, detail = node.name, f"`{node.name}` is undefined"
+    if any(name in each.given for each in interfaces(None)):
+        detail += f" on Airflow {world.major}"
+        instead = interfaces(world.major)[0].instead.get(name, "")
+    elif name in ("context", "kwargs", "self") or name.startswith("xcom_"):
+        instead = "write `ti.xcom_pull(...)`: the context's entries are the template's names"
+    elif name == "len":
+        instead = "use the filter `| length`"
+    elif name in ("str", "int", "float", "list"):
+        instead = f"use the filter `| {'string' if name == 'str' else name}`"
+    else:
+        meant = similar(name, defined)
+        instead = f"did you mean `{meant}`?" if meant else ""
+    return _Fault(MisuseKind.TEMPLATE_NAME, node.lineno, detail, instead)
+
+
+def _bound_or_guarded(tree: nodes.Template) -> set[str]:
+    """The names that the template gives a value anywhere, or is ready to find undefined."""
+    from jinja2 import nodes
+
+    names = {each.name for each in tree.find_all(nodes.Name) if each.ctx != "load"}
+    names |= {each.name for each in tree.find_all(nodes.Macro)}
+    names |= {each.target for each in tree.find_all(nodes.Import)}
+    for each in tree.find_all(nodes.FromImport):
+        names |= {name if isinstance(name, str) else name[1] for name in each.names}
+    if tree.find(nodes.For):
+        names.add("loop")
+    for guard in tree.find_all((nodes.Filter, nodes.Test)):
+        if guard.name in _GUARDS and isinstance(guard.node, nodes.Name):
+            names.add(guard.node.name)
+    return names
+
+
+def _evaluated(node: nodes.Node) -> Iterator[nodes.Node]:
+    """The nodes that a rendering reaches. A branch counts only where a pulled value decides it."""
+    from jinja2 import nodes
+
+    yield node
+    children = list(node.iter_child_nodes())
+    if isinstance(node, (nodes.If, nodes.CondExpr, nodes.And, nodes.Or)):
+        children = children if _pulls(children[0]) else children[:1]
+    elif isinstance(node, nodes.Filter) and node.name in _GUARDS:
+        children = children[:1]
+    elif (isinstance(node, nodes.Assign) and isinstance(node.node, nodes.Name)) or isinstance(
+        node, (nodes.Macro, nodes.CallBlock, nodes.Block)
+    ):
+        children = []
+    for child in children:
+        yield from _evaluated(child)
+
+
+def _stray_syntax(world: World, tree: nodes.Template) -> _Fault | None:
+    """A filter or subscript that stands after the closing braces of a pull."""
+    from jinja2 import nodes
+
+    words = world.it.catalog.words
+    for output in tree.find_all(nodes.Output):
+        for value, after in zip(output.nodes, output.nodes[1:], strict=False):
+            if not (isinstance(after, nodes.TemplateData) and _pulls(value)):
+                continue
+            # In a longer text, `|` may be a shell's pipe or a separator.
+            is_alone = len(tree.body) == 1 and len(output.nodes) == 2
+            stray = _STRAY_SUBSCRIPT.fullmatch(after.data) if is_alone else None
+            if (piped := _STRAY_FILTER.match(after.data)) and piped[1] in _jinja_filters():
+                is_last = is_alone and piped.end() == len(after.data.rstrip())
+                is_meant = is_last and piped[1] not in words.shell_commands
+                stray = piped if is_meant or piped[2] or piped[1] in words.plain_filters else None
+            if stray:
+                written = stray[0].strip().rstrip("(")
+                instead = f"move it inside the braces: `{{{{ ti.xcom_pull(...){written} }}}}`"
+                return _Fault(MisuseKind.OUTSIDE_BRACES, value.lineno, f"`{written}`", instead)
+    return None
+
+
+def _jinja_filters() -> Any:
+    from jinja2.filters import FILTERS
+
+    return FILTERS

@@ -1,0 +1,185 @@
+"""Whether what Airflow passes to a task's function fits that function."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from xcomlint.catalog.interfaces import Interface, Parameters, interfaces
+from xcomlint.dags.faults.certainty import is_sure_while_parsing
+from xcomlint.dags.faults.fit import misfit, renamed, similar, unfilled
+from xcomlint.dags.faults.mapping import MAPPING_METHODS
+from xcomlint.dags.state import TaskState, World
+from xcomlint.interp.values.joins import is_unknown, options
+from xcomlint.interp.values.kinds import NONE, Args, Bound, Function, Value
+from xcomlint.model.facts import MisuseKind
+from xcomlint.model.span import Note
+from xcomlint.source.queries import reads_of
+from xcomlint.source.signature import signature_of
+from xcomlint.source.tree import span_of
+
+
+class _Fault(NamedTuple):
+    kind: MisuseKind
+    detail: str
+    instead: str = ""
+    wrong: str = ""  # a misspelt name
+    meant: str | None = None
+
+
+class _Callee(NamedTuple):
+    function: Function
+    parameters: Parameters  # those that are left once a method or a partial has bound its own
+
+    @property
+    def name(self) -> str:
+        return self.function.name
+
+
+def check_task_call(world: World, task: TaskState, callee: Value, args: Args) -> None:
+    """`args` holds what the DAG file gives, without the context."""
+    if task.facts.supplies is None or task.instance or task.unseen_arguments or world.major == 1:
+        return
+    # In `f().expand(...)`, the mapping call is what is wrong.
+    is_mapped_late = getattr(task.node.parent, "attrname", "") in (*MAPPING_METHODS, "partial")
+    if (found := _callee(callee, task.facts.supplies)) is None or (
+        is_mapped_late and not task.expansion
+    ):
+        return
+    faults = [_fault(each, task, found, args) for each in interfaces(world.major)]
+    if (fault := faults[0]) is None or None in faults:
+        return
+    always = all(_fault(each, task, found, args) for each in interfaces(None))
+    world.misuse(
+        fault.kind,
+        span_of(task.node),
+        fault.detail if always else f"on Airflow {world.major}, {fault.detail}",
+        task,
+        instead=f"did you mean `{fault.meant}`?" if fault.meant else fault.instead,
+        related=(Note(span_of(found.function.node), f"`{found.name}` is defined here"),),
+        corrections=renamed(task.node, fault.wrong, fault.meant),
+    )
+
+
+def check_group_call(world: World, callee: Value, args: Args) -> None:
+    """The function of a task group is called as it is, with no context."""
+    found = _callee(callee) if is_sure_while_parsing(world.it) else None
+    if found and (fault := misfit(found.name, found.parameters, args)):
+        world.misuse(
+            MisuseKind.GROUP_ARGUMENTS,
+            span_of(args.node),
+            fault.detail,
+            None,
+            instead=f"did you mean `{fault.meant}`?" if fault.meant else "",
+            corrections=renamed(args.node, fault.name, fault.meant),
+        )
+
+
+def _callee(callee: Value, supplied: Sequence[str] = ()) -> _Callee | None:
+    """None where a decorator may change what the function takes or gets."""
+    bound, fixed = 0, set(supplied)
+    while type(callee) is Bound:
+        bound, fixed = bound + len(callee.positional), fixed | callee.keywords.keys()
+        callee = callee.callee
+    if type(callee) is not Function or callee.wrapper or callee.inner:
+        return None
+    signature = signature_of(callee.node)
+    taken = signature.by_position[:bound]
+    optional = {*taken, *fixed, *callee.defaults}
+    parameters = Parameters(
+        signature.by_position[bound:],
+        [name for name in signature.by_keyword if name not in taken],
+        [name for name in signature.names if name not in optional],
+        signature.vararg is not None,
+        signature.kwarg is not None,
+    )
+    return _Callee(callee, parameters)
+
+
+def _fault(interface: Interface, task: TaskState, callee: _Callee, args: Args) -> _Fault | None:
+    while_parsing = task.facts.decorator and _parse_fault(interface, task, callee, args)
+    return while_parsing or _run_fault(interface, task, callee, args)
+
+
+def _parse_fault(
+    interface: Interface, task: TaskState, callee: _Callee, args: Args
+) -> _Fault | None:
+    """A decorator binds the call at once, with None for each name of the context."""
+    function, parameters = callee
+    stops = MisuseKind.CALL_STOPS_FILE
+    for name, default in function.defaults.items():
+        if name in interface.context and not any(
+            e is NONE or is_unknown(e) for e in options(default)
+        ):
+            detail = f"`{name}` is a name of the task's context, so its default must be None"
+            return _Fault(stops, detail, f"give the parameter `{name}` another name")
+    required = [name for name in parameters.required if name not in interface.context]
+    reserved = None
+    for name in parameters.by_position if interface.major == 2 else ():
+        if name in interface.context:
+            reserved = reserved or name
+        elif reserved and name in required:
+            detail = f"`{reserved}` is a name of the task's context, so it must follow `{name}`"
+            return _Fault(stops, detail, f"move `{reserved}` behind `{name}`, or rename it")
+    # What a mapped task lacks shows only when it runs, as do the keys of `expand_kwargs`.
+    found = misfit(callee.name, parameters._replace(required=required), args)
+    if found is None:
+        return _reserved_while_mapping(interface, task, args)
+    late = task.expansion and ("" in task.expansion.sources or found.name in required)
+    kind = MisuseKind.CALL_FAILS_TASK if late else stops
+    return _Fault(kind, found.detail, "", found.name, found.meant)
+
+
+def _reserved_while_mapping(interface: Interface, task: TaskState, args: Args) -> _Fault | None:
+    """Such a name among the arguments of `.expand` is a fault of the mapping."""
+    sources = task.expansion.sources if task.expansion else {"": NONE}
+    for name in () if "" in sources else args.keywords:
+        if name in interface.context and name not in sources:
+            detail = f"`{name}` is a name of the task's context, which `.partial` refuses"
+            return _Fault(MisuseKind.CALL_STOPS_FILE, detail, f"rename the parameter `{name}`")
+    return None
+
+
+def _run_fault(interface: Interface, task: TaskState, callee: _Callee, args: Args) -> _Fault | None:
+    """Airflow passes those of the keywords and of the context that the function takes."""
+    parameters, fails = callee.parameters, MisuseKind.CALL_FAILS_TASK
+    context = interface.given - interface.local if task.facts.elsewhere else interface.given
+    for name in () if task.facts.elsewhere else parameters.by_position[: len(args.positional)]:
+        if name in context:
+            detail = f"`{name}` is a name of the task's context, so it cannot be given by position"
+            return _Fault(fails, detail, f"give the parameter `{name}` another name")
+    required = [name for name in parameters.required if name not in context]
+    taken = parameters._replace(required=required, more_keywords=True)
+    if (found := misfit(callee.name, taken, args)) is None:
+        return _left_none(interface, task, callee, args)
+    if found.name not in unfilled(taken, args):
+        return _Fault(fails, found.detail)
+    if found.name in interface.local:
+        return _without_context(found.name)
+    spare = args.keywords.keys() - set(parameters.by_keyword)
+    if wrong := similar(found.name, spare):
+        detail = f"{found.detail}, and has no parameter `{wrong}`"
+        return _Fault(fails, detail, "", wrong, found.name)
+    instead = interface.instead.get(found.name, "")
+    if found.name in ("context", "kwargs"):
+        instead = f"write `**{found.name}`: Airflow passes the context as keyword arguments"
+    return _Fault(fails, found.detail, instead)
+
+
+def _left_none(interface: Interface, task: TaskState, callee: _Callee, args: Args) -> _Fault | None:
+    """In another interpreter `ti=None` stays None, and `**context` has no `ti`."""
+    if not task.facts.elsewhere or args.more_keywords or args.more_positional:
+        return None
+    node, parameters = callee.function.node, callee.parameters
+    given = {*parameters.by_position[: len(args.positional)], *args.keywords}
+    for name in sorted(interface.local - given):
+        reads = reads_of(node, name) if callee.function.defaults.get(name) is NONE else []
+        if reads and all(getattr(read.parent, "expr", None) is read for read in reads):
+            return _without_context(name)
+        for read in reads_of(node, node.args.kwarg) if node.args.kwarg else ():
+            key = getattr(read.parent, "slice", None)
+            if getattr(key, "value", None) == name:
+                return _without_context(name)
+    return None
+
+
+def _without_context(name: str) -> _Fault:
+    return _Fault(MisuseKind.OTHER_INTERPRETER, f"it is given no `{name}`")

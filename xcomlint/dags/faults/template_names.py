@@ -1,0 +1,59 @@
+"""The names and filters that a task's templates can use."""
+
+from typing import NamedTuple
+
+from xcomlint.catalog.interfaces import interfaces
+from xcomlint.dags.state import TaskState, World
+from xcomlint.interp.objects import classes
+from xcomlint.interp.values.joins import present
+from xcomlint.interp.values.kinds import NONE, External, Map, Value
+from xcomlint.model.dag import Runs
+
+_OWN_RENDERING = ("render_template_fields", "render_template", "get_template_env")
+
+
+class Vocabulary(NamedTuple):
+    names: frozenset[str] | None  # None, here and below, when there may be any
+    filters: frozenset[str] | None
+
+
+def vocabulary_of(world: World, task: TaskState, field: str) -> Vocabulary | None:
+    """None where the DAG may change Jinja's very syntax."""
+    from jinja2.defaults import DEFAULT_NAMESPACE
+    from jinja2.filters import FILTERS
+
+    dag, words = task.dag, world.it.catalog.words
+    settings = dag.keywords if dag else {}
+    options = _keys(settings.get("jinja_environment_kwargs"))
+    if options is None or not all(name in words.layout_options for name in options):
+        return None
+    unseen_dag = dag is None or dag is world.stand_in or dag.unseen_settings
+    renders = task.instance and any(classes.find(task.instance.cls, n) for n in _OWN_RENDERING)
+    if unseen_dag or renders or task.foreign or world.major == 1:
+        return Vocabulary(None, None)
+    macros, filters = (_keys(settings.get(f"user_defined_{x}")) for x in ("macros", "filters"))
+    # The command that a function returns is rendered with that function's keyword arguments.
+    own = _keys(task.keywords.get("op_kwargs")) if task.runs is Runs.COMMAND else set()
+    if filters is not None:
+        filters |= {*FILTERS, *words.template_filters.patterns}
+    names = None
+    if macros is not None and own is not None and field != "map_index_template":
+        names = macros | own | {*DEFAULT_NAMESPACE, *words.template_names.patterns}
+        for each in interfaces(world.major):
+            names |= each.context if world.in_callback else each.given - {"templates_dict"}
+    strict = _is_strict(settings.get("template_undefined"))
+    return Vocabulary(
+        frozenset(names) if names and strict else None, frozenset(filters) if filters else None
+    )
+
+
+def _is_strict(undefined: Value | None) -> bool:
+    return not undefined or (type(undefined) is External and "StrictUndefined" in undefined.name)
+
+
+def _keys(value: Value | None) -> set[str] | None:
+    """All the keys that an optional dict may have, or None if some are unknown."""
+    mappings = present(value or NONE)
+    if not all(type(each) is Map and each.rest is None for each in mappings):
+        return None
+    return {str(key) for each in mappings if type(each) is Map for key in each.entries}

@@ -1,0 +1,173 @@
+"""What the tasks of a DAG write to, and read from, the variables that the DAG file made."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from astroid import nodes
+
+from xcomlint.dags.state import TaskState, World
+from xcomlint.interp.objects.modules import locate_module
+from xcomlint.interp.values.kinds import Bound, Instance, Module
+from xcomlint.model.dag import Runs
+from xcomlint.model.memory import MemoryUse
+from xcomlint.source.queries import dotted_name, find_all
+from xcomlint.source.tree import Node, file_of, once_per_node, span_of
+from xcomlint.source.variables import Access, first_values, outer_accesses
+
+_CONTAINERS = (nodes.Dict, nodes.List, nodes.Set, nodes.ListComp, nodes.DictComp, nodes.SetComp)
+_TESTS = (nodes.If, nodes.IfExp, nodes.While, nodes.Try, nodes.BoolOp)
+
+
+class _Variable(NamedTuple):
+    home: str
+    path: tuple[str, ...]
+    first_values: list[Node]
+
+
+class _Use(NamedTuple):
+    use: MemoryUse
+    access: Access
+    function: Node
+    first_values: list[Node]
+
+
+def memory_uses(world: World, tasks: list[TaskState]) -> dict[TaskState, tuple[MemoryUse, ...]]:
+    """For each task, its writes, and its reads of what some task writes."""
+    tasks = [task for task in tasks if task.runs is not Runs.ISOLATED]
+    if len(tasks) < 2:
+        return {}
+    writes = {task: list(_uses(world, task, writes=True)) for task in tasks}
+    written = {(each.use.home, each.use.path[0]) for some in writes.values() for each in some}
+    found = {}
+    for task in tasks if written else ():
+        uses = _uses(world, task, writes=False)
+        reads = [each for each in uses if (each.use.home, each.use.path[0]) in written]
+        handed_over = [each for each in writes[task] if _is_for_others(world, each, reads)]
+        unmet = [each for each in reads if not _may_meet_own_write(each, writes[task])]
+        found[task] = tuple(sorted({each.use for each in handed_over + unmet}))
+    return found
+
+
+def _uses(world: World, task: TaskState, *, writes: bool) -> Iterator[_Use]:
+    changers = world.it.catalog.words.adding_methods
+    for function in task.functions_run:
+        for access in outer_accesses(function):
+            if (access.stores or access.method in changers) != writes:
+                continue
+            variable = _variable(world, task, function, access)
+            if variable and (not writes or _changes(world, access, variable)):
+                use = MemoryUse(span_of(access.node), variable.home, variable.path, writes)
+                yield _Use(use, access, function, variable.first_values)
+
+
+def _variable(world: World, task: TaskState, function: Node, access: Access) -> _Variable | None:
+    scope, path = access.scope, (access.name, *access.parts)
+    if scope is function:
+        return _attribute(task, function, access.parts)
+    if scope.parent is not None:  # a function that ran in the task made it anew there
+        made = first_values(scope, access.name)
+        return None if scope in task.functions_run else _Variable(str(span_of(scope)), path, made)
+    return _global(world, scope, path, set())
+
+
+def _global(world: World, tree: Node, path: tuple[str, ...], seen: set[Node]) -> _Variable | None:
+    """The variable as the module that defines it knows it."""
+    it, here = world.it, file_of(tree).path
+    made = first_values(tree, path[0])
+    value = it.modules[here].scope.names.get(path[0]) if here in it.modules else None
+    if type(value) is Module:
+        origin, path = value.path, path[1:]
+    elif made and type(made[0]) is nodes.ImportFrom:
+        origin = locate_module(it, made[0].modname, made[0].level or 0, here) or ""
+        path = (made[0].real_name(path[0]), *path[1:])
+    else:
+        return None if made and type(made[0]) is nodes.Import else _Variable(here, path, made)
+    is_source = origin in it.modules and origin.endswith(".py") and path and tree not in seen
+    file = it.sources.source(origin) if is_source and not it.modules[origin].stars else None
+    return _global(world, file.tree, path, seen | {tree}) if file else None
+
+
+def _attribute(task: TaskState, method: Node, parts: tuple[str, ...]) -> _Variable | None:
+    """An attribute of `self`, where the task's callable is a method of an object made before."""
+    callee = task.keywords.get("python_callable")
+    owner = callee.positional[0] if type(callee) is Bound and callee.positional else None
+    if type(owner) is not Instance or not parts:
+        return None
+    classes = [each.node for each in owner.cls.lineage]
+    constructors = [each for cls in classes for each in cls.locals.get("__init__", ())]
+    if method.parent not in classes or any(each in task.functions_run for each in constructors):
+        return None
+    assigned = (each for init in constructors for each in find_all(init, nodes.AssignAttr))
+    made = [getattr(e.parent, "value", e) for e in assigned if e.attrname == parts[0]]
+    made += [each for cls in classes for each in first_values(cls, parts[0])]
+    return _Variable(str(span_of(owner.node)), parts, made)
+
+
+def _changes(world: World, access: Access, variable: _Variable) -> bool:
+    """A client's `add` or `cache[key] = value` may store outside the process."""
+    if access.stores and len(variable.path) == 1:
+        return True
+    containers = world.it.catalog.words.memory_containers
+
+    def holds_it(made: Node) -> bool:
+        called = dotted_name(made.func)[-1:] if type(made) is nodes.Call else []
+        if isinstance(made, _CONTAINERS) or any(name in containers for name in called):
+            return True
+        named = [each for name in called for each in made.root().locals.get(name, ())]
+        is_own_object = any(type(each) is nodes.ClassDef for each in (made, *named))
+        is_plain = access.stores or access.method in ("append", "extend")
+        return is_own_object and is_plain and len(variable.path) > 1
+
+    return bool(variable.first_values) and all(map(holds_it, variable.first_values))
+
+
+def _is_for_others(world: World, write: _Use, reads: list[_Use]) -> bool:
+    """A task may adjust settings for its own use, and parsing may have made the same write."""
+    function = write.function
+    # A module that a task imports is run only for the first such task, here.
+    on_import = function not in world.scheduled and function.name in _called_on_import(
+        function.root()
+    )
+    if on_import or function in world.functions_parsed:
+        return False
+    if all(map(_is_empty, write.first_values)):
+        return True
+    # A use of just what was assigned, such as a log line, shows nothing.
+    whole = len(write.use.path) - write.access.stores
+    return not any(read.use.overlaps(write.use) and len(read.use.path) <= whole for read in reads)
+
+
+@once_per_node
+def _called_on_import(module: Node) -> set[str]:
+    calls = (each for each in find_all(module, nodes.Call) if each.frame() is module)
+    return {name for each in calls for name in dotted_name(each.func)[-1:]}
+
+
+def _is_empty(made: Node) -> bool:
+    """Whether it is a mere placeholder, or a dict that holds only such."""
+    if type(made) is nodes.Dict:
+        return all(_is_empty(value) for _, value in made.items)
+    if type(made) is nodes.Call:
+        return not made.keywords and all(type(each) is nodes.Name for each in made.args)
+    return not (made.value if type(made) is nodes.Const else getattr(made, "elts", True))
+
+
+def _may_meet_own_write(read: _Use, writes: list[_Use]) -> bool:
+    """As a cache or a lazily made client does, unlike `frame = frame.dropna()`."""
+    own = [each for each in writes if each.use.overlaps(read.use)]
+    if own and _is_conditional(read.access.node):
+        return True
+    start = read.access.node.statement().lineno
+    return any(
+        each.function is not read.function
+        or _is_conditional(each.access.node)
+        or each.access.node.statement().lineno < start
+        for each in own
+    )
+
+
+def _is_conditional(node: Node) -> bool:
+    frame = node.frame()
+    while node is not frame and not isinstance(node, (*_TESTS, nodes.For)):
+        node = node.parent
+    return node is not frame
