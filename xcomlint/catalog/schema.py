@@ -23,6 +23,7 @@ class TypeFacts(NamedTuple):
     bases: Sequence[str] = ()
     serialisable: bool = True
     serialisable_since: int = 0  # the major version of Airflow from which XCom takes it after all
+    picklable: bool = True
     secret: bool = False
 
 

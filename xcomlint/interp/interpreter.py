@@ -7,7 +7,8 @@ from xcomlint.interp.objects import access, calls, modules, operators
 from xcomlint.interp.stdlib import strings
 from xcomlint.interp.stdlib.registry import CONSTANTS
 from xcomlint.interp.syntax import expressions, statements
-from xcomlint.interp.values.kinds import External, Items, Str, Value
+from xcomlint.interp.values.joins import constant
+from xcomlint.interp.values.kinds import External, Items, Value
 from xcomlint.source.tree import Node
 
 
@@ -39,6 +40,6 @@ class Interpreter(Machine):
 
     def external(self, name: str) -> Value:
         if (value := self.externals.get(name)) is None:
-            known = Str(CONSTANTS[name]) if name in CONSTANTS else self.host.resolve(name)
+            known = constant(CONSTANTS[name]) if name in CONSTANTS else self.host.resolve(name)
             value = self.externals[name] = known or External(name)
         return value

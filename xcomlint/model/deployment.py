@@ -44,9 +44,13 @@ class Deployment:
     def settings(self, option: Option) -> list[Setting]:
         return self._by_option.get(option, [])
 
+    @property
+    def has_own_backend(self) -> bool:
+        return may_be(self.settings(BACKEND), lambda name: name.partition(".")[0] not in _STOCK)
+
     def has_stock_codec(self, airflow_major: int | None) -> bool:
         """Whether values go through Airflow's JSON codec, not pickle or a team's own backend."""
-        if may_be(self.settings(BACKEND), lambda name: name.partition(".")[0] not in _STOCK):
+        if self.has_own_backend:
             return False
         if airflow_major == 3:
             return True

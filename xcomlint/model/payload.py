@@ -6,6 +6,8 @@ from typing import NamedTuple
 from xcomlint.model.span import Note
 from xcomlint.model.value_type import ValueType
 
+NOT_FINITE = "a float that is NaN or infinite"
+
 
 class PayloadKind(StrEnum):
     FRAME = "dataframe"
@@ -44,6 +46,7 @@ class Content(NamedTuple):
     payload: Payload | None = None
     # Each note holds where the part was made and a noun phrase: "a requests Response".
     unserialisable: Note | None = None  # a part that XCom's codec refuses
+    unpicklable: Note | None = None  # one that even pickle does
     secret: Note | None = None
     saved: bool = False  # a path from `xcom_storage.save`, which readers must `load`
     arrives: ValueType = ValueType()  # what a reader gets

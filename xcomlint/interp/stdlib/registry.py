@@ -1,6 +1,7 @@
 """The parts of the standard library whose exact result can shape a DAG."""
 
 import itertools
+import math
 import re
 import string
 import textwrap
@@ -32,11 +33,13 @@ from xcomlint.interp.values.kinds import (
 )
 from xcomlint.model.names import HOLE
 
-CONSTANTS = {
+CONSTANTS: dict[str, str | float] = {
     f"string.{name}": getattr(string, name)
     for name in ("ascii_lowercase", "ascii_uppercase", "digits")
 }
 CONSTANTS |= {"os.sep": "/", "os.path.sep": "/", "os.pardir": ".."}
+CONSTANTS |= dict.fromkeys(("math.nan", "numpy.nan", "numpy.NaN"), math.nan)
+CONSTANTS |= dict.fromkeys(("math.inf", "numpy.inf"), math.inf)
 
 # A user's pattern could take for ever; these, of one repeated character class, cannot.
 _SIMPLE_PATTERN = re.compile(r"(\[[^\]]+\]|\\.|[^\\\[(])\+?")

@@ -2,8 +2,12 @@
 
 Response objects, connections, generators, operators, exceptions and the like have no JSON form. The
 task does all its work and then fails on the push, so every retry repeats that work. Bulk data that
-cannot be serialised is reported by its XCM1xx rule instead. The rule is silent when the project's
-settings switch pickling on or name an XCom backend of its own.
+cannot be serialised is reported by its XCM1xx rule instead.
+
+Airflow 2 also refuses a UUID and a tuple as a key, and Airflow 3 refuses NaN and infinity; these
+need the version to be known. With pickling on, only what pickle refuses is reported: lambdas, local
+functions, generators, open files and connections. The rule is silent when the project's settings
+name an XCom backend of its own.
 
 Bad:
 
@@ -53,7 +57,7 @@ def check(project: ProjectModel) -> Iterator[Finding]:
         if not uses or any(use.push.content.payload for use in site):
             continue
         push = uses[0].push
-        part = push.content.unserialisable
+        part = project.refused_part(uses[0])
         assert part is not None
         readers = readers_of(project, uses)
         message = f"{pushed(uses, part.text)}, which XCom cannot serialise, so the task fails"

@@ -38,7 +38,10 @@ PLAIN_FORMS = {
         "map",
         "deque",
     ): "turn it into a list with `list(...)`",
-    ("exception", "path", "uuid"): "turn it into text with `str(...)`",
+    ("exception", "path", "uuid", "objectid"): "turn it into text with `str(...)`",
+    ("array", "index", "series"): "turn it into a list with `.tolist()`",
+    ("nan",): "push None in its place",
+    ("function", "lambda"): "call it, and push its result",
     ("bytes",): "turn it into text with `.decode()`, or with base64 if it is binary",
     ("timestamp", "time"): "turn it into text with `.isoformat()`",
     ("connection", "hook", "client", "cursor", "engine", "session"): "pass the connection id, and "
