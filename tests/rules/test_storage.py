@@ -71,7 +71,7 @@ def test_items_and_values_are_loaded_one_by_one(tmp_path):
 
         @task
         def bad(page):
-            print(len(page))
+            print(page + page)
 
         @task
         def again():

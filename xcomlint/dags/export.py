@@ -74,6 +74,7 @@ def _export_task(world: World, task: TaskState, members: set[TaskState]) -> Task
         mapped_over=tuple(task.mapped_over),
         trigger=trigger_of(task),
         choices=tuple(task.choices),
+        conf_reads=_reads(task.conf_reads),
         running=running_of(world, task),
         function=task.function and span_of(task.function),
         function_name=task.function_name,

@@ -164,6 +164,7 @@ class TaskState:
         self.querying: set[Node] = set()  # its functions that query the XCom table
         self.mapped_over: dict[MappedOver, None] = {}
         self.choices: dict[Choice, None] = {}
+        self.conf_reads = ReadLog()
         self.raises = 0  # how many `raise` statements its code has passed
         self.fails_itself = False
         self.skips_itself: Note | None = None

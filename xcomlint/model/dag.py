@@ -77,7 +77,6 @@ class Pull(NamedTuple):
     nested: bool = False  # sits inside a list, dict or longer string given as that parameter
     transformed: bool = False  # goes through `.map`, `.zip` or `.concat`
     unrendered: str | None = None  # why this template is never rendered; then it reads nothing
-    used_as_collection: Note | None = None  # where Python uses its rendered text as list or dict
     loaded: bool = False  # the value reaches `xcom_storage.load` or `load_each`
     tested: bool = False  # the code tests the value for None or truth, so a miss may be expected
     ignored: bool = False  # an argument that the function never reads: it only orders the tasks
@@ -142,6 +141,7 @@ class Task(NamedTuple):
     memory: tuple[MemoryUse, ...] = ()
     mapped_over: tuple[MappedOver, ...] = ()
     trigger: Trigger | None = None
+    conf_reads: tuple[Read, ...] = ()  # of the fields of its run's `conf`, which a trigger may set
     choices: tuple[Choice, ...] = ()  # all that it can return, if it is a branch
     running: Running = Running()
     function: Span | None = None  # the `def` or lambda of its callable, or of `execute`

@@ -21,6 +21,7 @@ class Operation(StrEnum):
     UNPACK = "unpack"  # `a, b = v`
     OPERATOR = "operator"  # arithmetic or a comparison
     ARGUMENT = "argument"  # given to a function or Jinja filter that has a `Need`
+    HAND_ON = "hand-on"  # put into the `conf` of a DAG run that the task triggers
     TEST_TRUTH = "test-truth"
     TEST_NONE = "test-none"
     TEST_TYPE = "test-type"  # `isinstance`, `type`, `hasattr`
@@ -63,7 +64,7 @@ class Read(NamedTuple):
     literal: Literal | None = None  # where the field's name is written
     operand: tuple[Kind, ...] = ()  # the index, or the other side of the operator
     reflected: bool = False  # the subject stands to the right of the operator
-    count: int | None = None  # how many names it is unpacked into
+    targets: int | None = None  # how many names it is unpacked into
     need: Need | None = None
     guards: tuple[Guard, ...] = ()
     caught: tuple[str, ...] = ()  # the exceptions that the code around it recovers from

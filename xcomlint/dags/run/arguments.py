@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 from xcomlint.dags.build.xcom_args import Expanded, Result, RunParameter
 from xcomlint.dags.faults.jinja import check_template
 from xcomlint.dags.run import templates
-from xcomlint.dags.state import PullRecord, TaskState, World
+from xcomlint.dags.run.rendered_text import rendered_value
+from xcomlint.dags.state import TaskState, World
 from xcomlint.dags.xcom.literals import with_literals
 from xcomlint.dags.xcom.pulled import pulled_value
 from xcomlint.dags.xcom.traffic import record_pull
-from xcomlint.interp.machine import Machine, Special
 from xcomlint.interp.objects import classes
 from xcomlint.interp.stdlib.builtins import mapped, zipped
 from xcomlint.interp.stdlib.containers import element_of
@@ -29,10 +29,9 @@ from xcomlint.interp.values.kinds import (
 )
 from xcomlint.model.dag import Pull, PullVia
 from xcomlint.model.names import HOLE, RETURN_KEY
-from xcomlint.model.span import Note, Span
+from xcomlint.model.span import Span
 from xcomlint.source.tree import Node, span_of
 
-_COLLECTION_METHODS = {"get", "items", "keys", "values", "append", "extend", "update", "pop"}
 _DEEPEST = 20
 
 
@@ -50,49 +49,6 @@ class Place(NamedTuple):
 
     def fields(self) -> dict[str, Any]:
         return {name: value for name, value in self._asdict().items() if name != "node"}
-
-
-class RenderedText(Special):
-    """The string that a template makes of a pulled value."""
-
-    python_type = "str"
-    watched = True
-
-    def __init__(self, record: PullRecord, value: Value) -> None:
-        self.record = record
-        self.plain = Str(HOLE, None, (value,))
-
-    def _used(self, it: Machine, node: Node, how: str) -> None:
-        if not it.guessing and self.record.pull.used_as_collection is None:
-            self.record.change(used_as_collection=Note(span_of(node), how))
-
-    def iterate(self, it: Machine, node: Node) -> Items:
-        self._used(it, node, "iterated here")
-        return Items([], Str(HOLE), open=True)
-
-    def item(self, it: Machine, index: Value, node: Node) -> Value:
-        if type(index) is Str or it.text_of(index, node).text.isdigit():
-            self._used(it, node, "indexed here")
-        return it.item(self.plain, index, node)
-
-    def call_method(self, it: Machine, name: str, args: Args) -> Value:
-        if name in _COLLECTION_METHODS:
-            self._used(it, args.node, f"`.{name}` is called here")
-        return it.call_method(self.plain, name, args)
-
-    def truth(self, it: Machine, node: Node) -> bool | None:
-        return None
-
-    def binary(self, it: Machine, op: str, left: Value, right: Value, node: Node) -> Value:
-        return self.plain if op == "+" else PLAIN
-
-    def text(self, it: Machine, node: Node) -> Str:
-        return self.plain
-
-    def handed_to(self, it: Machine, callee: str, node: Node) -> Value:
-        if callee in ("**", "pandas.DataFrame"):
-            self._used(it, node, f"given to `{callee}` here")
-        return self if callee.startswith("builtins.") else self.plain
 
 
 def render(world: World, task: TaskState, value: Value, place: Place, depth: int = 0) -> Value:
@@ -151,19 +107,13 @@ def _render_text(world: World, task: TaskState, text: Str, place: Place) -> Valu
     if "{" not in text.text:
         return text
     check_template(world, text.text, lambda _: span_of(text.origin or place.node), place.field)
-    lone = templates.lone_pull(text.text)
-    fields = place._replace(nested=place.nested or not lone).fields()
-    records = templates.string_pulls(world, text, place.node, **fields)
-    if not lone or len(records) != 1:
-        bare = templates.without_tags(text.text)
-        whole = text.text.startswith("{{") and bare == HOLE
-        return PLAIN if whole and _is_native(world, task) is not False else Str(bare, text.origin)
-    value, native = pulled_value(world, records[0]), _is_native(world, task)
-    if lone[1]:
-        value = world.it.item(value, Str(lone[1]), place.node)
-        if not all(isinstance(each, (Seq, Map)) for each in present(value)):
-            return value if native else Str(HOLE, None, (value,))
-    return RenderedText(records[0], value) if native is False else value
+    fields = place._replace(nested=place.nested or not templates.is_lone_pull(text.text)).fields()
+    records, value = templates.string_pulls(world, text, place.node, **fields)
+    if value is not None:
+        return rendered_value(world, value, records, _is_native(world, task))
+    bare = templates.without_tags(text.text)
+    whole = text.text.startswith("{{") and bare == HOLE
+    return PLAIN if whole and _is_native(world, task) is not False else Str(bare, text.origin)
 
 
 def _is_native(world: World, task: TaskState) -> bool | None:

@@ -5,6 +5,7 @@ from astroid import nodes
 from xcomlint.catalog.interfaces import interfaces
 from xcomlint.dags.faults.database import check_database_access, note_query
 from xcomlint.dags.faults.xcom_calls import broken_call, check_call, is_xcom_method
+from xcomlint.dags.run.run_conf import DagRun, RunConf
 from xcomlint.dags.state import World
 from xcomlint.dags.xcom.pull_calls import pulls_of
 from xcomlint.dags.xcom.pulled import pulled_value
@@ -32,6 +33,8 @@ def new_context(world: World) -> Map:
     entries: dict[str, Value] = {
         **dict.fromkeys(_OTHER_KEYS, PLAIN),
         **{key: Str(HOLE) for key in _TEXT_KEYS},
+        "dag_run": DagRun(world),
+        "params": RunConf(world),
         "ti": ti,
         "task_instance": ti,
         "task": task.value,
@@ -63,6 +66,8 @@ class TaskInstance(Special):
             return (
                 task.value if name == "task" else Str(task.task_id if name == "task_id" else dag_id)
             )
+        if name == "dag_run":
+            return DagRun(self.world)
         if name == "map_index":
             return it.small(node, "position")
         if name in PUSHES + PULLS:

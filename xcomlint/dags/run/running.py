@@ -9,6 +9,7 @@ from xcomlint.dags.faults.mapping import note_mapped_result
 from xcomlint.dags.run import callbacks, choices, fields, operator_code
 from xcomlint.dags.run.arguments import Place, render
 from xcomlint.dags.run.provider_results import library_result, push_library_result
+from xcomlint.dags.run.run_conf import note_conf
 from xcomlint.dags.run.task_functions import run_callable
 from xcomlint.dags.state import DagState, TaskState, World
 from xcomlint.dags.xcom.returns import Returns, store_returns
@@ -77,6 +78,7 @@ class Runner:
 def _run(world: World, task: TaskState) -> None:
     _note_mapping(world, task)
     fields.render_fields(world, task)
+    note_conf(world, task)
     task.keeps_rows = _pokes_in_place(task)
     callbacks.run_before(world, task)
     if task.runs is Runs.CUSTOM:

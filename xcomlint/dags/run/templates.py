@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from xcomlint import limits
@@ -25,13 +25,13 @@ _VARIABLE = re.compile(r"\bvar\.(?:value|json)\.(?:get\(\s*['\"]([^'\"]+)|(\w+))
 _EXPECTS_A_MISS = re.compile(r"\b(?:or|if|default)\b")
 _INCLUDE = re.compile(r"\{%-?\s*(?:include|import|from|extends)\s+['\"]([^'\"\n]+)")
 _LONE_PULL = re.compile(
-    r"""\{\{\s*\w+\.xcom_pull\([^()]*\)(?:\[['"](\w+)['"]\])?(?:\s*\|\s*tojson)?\s*\}\}"""
+    r"""\{\{\s*\w+\.xcom_pull\([^()]*\)(?:\[['"]\w+['"]\])?(?:\s*\|\s*tojson)?\s*\}\}"""
 )
 
 
-def lone_pull(text: str) -> re.Match[str] | None:
-    """Matches a template that is one pull; group 1 is the key that it picks from the value."""
-    return _LONE_PULL.fullmatch(text)
+def is_lone_pull(text: str) -> bool:
+    """Whether the template is one pull, or one field of what that gives."""
+    return bool(_LONE_PULL.fullmatch(text))
 
 
 def without_tags(text: str) -> str:
@@ -80,9 +80,13 @@ def file_pulls(world: World, path: str, text: str, field: str, seen: tuple[str, 
     check_template(world, text, place, field, included=bool(seen))
     _note_other_uses(world, text, None)
     written = TemplateText(Span(path, 1, 1, len(lines), len(lines[-1]) + 1), text)
-    for line, args in _calls(world, text, None):
-        for pull in pulls_of(world, args, place(line), PullVia.TEMPLATE):
+    tree, records = _parse(world, text, None), {}
+    for call, args in _calls(world, tree, None):
+        records[id(call)] = [
             record_pull(world, written.with_literals(pull)._replace(field=field))
+            for pull in pulls_of(world, args, place(call.lineno), PullVia.TEMPLATE)
+        ]
+    _follow(world, tree, records, place, written)
     for name in _INCLUDE.findall(text):
         if (found := _read(world, world.task, name)) is None:
             world.task.unseen(None, "a template that it includes was not found", pushes=False)
@@ -90,36 +94,44 @@ def file_pulls(world: World, path: str, text: str, field: str, seen: tuple[str, 
             file_pulls(world, *found, field, (*seen, path))
 
 
-def string_pulls(world: World, template: Str, node: Node, **fields: Any) -> list[PullRecord]:
-    """Record the pulls of a templated string; `fields` are set on each."""
+def string_pulls(
+    world: World, template: Str, node: Node, **fields: Any
+) -> tuple[list[PullRecord], Value | None]:
+    """Record the pulls of a templated string; `fields` are set on each.
+
+    Gives them, and the value of the template if it is one expression.
+    """
     text = template.text
     _note_other_uses(world, text, node)
     if "xcom_pull" not in text:
-        return []
+        return [], None
     span = span_of(template.origin or node)
     written = TemplateText(span, text_of_node(template.origin or node))
     formatted = {
         getattr(getattr(each, "task", None), "task_id", None) for each in template.embedded
     }
-    records = []
+    tree, records = _parse(world, text, node), {}
     fields["tested"] = any(map(_EXPECTS_A_MISS.search, _TAG.findall(text)))
     fields["loaded"] = "xcom_load(" in text  # the macro that `--fix` gives a DAG
-    for _, args in _calls(world, text, node):
+    for call, args in _calls(world, tree, node):
         via = (
             PullVia.FORMATTED
             if known_text(args.get(0, "task_ids")) in formatted - {None}
             else PullVia.TEMPLATE
         )
-        records += [
+        records[id(call)] = [
             record_pull(world, written.with_literals(pull)._replace(**fields))
             for pull in pulls_of(world, args, span, via)
         ]
     for halved in _HALVED.findall(_TAG.sub("", text)):
         why = "it has single braces, as an f-string or `.format` leaves of double ones"
-        for _, args in _calls(world, "{{ " + halved + " }}", node):
+        for _, args in _calls(world, _parse(world, "{{ " + halved + " }}", node), node):
             for pull in pulls_of(world, args, span, PullVia.TEMPLATE):
                 record_pull(world, pull._replace(**fields)._replace(unrendered=why))
-    return records
+    value = (
+        None if "unrendered" in fields else _follow(world, tree, records, lambda _: span, written)
+    )
+    return [each for some in records.values() for each in some], value
 
 
 def _note_other_uses(world: World, text: str, node: Node) -> None:
@@ -132,26 +144,48 @@ def _note_other_uses(world: World, text: str, node: Node) -> None:
             task.unseen(node, "a template hands `ti` to a macro")
 
 
-def _calls(world: World, text: str, node: Node) -> Iterator[tuple[int, Args]]:
+def _parse(world: World, text: str, node: Node) -> Any:
+    """The tree of a template that pulls, or None."""
     if "xcom_pull" not in text or not _TAG.search(text):
-        return
+        return None
     import jinja2
 
     try:
         if len(text) > limits.TEMPLATE_LENGTH:
             raise RecursionError
-        tree = jinja2.Environment(extensions=["jinja2.ext.do"]).parse(text)
-        calls = list(tree.find_all(jinja2.nodes.Call))
+        return jinja2.Environment(extensions=["jinja2.ext.do"]).parse(text)
     except (jinja2.TemplateSyntaxError, RecursionError, ValueError):
         assert world.task is not None
         world.task.unseen(node, "one of its templates cannot be read", pushes=False)
+        return None
+
+
+def _calls(world: World, tree: Any, node: Node) -> Iterator[tuple[Any, Args]]:
+    """Each call of `xcom_pull` in a template, with its arguments."""
+    if tree is None:
         return
-    for call in calls:
+    from jinja2 import nodes
+
+    for call in tree.find_all(nodes.Call):
         if getattr(call.node, "attr", None) == "xcom_pull":
             keywords = {each.key: _value(world, each.value) for each in call.kwargs}
             args = Args(node, [_value(world, each) for each in call.args], keywords)
             args.more_keywords = PLAIN if call.dyn_args or call.dyn_kwargs else None
-            yield call.lineno, args
+            yield call, args
+
+
+def _follow(
+    world: World,
+    tree: Any,
+    pulls: dict[int, list[PullRecord]],
+    place: Callable[[int], Span],
+    written: TemplateText,
+) -> Value | None:
+    if not pulls:
+        return None
+    from xcomlint.dags.run.template_reads import TemplateReader  # it imports Jinja
+
+    return TemplateReader(world, pulls, place, written).follow(tree)
 
 
 def _value(world: World, node: Any) -> Value:
@@ -164,6 +198,10 @@ def _value(world: World, node: Any) -> Value:
     if isinstance(node, (nodes.Concat, nodes.Add)):
         pieces = (_value(world, each) for each in node.iter_child_nodes())
         return Str("".join(each.text if type(each) is Str else HOLE for each in pieces))
+    if isinstance(node, nodes.Getattr) and node.attr == "map_index":
+        return world.it.small(None, "position")
+    if isinstance(node, nodes.Neg) and isinstance(node.node, nodes.Const):
+        return constant(-node.node.value) if isinstance(node.node.value, int) else PLAIN
     own_dag = (
         isinstance(node, nodes.Getattr) and node.attr == "dag_id" and world.task and world.task.dag
     )

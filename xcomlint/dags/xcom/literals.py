@@ -1,5 +1,7 @@
 """The literals in which a push or pull spells its task ids and its key."""
 
+import re
+
 from astroid import nodes
 
 from xcomlint.model.dag import Pull
@@ -47,6 +49,14 @@ class TemplateText:
                     span = span_within(self._span, self._text, start, len(text))
                     found.get(parameter, []).append(Literal(span, text))
         return pull._replace(id_literals=tuple(found["task_ids"]), key_literals=tuple(found["key"]))
+
+    def field_literal(self, name: str | None) -> Literal | None:
+        """Where the template first takes a field of this name, as `.name` or `['name']`."""
+        spelling = rf"""(?:\.|\[\s*\\?['"])({re.escape(name or "")})(?![\w(])"""
+        found = re.search(spelling, self._text) if name else None
+        if name is None or found is None:
+            return None
+        return Literal(span_within(self._span, self._text, found.start(1), len(name)), name)
 
 
 def _argument(call: Node, position: int | None, name: str) -> Node:

@@ -46,7 +46,7 @@ class Reader(Watched):
         if type(index) is Slice:
             self.note(value, Operation.SLICE, node)
             return result
-        self.note(value, Operation.SUBSCRIPT, node, **_asked_for(index))
+        self.note(value, Operation.SUBSCRIPT, node, **asked_for(index))
         kinds = set(kinds_of(*present(value)))
         if type(index) is Str and kinds <= {*SEQUENCES, *TEXTS}:
             return PLAIN  # it fails, and what follows from it is not a second fault
@@ -54,7 +54,7 @@ class Reader(Watched):
 
     def store(self, value: Value, index: Value, node: Node) -> None:
         if type(index) is not Slice:
-            self.note(value, Operation.STORE, node, **_asked_for(index))
+            self.note(value, Operation.STORE, node, **asked_for(index))
 
     def attribute(self, value: Value, name: str, node: Node | Span) -> None:
         self.note(value, Operation.ATTRIBUTE, node, name=name)
@@ -73,7 +73,7 @@ class Reader(Watched):
             return False
         may_miss = name == "get" or len(args.positional) > 1
         operation = Operation.LOOK_UP if may_miss else Operation.SUBSCRIPT
-        self.note(receiver, operation, place, **_asked_for(args.first))
+        self.note(receiver, operation, place, **asked_for(args.first))
         return not any(known_text(args.first) in each.entries for each in dicts)
 
     def function(self, name: str, args: Args) -> None:
@@ -121,7 +121,7 @@ class Reader(Watched):
                 self.note(value, Operation.OPERATOR, node, name=op, **more)
 
     def _membership(self, member: Value, container: Value, node: Node | Span) -> None:
-        self.note(container, Operation.CONTAINS, node, **_asked_for(member))
+        self.note(container, Operation.CONTAINS, node, **asked_for(member))
         listed = [item for each in present(container) if type(each) is Seq for item in each.items]
         if is_none(member) or (self.watches(member) and not self.watches(container)):
             for item in listed:
@@ -129,7 +129,7 @@ class Reader(Watched):
 
     def unpack(self, value: Value, target: Node) -> None:
         starred = any(type(each) is nodes.Starred for each in target.elts)
-        self.note(value, Operation.UNPACK, target, count=None if starred else len(target.elts))
+        self.note(value, Operation.UNPACK, target, targets=None if starred else len(target.elts))
 
     def iterate(self, value: Value, items: Items, node: Node | Span) -> Items:
         if not self.watches(value):
@@ -163,7 +163,7 @@ def _may_not_be_json(value: Value) -> bool:
     return not {Kind.LAZY, Kind.SET, Kind.FRAME}.isdisjoint(kinds_of(value))
 
 
-def _asked_for(index: Value) -> dict[str, Any]:
+def asked_for(index: Value) -> dict[str, Any]:
     is_number = type(index) is Const and type(index.value) in (int, float)
     name = str(index.value) if type(index) is Const and is_number else known_text(index)
     literal = literal_of(index.origin) if type(index) is Str else None

@@ -44,7 +44,7 @@ def store_returns(world: World, task: TaskState, returns: Returns, runs: Runs) -
         record_push(world, PushVia.RETURN, node, RETURN_KEY, value, value_node)
         if task.multiple_outputs is not False:
             _store_keys(world, node, value)
-    result, _ = world.it.last_returns.get(task.function, (PLAIN, []))
+    result, _ = world.it.last_returns.get(task.function) or (PLAIN, [])
     for record in task.pushes.values():
         if _may_be_left_out(record.push, result):
             record.push = record.push._replace(when=When.SOMETIMES)

@@ -1,0 +1,142 @@
+"""Pulls that Airflow 3 answers otherwise than their reader relies on."""
+
+from xcomlint.model.dag import Indexes, PullVia, Task
+from xcomlint.model.index import PullUse
+from xcomlint.model.links import pushes_under
+from xcomlint.model.outcomes import When
+from xcomlint.model.reads import ANY_ITEM, Need, Operation, Read
+from xcomlint.model.span import Note
+from xcomlint.model.value_type import Kind
+from xcomlint.rules.pulls.missing_key import similar_key
+from xcomlint.rules.pulls.reporting import Fault, is_local, pulls
+from xcomlint.rules.reads.absence import gap_in
+from xcomlint.rules.reads.fits import REFUSED_ITEMS, by_number, error_on, is_caught
+from xcomlint.rules.reads.phrases import action
+from xcomlint.rules.reads.reporting import named_tasks
+from xcomlint.rules.wording import literal, quoted
+
+_NONE_TESTS = (Operation.TEST_NONE, Operation.TEST_TRUTH, Operation.TEST_TYPE)
+_ON_SEQUENCES = (Operation.ITERATE, Operation.UNPACK, Operation.SLICE)
+
+
+def difference(use: PullUse) -> Fault | None:
+    if use.links.dag.airflow_major != 3 or use.pull.unrendered or use.pull.task_ids is None:
+        return None
+    checks = (_no_indexes, _bare_value, _holes, _ignored_default)
+    return next(filter(None, (check(use) for check in checks)), None)
+
+
+def _sole_producer(use: PullUse) -> Task | None:
+    tasks = named_tasks(use) if is_local(use) and not use.pull.many else []
+    return tasks[0] if tasks and pushes_under(tasks[0], use.pull.key) else None
+
+
+def _whole_reads(use: PullUse) -> list[Read]:
+    return [read for read in use.pull.reads if not read.path and not read.rendered_from]
+
+
+def _does(use: PullUse, *operations: Operation) -> bool:
+    return any(read.operation in operations for read in _whole_reads(use))
+
+
+def _no_indexes(use: PullUse) -> Fault | None:
+    producer = _sole_producer(use)
+    if not (producer and producer.mapped and use.pull.map_indexes is Indexes.NONE):
+        return None
+    return Fault(
+        f"{pulls(use)} from the mapped task {quoted(producer.task_id)} with `map_indexes=None`, "
+        "which on Airflow 3 finds no instance and gives None",
+        f"leave `map_indexes` out and write `task_ids=[{literal(producer.task_id)}]`, which gives "
+        "a list of all instances' values",
+    )
+
+
+def _bare_value(use: PullUse) -> Fault | None:
+    pull, producer = use.pull, _sole_producer(use)
+    if not producer or not producer.mapped or producer.instances not in (None, 1):
+        return None
+    if pull.map_indexes or pull.via is PullVia.EXPAND or _does(use, Operation.TEST_TYPE):
+        return None
+    if pull.is_argument and not any(Kind.LIST in read.subject.kinds for read in _whole_reads(use)):
+        return None  # only the result of a mapped group is unwrapped; a task's is a lazy sequence
+    read = next((read for read in _whole_reads(use) if _takes_a_sequence(read, producer)), None)
+    if read is None:
+        return None
+    name, count = quoted(producer.task_id), "has" if producer.instances else "may have"
+    spelling = f"`ti.xcom_pull(task_ids=[{literal(producer.task_id)}])`"
+    return Fault(
+        f"{pulls(use)} from {name}, which {count} just one mapped instance; Airflow 3 then gives "
+        f"the bare value, not a list, and the code {action(read)}",
+        f"pull it with a list of ids, as in {spelling}, which always gives a list",
+        (Note(read.span, "used as a list here"),),
+    )
+
+
+def _takes_a_sequence(read: Read, producer: Task) -> bool:
+    """Whether the read is written for the list of all instances' values."""
+    if read.caught or not {Kind.LIST, Kind.LAZY} & set(read.subject.kinds):
+        return False
+    item = read.subject.item
+    if producer.instances == 1 and item and {Kind.LIST, Kind.TUPLE} & set(item.kinds):
+        return False  # it may be written for the one list that it gets
+    by_position = read.operation is Operation.SUBSCRIPT and by_number(read)
+    return (
+        by_position or read.operation in _ON_SEQUENCES or read.need in (Need.SIZED, *REFUSED_ITEMS)
+    )
+
+
+def _holes(use: PullUse) -> Fault | None:
+    """Code that unpacks the list was written for its holes, so that is left to XCM214."""
+    pull = use.pull
+    fills_holes = pull.default and pull.map_indexes
+    if not pull.many or not is_local(use) or fills_holes or _does(use, Operation.UNPACK):
+        return None
+    items = [read for read in pull.reads if len(read.path) == 1]
+    if any(read.operation in _NONE_TESTS for read in items):
+        return None
+    read = next(filter(_trips_on_a_hole, pull.reads), None)
+    absences = (gap_in(use, producer) for producer in named_tasks(use))
+    if read is None or (absence := next(filter(None, absences), None)) is None:
+        return None
+    return Fault(
+        f"{pulls(use)} from a list of tasks; when {absence.cause.text}, Airflow 3 leaves None in "
+        f"the place of {quoted(absence.producer.task_id)}, which Airflow 2 left out",
+        "drop the holes first: `[value for value in values if value is not None]`",
+        (absence.cause, Note(read.span, "this relies on a list without holes")),
+    )
+
+
+def _trips_on_a_hole(read: Read) -> bool:
+    if read.path:
+        is_item = len(read.path) == 1 and (read.as_pulled or read.path == (ANY_ITEM,))
+        error = error_on(read, Kind.NONE) if is_item else None
+        return error is not None and not is_caught(read, error)
+    takes_the_first = read.operation is Operation.SUBSCRIPT and read.name in ("0", "-1")
+    return (takes_the_first or read.need in REFUSED_ITEMS) and not read.caught
+
+
+def _ignored_default(use: PullUse) -> Fault | None:
+    pull = use.pull
+    if pull.default is None or pull.map_indexes or pull.many or _does(use, *_NONE_TESTS):
+        return None
+    producers = named_tasks(use) if is_local(use) else []
+    if is_local(use) and (not producers or _is_always_there(use, producers[0])):
+        return None
+    if similar_key(pull.key, producers) and not pushes_under(producers[0], pull.key):
+        return None  # a misspelt key, which XCM202 reports
+    absence = gap_in(use, producers[0]) if producers else None
+    when = f"when {absence.cause.text}" if absence else "when nothing is stored"
+    mapped = any(each.mapped for each in producers)
+    return Fault(
+        f"{pulls(use)} with `default={pull.default}`, which Airflow 3 ignores: {when}, "
+        "the pull gives None",
+        "test the result for None"
+        + ", or add `map_indexes=-1`, with which `default` counts" * (not mapped),
+        (absence.cause,) if absence else (),
+    )
+
+
+def _is_always_there(use: PullUse, producer: Task) -> bool:
+    pushes = pushes_under(producer, use.pull.key)
+    sure = len(pushes) > 1 or any(each.when is not When.ON_FAILURE for each in pushes)
+    return sure and gap_in(use, producer) is None
