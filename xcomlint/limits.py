@@ -51,6 +51,15 @@ VALUE_DEPTH = 30
 INSPECTED_PARTS = 1_000
 """The parts of a pushed value that are searched for one that XCom refuses."""
 
+RECORD_DEPTH = 3
+"""The levels of a nested record in which its fields are counted."""
+
+NAME_LENGTH = 300
+"""The end of a file's or a setting's name that is searched for telling words."""
+
+PATH_LENGTH = 4_096
+"""A longer computed path is cut."""
+
 EMBEDDED_VALUES = 16
 """The values formatted into a string that it remembers."""
 

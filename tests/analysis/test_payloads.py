@@ -79,6 +79,16 @@ def test_text_is_not_called_a_frame(tmp_path, text):
     assert push.content.payload.description.startswith("text built from ")
 
 
+def test_a_file_that_describes_a_dag_is_light(tmp_path):
+    source = """
+for path in vendor.files():
+    with DAG("d"):
+        settings = json.load(open(path))
+        PythonOperator(task_id="t", python_callable=lambda given: given, op_args=[settings])
+"""
+    assert kind_pushed(tasks_of(tmp_path, source)["t"]) == "light"
+
+
 def test_the_bound_is_a_setting(tmp_path):
     tasks = tasks_of(tmp_path, task_source(FRAME + "return df.head(500)"), max_items=500)
     assert kind_pushed(tasks["t0"]) == "light"

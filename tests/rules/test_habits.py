@@ -21,6 +21,8 @@ def test_only_loops_over_data_count(tmp_path):
             for _, order in orders.iterrows():
                 eur = order["usd"] / ti.xcom_pull(task_ids="rate")  # expect: XCM301
                 ti.xcom_push(key=f"eur_{order['id']}", value=float(eur))  # expect: XCM301
+            for step in pd.read_csv("steps.csv").itertuples():
+                print(ti.xcom_pull(task_ids=step.task_id))
             for name in ["min", "max"]:
                 ti.xcom_push(key=name, value=ti.xcom_pull(task_ids="rate"))
             for _, order in orders.head(3).iterrows():

@@ -83,7 +83,13 @@ def _asks_for_little(it: Machine, rule: Rule, args: Args) -> bool:
     if rule.source == PayloadKind.ROWS and not rule.sql:
         ranges = filter(None, (_CELLS.search(text_in(each) or "") for each in args.values()))
         return any(int(each[2] or each[1]) - int(each[1]) < it.max_items for each in ranges)
+    if rule.source == PayloadKind.FILE and not it.in_task and _in_loop(it):
+        return True  # files that are read one by one while DAGs are built describe those DAGs
     return bool(rule.path) and holds_settings(words, text_in(args.named(rule.path)))
+
+
+def _in_loop(it: Machine) -> bool:
+    return any(region.repeats for region in it.region.outwards())
 
 
 def _data_arguments(it: Machine, args: Args) -> list[Value]:

@@ -25,7 +25,7 @@ def apply_rule(it: Machine, rule: Rule, receiver: Data | None, args: Args) -> Va
     if rule.unpacks and not args.keywords and (packed := _packed(subject)):
         return packed
     if rule.unpacks and type(subject) is Data and subject.table.facts.secret:
-        return it.small(subject.node, "secrets")
+        return it.small(subject.node, "stored_secret")
     if returns == "argument":
         return args.first if args.positional else next(iter(args.keywords.values()), PLAIN)
     if rule.fills:

@@ -2,15 +2,15 @@
 
 from itertools import pairwise
 
+from xcomlint import limits
 from xcomlint.catalog.words import Words, words_in
 
-_LONGEST_NAME = 300
 _GROUPING_WORDS = ("by", "per")
 
 
 def holds_settings(words: Words, path: str | None) -> bool:
     """Whether a file is named as configuration, state or a summary is, and not as data."""
-    *folders, name = (path or "")[-_LONGEST_NAME:].replace("\\", "/").split("/")
+    *folders, name = (path or "")[-limits.NAME_LENGTH :].replace("\\", "/").split("/")
     stem, extension = name.rsplit(".", 1) if "." in name else (name, "")
     if extension.lower() in words.settings_extensions:
         return True
@@ -41,11 +41,11 @@ def is_secret_name(words: Words, name: str | None) -> bool:
     """Its end decides: `db_password` is a secret, and `password_file` is not."""
     if not name or not name[-1].isalpha():
         return False
-    joined = "_".join(words_in(name[-_LONGEST_NAME:]))
+    joined = "_".join(words_in(name[-limits.NAME_LENGTH :]))
     return joined in words.secret_names and joined not in words.not_secret_names
 
 
 def mentions_secret(words: Words, name: str | None) -> bool:
     """In a store that can hold secrets, a word anywhere in the name is enough."""
-    joined = "_".join(words_in((name or "")[-_LONGEST_NAME:]))
+    joined = "_".join(words_in((name or "")[-limits.NAME_LENGTH :]))
     return joined in words.stored_secrets and joined not in words.not_secret_names

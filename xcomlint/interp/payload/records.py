@@ -1,5 +1,6 @@
 """Whether what a loop gathers is records, which are bulk, or ids, paths and statistics."""
 
+from xcomlint import limits
 from xcomlint.interp.values.joins import options, parts, walk
 from xcomlint.interp.values.kinds import Bulk, Data, Instance, Map, OneOf, Seq, Str, Unknown, Value
 from xcomlint.model.names import HOLE
@@ -9,8 +10,6 @@ from xcomlint.model.payload import PayloadKind
 _FIELDS = 2  # in a loop over records
 _FIELDS_WITHOUT_EVIDENCE = 5  # in a loop over names, or over what unseen code gives
 _FIELDS_OF_A_GROUP = 13  # in a loop over groups, where fewer are a summary
-
-_DEEPEST_FIELD = 3
 
 
 def gathered(bulk: Bulk, item: Value, grouped: bool) -> Bulk | None:
@@ -52,7 +51,7 @@ def _width(value: Value, over_records: bool, depth: int = 0) -> int:
         return max((_width(part, over_records) for part in embedded), default=0)
     if type(value) is OneOf:
         return max(_width(option, over_records, depth) for option in value.options)
-    if depth > _DEEPEST_FIELD or not isinstance(value, (Seq, Map, Instance)):
+    if depth > limits.RECORD_DEPTH or not isinstance(value, (Seq, Map, Instance)):
         return 0
     inside = list(value.attributes.values() if isinstance(value, Instance) else parts(value))
     deepest = max((_width(part, over_records, depth + 1) for part in inside), default=0)

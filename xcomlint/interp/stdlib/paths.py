@@ -5,6 +5,7 @@ from collections.abc import Callable
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
+from xcomlint import limits
 from xcomlint.interp.machine import Implementation, Machine, Special
 from xcomlint.interp.values.joins import known_int, known_text, verdict
 from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Items, Str, Value
@@ -85,7 +86,9 @@ def _folder_of(path: str) -> str:
 
 
 def _joined(it: Machine, parts: list[Value], node: Node) -> str:
-    return posixpath.join("", *(it.text_of(part, node).text for part in parts))[:4096]
+    return posixpath.join("", *(it.text_of(part, node).text for part in parts))[
+        : limits.PATH_LENGTH
+    ]
 
 
 def locate(it: Machine, path: str) -> str | None:

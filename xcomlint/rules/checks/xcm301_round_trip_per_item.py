@@ -38,7 +38,7 @@ from collections.abc import Iterator
 
 from xcomlint.model.finding import Finding
 from xcomlint.model.index import PullUse
-from xcomlint.model.names import is_known
+from xcomlint.model.names import HOLE, is_known
 from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.pulls.reporting import Fault, pull_findings, pulls
 from xcomlint.rules.pushes.payloads import heavy_uses
@@ -51,7 +51,7 @@ COST = "for each item of the data, which costs a database round trip each time"
 
 
 def check(project: ProjectModel) -> Iterator[Finding]:
-    yield from pull_findings(project, CODE, lambda use: bool(use.pull.loop), _describe_pull)
+    yield from pull_findings(project, CODE, _is_for_each_item, _describe_pull)
     for site in project.push_sites:
         uses = [use for use in site if use.push.loop]
         if not uses or heavy_uses(project, site):
@@ -67,6 +67,11 @@ def check(project: ProjectModel) -> Iterator[Finding]:
         message = f"{pushed(uses, 'a value')} {COST}"
         finding = Finding(CODE, push.span, message, remedy, related=(push.loop,))
         yield push_finding(finding, uses, readers_of(project, uses))
+
+
+def _is_for_each_item(use: PullUse) -> bool:
+    """A loop whose items are task ids has no more turns than the DAG has tasks."""
+    return bool(use.pull.loop) and use.pull.task_ids != (HOLE,)
 
 
 def _describe_pull(use: PullUse) -> Fault:
