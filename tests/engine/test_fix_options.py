@@ -95,11 +95,15 @@ def test_a_patch_goes_into_a_new_folder(workspace):
     assert Path("out/xcom.patch").read_text() == patch != ""
 
 
-def test_text_offers_the_backend_once_and_json_with_each_declined_fix(workspace):
-    workspace.write({"dags/stock.py": heavy_dag("stock")})
-    workspace.write({"requirements.txt": "apache-airflow==2.6.3"})
+def test_text_gives_the_settings_of_the_backend_once(workspace):
+    reader = """
+from airflow.operators.bash import BashOperator
+
+with DAG("shell"):
+    BashOperator(task_id="show", bash_command=extract())
+"""
+    workspace.write({f"dags/{name}.py": heavy_dag(name) + reader for name in ("stock", "staff")})
     setting = "XComObjectStorageBackend"
     assert workspace.check().out.count(setting) == 1
-    assert [setting in " ".join(each["notes"]) for each in workspace.findings()] == [True, True]
     workspace.check("-o", "report.txt")
     assert Path("report.txt").read_text().count(setting) == 1

@@ -38,30 +38,10 @@ def second_reader(body):
 
 
 CASES = {
-    "template": (
-        taskflow(
-            "rows >> BashOperator(task_id='b', bash_command='{{ ti.xcom_pull(\"fetch\") }}')  # why"
-        ),
-        "template",
-    ),
-    "f-string": (taskflow('rows >> count(f"{rows}")  # why'), "template"),
+    "f-string": (taskflow('rows >> count(f"{rows}")  # why'), "would get the reference"),
     "library operator": (
         taskflow('BashOperator(task_id="b", bash_command=rows)  # why'),
         "no place for `load`",
-    ),
-    "kwargs": (
-        taskflow("anything(rows=rows)  # why", "@task\ndef anything(**kwargs): pass\n"),
-        "named parameter",
-    ),
-    "args": (
-        taskflow("anything(rows)  # why", "@task\ndef anything(*args): pass\n"),
-        "named parameter",
-    ),
-    "expand": (taskflow("count.expand(rows=rows)  # why"), "expands over it"),
-    "expand_kwargs": (taskflow("count.expand_kwargs(rows)  # why"), "expands over it"),
-    "expand a group": (
-        taskflow("each.expand(row=rows)  # why", "@task_group\ndef each(row): count(row)  # why\n"),
-        "expands over it",
     ),
     "expand over a task of a mapped group": (
         dag_file(
@@ -78,11 +58,6 @@ CASES = {
         ),
         "expands over it",
     ),
-    "map": (taskflow("count(rows.map(str))  # why"), "`.map`"),
-    "zip": (taskflow("count(rows.zip(rows))  # why"), "`.zip`"),
-    "nested in a list": (taskflow("count([rows])  # why"), "inside a list"),
-    "nested in a dict": (taskflow('count({"a": rows})  # why'), "inside a list"),
-    "nested in an expanded item": (taskflow("count.expand(rows=[[rows]])  # why"), "inside a list"),
     "isolated consumer": (
         taskflow("far(rows)  # why", "@task.virtualenv\ndef far(rows): return len(rows)\n"),
         "separate environment",
@@ -93,7 +68,8 @@ CASES = {
     ),
     "consumer that is isolated elsewhere": (
         taskflow(
-            "task(size)(rows)\ntask.virtualenv(size)([1])  # why", "def size(rows): return 1\n"
+            "task(size)(rows)\ntask.virtualenv(size)([1])  # why",
+            "def size(rows): return len(rows)\n",
         ),
         "separate environment",
     ),
@@ -120,10 +96,6 @@ CASES = {
         ),
         "uses the result itself",
     ),
-    "multiple outputs of a computed dict": (
-        producer("@task\ndef fetch() -> dict:\n    return requests.get(URL).json()  # why\n"),
-        "literal dict",
-    ),
     "unknown decorator": (
         producer(
             """
@@ -137,21 +109,12 @@ CASES = {
         ),
         "wrapped",
     ),
-    "called directly": (
-        second_reader("def other():\n    return len(fetch())  # why\n"),
-        "not as a task",
-    ),
     "handed to a thread": (
         second_reader("def other(pool):\n    pool.submit(fetch)  # why\n"),
         "not as a task",
     ),
-    "unwrapped": (
-        taskflow("count(rows)\nother()", "@task\ndef other(): print(fetch.function())  # why\n"),
-        "not as a task",
-    ),
-    "used as a macro": (classic('MACROS = {"orders": fetch}  # why\n'), "not as a task"),
-    "looked up by name": (
-        second_reader("def other(name):\n    print(globals()[name]())  # why\n"),
+    "used as a macro": (
+        classic('DAG("m", user_defined_macros={"orders": fetch})  # why\n'),
         "not as a task",
     ),
     "context given to unseen code": (
@@ -180,44 +143,6 @@ CASES = {
     "f-string that prints the pull": (
         second_reader("def other(ti):\n    print(f\"{ti.xcom_pull('fetch')=}\")  # why\n"),
         "f-string",
-    ),
-    "swallowed in the producer": (
-        producer(
-            """
-            @task
-            def fetch():
-                try:
-                    return requests.get(URL).json()
-                except Exception:  # why
-                    return []
-            """
-        ),
-        "swallowed",
-    ),
-    "swallowed on one path": (
-        second_reader(
-            """
-            def other(ti, strict):
-                try:
-                    print(ti.xcom_pull("fetch"))
-                except:  # why
-                    if strict:
-                        raise
-            """
-        ),
-        "swallowed",
-    ),
-    "turned into a skip": (
-        second_reader(
-            """
-            def other(ti):
-                try:
-                    print(ti.xcom_pull("fetch"))
-                except (KeyError, Exception):  # why
-                    raise AirflowSkipException()
-            """
-        ),
-        "swallowed",
     ),
     "swallowed by a caller": (
         second_reader(
@@ -287,7 +212,7 @@ CASES = {
                     return requests.get(url).json()
                 return get
 
-            fetch_rates = getter(URL + "/rates")  # why
+            atexit.register(getter(URL + "/rates"))  # why
 
             def count(ti):
                 return len(ti.xcom_pull(task_ids="fetch"))
@@ -295,10 +220,6 @@ CASES = {
             WIRING.replace("=fetch", "=getter(URL)"),
         ),
         "not as a task",
-    ),
-    "no reader": (
-        dag_file(FETCH.rstrip(), '  # why\nwith DAG("d"):\n    fetch()\n'),
-        "no task reads it",
     ),
     "name taken": (classic("xcom_storage = {}  # why\n"), "is taken"),
     "name taken by a parameter": (classic("def f(xcom_storage): pass  # why\n"), "is taken"),
@@ -322,27 +243,6 @@ CASES = {
         ),
         "exactly once",
     ),
-    "operator whose result a subclass uses": (
-        dag_file(
-            COUNT,
-            """
-            from airflow.models import BaseOperator
-
-            class Fetch(BaseOperator):
-                def execute(self, context):
-                    return requests.get(URL).json()
-
-            class Count(Fetch):  # why
-                def execute(self, context):
-                    return len(super().execute(context))
-
-            with DAG("d"):
-                count(Fetch(task_id="fetch").output)
-                Count(task_id="own")
-            """,
-        ),
-        "not as a task",
-    ),
     "pushing helper that a callback shares": (
         dag_file(
             """
@@ -355,7 +255,7 @@ CASES = {
             def count(ti):
                 return len(ti.xcom_pull(task_ids="fetch", key="rows"))
 
-            HOOKS = [lambda context: publish(context["ti"])]  # why
+            hooks.register(lambda context: publish(context["ti"]))  # why
             """,
             WIRING,
         ),
@@ -364,33 +264,17 @@ CASES = {
 }
 
 ELSEWHERE = {
-    "template in another DAG": (
-        "dags/other.py",
-        dag_file(
-            """
-            with DAG("other"):
-                BashOperator(
-                    task_id="b",
-                    bash_command="{{ ti.xcom_pull(dag_id='d', task_ids='fetch') }}",  # why
-                )
-            """
-        ),
-    ),
     "imported under another name": (
-        "dags/report.py",
+        "tools/report.py",
         "from d import fetch as get\n\ndef total():\n    return len(get())  # why\n",
     ),
-    "module attribute": ("tools/report.py", "import d as m\n\nrun = [m.fetch]  # why\n"),
-    "star import": ("dags/report.py", "from d import *\n\ndef total(): fetch()  # why\n"),
-    "getattr": ("dags/report.py", "import d\n\ndef run(name): getattr(d, name)()  # why\n"),
-    "imported by string": (
-        "dags/report.py",
-        "import importlib\n\ndef run(): importlib.import_module('d').fetch()  # why\n",
+    "module attribute": (
+        "tools/report.py",
+        "import d as m\n\nthreading.Thread(target=m.fetch)  # why\n",
     ),
     "user that does not parse": ("dags/report.py", "from d import fetch\nprint fetch()  # why\n"),
     "foreign module": ("dags/xcom_storage.py", "def save(x): pass  # why\n"),
     "foreign plugin": ("plugins/xcom_storage.py", "def save(x): pass  # why\n"),
-    "pickling": (".env", "AIRFLOW__CORE__ENABLE_XCOM_PICKLING=true  # why\n"),
     "own backend": (".env", "AIRFLOW__CORE__XCOM_BACKEND=house.Backend  # why\n"),
 }
 
@@ -402,7 +286,7 @@ def assert_declined(root, reason=""):
     assert not finding.fix.available
     assert reason in finding.fix.text
     assert line_at(finding.fix.span).endswith("# why"), finding.fix
-    assert any("XComObjectStorageBackend" in note for note in finding.notes)
+    assert finding.fix.step
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -422,7 +306,7 @@ def test_declines_because_of_another_file(tmp_path, case):
     ("name", "content"),
     [
         ("dags/flows.yml", "python_callable_file: steps.py\npython_callable_name: fetch  # why\n"),
-        ("dags/jobs.py", "from importlib import import_module\nJOBS = ['steps.fetch']  # why\n"),
+        ("dags/jobs.py", "JOBS = ['steps.fetch']  # why\nimport_string(JOBS[0])\n"),
     ],
 )
 def test_declines_for_a_function_that_configuration_names(tmp_path, name, content):

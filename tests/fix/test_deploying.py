@@ -4,7 +4,7 @@ import ast
 
 import pytest
 
-from tests.fix.harness import FIXTURES, ROOT, SIMPLE, changes_in, fix, make_project
+from tests.fix.harness import FIXTURES, ROOT, SIMPLE, changes_in, fix, heavy, make_project
 from xcomlint.fix import module
 from xcomlint.fix.root import check_storage_root
 
@@ -86,7 +86,7 @@ def test_an_edited_module_is_used_and_never_overwritten(tmp_path, written):
 
 def test_an_edited_module_must_still_have_the_functions(tmp_path, written):
     written.write_bytes(written.read_bytes().replace(b"def load(", b"def read("))
-    assert changes_in(tmp_path).findings[0].fix.text == "your edited `xcom_storage` has no `load`"
+    assert heavy(changes_in(tmp_path))[0].fix.text == "your edited `xcom_storage` has no `load`"
 
 
 def test_a_newer_revision_is_kept(tmp_path, written):

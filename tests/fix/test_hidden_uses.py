@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.fix.harness import COUNT, FETCH, changes_in, dag_file, fix, heavy
+from tests.fix.harness import changes_in, dag_file, fix, heavy
 from tests.fix.harness import make_project as project
 from tests.fix.test_declines import PLAIN, WIRING, assert_declined, classic, producer, second_reader
 from xcomlint import limits
@@ -15,92 +15,6 @@ def through(code, callable_):
 
 
 DECLINED = {
-    "table": through(
-        """
-        STEPS = {"fetch": fetch}
-
-        def other():
-            print(len(STEPS["fetch"]()))  # why
-        """,
-        'STEPS["fetch"]',
-    ),
-    "loop over a table": through(
-        """
-        STEPS = {"fetch": fetch}
-
-        def other():
-            for name, step in STEPS.items():
-                print(name, step())  # why
-        """,
-        'STEPS["fetch"]',
-    ),
-    "record": through(
-        """
-        from dataclasses import dataclass
-
-        @dataclass
-        class Step:
-            run: object
-
-        STEP = Step(fetch)
-
-        def other():
-            print(STEP.run())  # why
-        """,
-        "STEP.run",
-    ),
-    "factory": dag_file(
-        PLAIN,
-        """
-        def build(function):
-            def other():
-                print(function())  # why
-            PythonOperator(task_id="other", python_callable=other)
-            return PythonOperator(task_id="fetch", python_callable=function)
-
-        with DAG("d"):
-            build(fetch) >> PythonOperator(task_id="count", python_callable=count)
-        """,
-    ),
-    "registry": dag_file(
-        """
-        STEPS = []
-
-        def register(function):
-            STEPS.append(function)
-            return function
-
-        def other():
-            print([step() for step in STEPS])  # why
-        """,
-        "@register" + PLAIN,
-        WIRING + OTHER,
-    ),
-    "task unwrapped from a table": dag_file(
-        FETCH,
-        COUNT,
-        """
-        TASKS = {"orders": fetch}
-
-        @task
-        def other():
-            print(TASKS["orders"].function())  # why
-
-        with DAG("d"):
-            count(TASKS["orders"]()) >> other()
-        """,
-    ),
-    "method looked up by name": through(
-        """
-        class Steps:
-            def orders(self):
-                return requests.get(URL).json()
-
-        def other():
-            print(getattr(Steps(), "orders")())  # why
-        """,
-        "Steps().orders",
-    ).replace("def fetch():\n    return requests.get(URL).json()", ""),
     "computed method of ti": second_reader(
         """
         def other(ti, params):

@@ -64,7 +64,7 @@ def test_a_file_stays_as_it_was_saved(tmp_path, style):
     [
         ("return rows, 1", "return xcom_storage.save((rows, 1))"),
         ("return (rows, 1)  # both", "return xcom_storage.save((rows, 1))  # both"),
-        ("return(rows)", "return xcom_storage.save(rows)"),
+        ("return(rows)", "return(xcom_storage.save(rows))"),
         ("return rows or None", "return xcom_storage.save(rows or None)"),
         ("return (\n  # all\n  rows\n )", "return xcom_storage.save(\n  # all\n  rows\n )"),
         ("if rows: return rows", "if rows: return xcom_storage.save(rows)"),
@@ -80,12 +80,14 @@ def test_returns(tmp_path, before, after):
     ("before", "after"),
     [
         (" return len(rows)  # n\n", "\n    LOAD\n    return len(rows)  # n\n"),
-        ('\n    """Doc."""\n    return 1\n', '\n    """Doc."""\n    LOAD\n    return 1\n'),
-        ('\n    """Doc."""\n', '\n    """Doc."""\n    LOAD\n'),
-        ("\n    # Why.\n    return 1\n", "\n    LOAD\n    # Why.\n    return 1\n"),
         (
-            "\n    import os\n\n    # Why.\n    return 1\n",
-            "\n    import os\n\n    LOAD\n    # Why.\n    return 1\n",
+            '\n    """Doc."""\n    return rows[0]\n',
+            '\n    """Doc."""\n    LOAD\n    return rows[0]\n',
+        ),
+        ("\n    # Why.\n    return rows[0]\n", "\n    LOAD\n    # Why.\n    return rows[0]\n"),
+        (
+            "\n    import os\n\n    # Why.\n    return rows[0]\n",
+            "\n    import os\n\n    LOAD\n    # Why.\n    return rows[0]\n",
         ),
     ],
 )
@@ -145,7 +147,7 @@ def test_a_pull_that_the_analysis_did_not_follow_is_loaded_too(tmp_path):
             print(context["ti"].xcom_pull("fetch"), context["ti"].xcom_pull("count"))
     """
     text = fixed_text(tmp_path, SIMPLE + dedent(extra))
-    assert 'print(xcom_storage.load(context["ti"].xcom_pull("fetch")), context[' in text
+    assert 'xcom_storage.load(context["ti"].xcom_pull("fetch")),\n        context[' in text
 
 
 def test_a_pulling_helper_that_is_also_a_macro_is_loaded(tmp_path):

@@ -72,6 +72,7 @@ class Words(NamedTuple):
     context_takers: WordList
     closing_methods: WordList
     closing_managers: WordList
+    fresh_results: WordList
     converting_functions: WordList
     descriptive_attributes: WordList
     context_names: WordList

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from xcomlint.cli.check_version import version_lines
 from xcomlint.engine.findings.verdict import Verdict
-from xcomlint.fix.advice import BACKEND_ADVICE, BACKEND_NOTE
+from xcomlint.fix.advice import BACKEND_ADVICE, BACKEND_STEP
 from xcomlint.model.finding import Finding
 from xcomlint.report import summary
 from xcomlint.report.page import Page
@@ -34,8 +34,8 @@ def compose(verdicts: Sequence[Verdict], layout: Layout, remarks: Sequence[str])
     findings = [sites[site] for site in sorted(sites)]
     disk = verdicts[0].analysis.disk
     advice = ""
-    if layout.form == "text" and any(BACKEND_NOTE in each.notes for each in findings):
-        findings, advice = list(map(_without_backend_note, findings)), f"{BACKEND_ADVICE}\n\n"
+    if layout.form == "text" and any(e.fix and BACKEND_STEP in e.fix.step for e in findings):
+        advice = f"{BACKEND_ADVICE}\n\n"
 
     def fingerprints() -> list[str]:
         from xcomlint.engine.findings.identity import fingerprints_of
@@ -51,11 +51,6 @@ def compose(verdicts: Sequence[Verdict], layout: Layout, remarks: Sequence[str])
         if layout.form == "text" and not layout.to_file
         else (report, closing)
     )
-
-
-def _without_backend_note(finding: Finding) -> Finding:
-    """It is the same for every declined fix, and a person needs it once."""
-    return finding._replace(notes=tuple(note for note in finding.notes if note != BACKEND_NOTE))
 
 
 def _closing_lines(

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from xcomlint.fix import notices
-from xcomlint.fix.code.files import Files
-from xcomlint.fix.edits import Action, DeclinedError, Edit
+from xcomlint.fix.edits import DeclinedError, Edit
 from xcomlint.fix.inputs import FixInputs
 from xcomlint.fix.module import Origin, StorageModule
 from xcomlint.fix.plan import Plan, declined
@@ -43,7 +42,7 @@ def build_changes(
         if (storage_root if rewrite.modules else unsafe)
     }
     upgrade = plan_upgrade(project, _modules_of(rewrites.values()))
-    texts = _rewrite_files(Files(project), rewrites, findings, upgrade)
+    texts = _rewrite_files(project, rewrites, findings, upgrade)
     used = _modules_of(rewrites.values())
     roots = {module: module.root or "" for module in upgrade.modules}
     roots |= {module: storage_root or "" for module in used if module.origin is not Origin.EDITED}
@@ -64,12 +63,12 @@ def _modules_of(rewrites: Iterable[Rewrite]) -> list[StorageModule]:
 
 
 def _rewrite_files(
-    files: Files, rewrites: dict[int, Rewrite], findings: list[Finding], upgrade: Upgrade
+    project: FixInputs, rewrites: dict[int, Rewrite], findings: list[Finding], upgrade: Upgrade
 ) -> _Texts:
     """A file that cannot be rewritten takes every rewrite that touches it out of `rewrites`."""
     edits: dict[str, set[Edit]] = defaultdict(set)
     for edit in (edit for rewrite in rewrites.values() for edit in rewrite.edits):
-        edits[edit.target.path].add(_with_one_loader(edit))
+        edits[edit.path].add(edit)
     awaited = {path for rewrite in rewrites.values() for path in _readers_elsewhere(rewrite)}
     failures = {
         module.path: DeclinedError(f"a file keeps the old module in use: {why.reason}", why.span)
@@ -77,7 +76,7 @@ def _rewrite_files(
     }
 
     def rewritten(path: str, chosen: set[Edit]) -> bytes:
-        data = rewrite_file(files.source(path), files.project.disk.read(path), chosen)
+        data = rewrite_file(path, project.disk.read(path), chosen)
         return with_new_calls(path, data) if path in upgrade.callers else data
 
     texts = _Texts({}, {})
@@ -92,22 +91,16 @@ def _rewrite_files(
             failures[path] = error
     count = len(rewrites)
     for index, rewrite in list(rewrites.items()):
-        paths = [*(e.target.path for e in rewrite.edits), *(m.path for m in rewrite.modules)]
+        paths = [*(e.path for e in rewrite.edits), *(m.path for m in rewrite.modules)]
         if failed := next((path for path in paths if path in failures), None):
             findings[index] = declined(findings[index], failures[failed])
             del rewrites[index]
-    return texts if len(rewrites) == count else _rewrite_files(files, rewrites, findings, upgrade)
-
-
-def _with_one_loader(edit: Edit) -> Edit:
-    if edit.action is Action.SAVE_MAPPABLE:
-        return edit._replace(action=Action.SAVE)
-    return edit._replace(value="load") if edit.action is Action.LOAD else edit
+    return texts if len(rewrites) == count else _rewrite_files(project, rewrites, findings, upgrade)
 
 
 def _readers_elsewhere(rewrite: Rewrite) -> set[str]:
-    saving = {edit.target.path for edit in rewrite.edits if edit.action.saves}
-    return {edit.target.path for edit in rewrite.edits if saving - {edit.target.path}}
+    saving = {edit.path for edit in rewrite.edits if edit.action.saves}
+    return {edit.path for edit in rewrite.edits if saving - {edit.path}}
 
 
 def _versions(

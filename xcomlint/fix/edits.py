@@ -1,57 +1,58 @@
 """What a plan is made of: edits to syntax nodes, or the reason for making none."""
 
-import re
-from enum import StrEnum
+from enum import Enum, auto
 from typing import NamedTuple
 
 from xcomlint.model.span import Span
+from xcomlint.source.tree import Node, file_of, span_of
 
 MODULE = "xcom_storage"
+MACRO = "xcom_load"  # `load`, as a template knows it
 
 
-class Target(NamedTuple):
-    """A node, as the n-th of its kind in the file: parsers agree on order, not on positions."""
-
-    path: str
-    kind: str  # "file", "return", "def", "lambda", or the called name and "()"
-    number: int
-
-
-class Action(StrEnum):
+class Action(Enum):
     """In the order in which they apply to one node."""
 
-    SET_TASK_ID = "set-task-id"  # of a pull call, from `name` (empty for none) to `value`
-    SET_TEMPLATE_TASK_ID = "set-template-task-id"  # the same, in the templates of a call
-    STOP_PUSH = "stop-push"
-    SAVE = "save"  # the result of a return or lambda, or argument `name` (a keyword or position)
-    SAVE_MAPPABLE = "save-mappable"  # a result that Airflow wants to be a list or dict
-    SAVE_ITEM = "save-item"  # the value at position `name` of a returned dict literal
-    LOAD = "load"  # pass a call's result, or parameter `name`, through the function `value`
-    IMPORT = "import"  # at the top of a file or function, unless it is there
+    SET_TASK_ID = auto()  # in a literal or a template, from `name` to `value`
+    SET_KEYWORD = auto()  # `name` to the code `value`, in a call, a decorator or a dict
+    LOAD_IN_TEMPLATE = auto()  # the pull of this number, `name`, in a string
+    LOAD_ITEMS = auto()  # `.map(load)`, on a task's result
+    LOAD = auto()  # an expression
+    LOAD_FIRST = auto()  # `name`, a parameter or an operator's field, at the start of a function
+    CALL_UNSAVED = auto()  # a task's function, where it is called as a plain one
+    SAVE = auto()  # an expression, with the function `value`
+    DROP = auto()  # a statement that pushes; its value, `name`, is still worked out if it is given
+    RAISE_FIRST = auto()  # a storage error, before this `except` can catch it
+    IMPORT = auto()  # the statement `value`, at the top of a file or function
 
     @property
     def saves(self) -> bool:
         """Whether it changes a producer, which is written after its readers."""
-        return self.startswith("save")
+        return self is Action.SAVE
 
 
 class Edit(NamedTuple):
-    target: Target
+    node: Node
     action: Action
     name: str = ""
     value: str = ""
+    keys: frozenset[str] | None = None  # of a dict, the only ones that a load needs
+
+    @property
+    def path(self) -> str:
+        return file_of(self.node).path
 
 
 class DeclinedError(Exception):
     """A rewrite could not be shown safe."""
 
-    def __init__(self, reason: str, span: Span | None = None) -> None:
+    def __init__(self, reason: str, span: Span | None = None, step: str = "") -> None:
+        """`step` is what the user can do about it."""
         super().__init__(reason)
         self.reason = reason
         self.span = span
+        self.step = step
 
 
-def template_id(task_id: str) -> re.Pattern[str]:
-    """Finds a pull of the task in the source of a template. Group 1 is all before the id."""
-    before = r"""xcom_pull\((?:\s*|[^()]*\btask_ids\s*=\s*)\\?["']"""
-    return re.compile(rf"""({before}){re.escape(task_id)}(?=\\?["'])""")
+def refusal(node: Node, reason: str, step: str) -> DeclinedError:
+    return DeclinedError(reason, span_of(node), step)

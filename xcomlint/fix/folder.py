@@ -8,7 +8,9 @@ from xcomlint.fix.code.files import Files
 from xcomlint.fix.edits import DeclinedError
 from xcomlint.model.dag import Dag
 from xcomlint.model.facts import Flow
-from xcomlint.source.imports import is_inside
+from xcomlint.source.import_graph import Import
+from xcomlint.source.import_statements import requests_in
+from xcomlint.source.imports import is_inside, module_in
 
 # Folders that lie next to a DAGs folder as often as in it, and so show nothing.
 _BESIDE_DAGS = ("include", "plugins", "src", "config", "tests", "test", "docs", "examples")
@@ -45,15 +47,43 @@ class DagsFolders:
         if PurePath(root).parent.name == "dags" or any(map(self._named_folder, paths)):
             return False
         imports = [each for path in sorted(paths) for each in self._files.imports(path)]
-        if any(each.base == os.path.dirname(root) for each in imports):  # a package in the folder
+        if any(
+            _import_root(each) == os.path.dirname(root) for each in imports
+        ):  # a package in the folder
+            return False
+        if any(map(self._imports_root_as_package, paths)):
             return False
         homes = [os.path.dirname(path) for path in paths if not _is_beside_dags(path, root)]
         return (
             os.path.commonpath(homes or [os.sep]) == root
             or disk.is_file(os.path.join(root, ".airflowignore"))
-            or any(each.base == root and not _is_beside_dags(each.module, root) for each in imports)
+            or any(
+                _import_root(each) == root and not _is_beside_dags(each.module, root)
+                for each in imports
+            )
+        )
+
+    def _imports_root_as_package(self, path: str) -> bool:
+        """The repository may be deployed under another name than its folder has here."""
+        graph, root = self._project.imports, self._project.root
+        names = (each.dotted for each in requests_in(self._files.tree(path)))
+        unknown = (
+            n for n in names if not n.startswith((".", "airflow")) and not graph.modules_named(n)
+        )
+        return any(
+            module_in(root, name.split(".")[1:], self._project.disk)
+            for name in unknown
+            if "." in name
         )
 
 
 def _is_beside_dags(path: str, root: str) -> bool:
     return os.path.relpath(path, root).split(os.sep)[0] in _BESIDE_DAGS
+
+
+def _import_root(found: Import) -> str:
+    """The folder from which an absolute name leads to its file."""
+    stem = found.module.removesuffix(".py").removesuffix(os.sep + "__init__")
+    return (
+        "" if found.dotted.startswith(".") else stem.rsplit(os.sep, found.dotted.count(".") + 1)[0]
+    )

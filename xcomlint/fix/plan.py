@@ -4,19 +4,20 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from xcomlint.fix.advice import BACKEND_NOTE
-from xcomlint.fix.edits import DeclinedError
+from xcomlint.fix.edits import MODULE, Action, DeclinedError, Edit
 from xcomlint.fix.inputs import FixInputs
 from xcomlint.fix.proof.evidence import Evidence
 from xcomlint.fix.proof.readers import Readers
-from xcomlint.fix.repairs import Repair, repair_pull, stop_push
+from xcomlint.fix.repairs import Repair, repair_pull
 from xcomlint.fix.storage import Rewrite, StoragePlanner
+from xcomlint.fix.unread import stop_push
 from xcomlint.model.facts import Flow
-from xcomlint.model.finding import Finding, FixStatus
+from xcomlint.model.finding import Category, Finding, FixStatus
+from xcomlint.model.masking import masked
 from xcomlint.model.span import Span
+from xcomlint.source.tree import file_of, span_of
 
-_HEAVY = "XCM1"
-_BROKEN_PULLS = ("XCM201", "XCM202", "XCM204")
+_LONGEST_CHANGE = 100
 
 
 class Plan(NamedTuple):
@@ -26,28 +27,23 @@ class Plan(NamedTuple):
 
 def plan_fixes(findings: Sequence[Finding], flow: Flow, project: FixInputs) -> Plan:
     """Only `findings` start a fix, but a fix changes readers anywhere in `flow`."""
-    plan = Plan(list(findings), {})
-    if not any(each.code.startswith((_HEAVY, *_BROKEN_PULLS)) for each in findings):
-        return plan
-    evidence = Evidence(flow, project)
+    plan, evidence = Plan(list(findings), {}), Evidence(flow, project)
     repaired: dict[Span, list[str]] = defaultdict(list)
     for index, finding in enumerate(findings):
-        uses = evidence.pull_sites.get(finding.span) if finding.code in _BROKEN_PULLS else None
-        if uses and (repair := repair_pull(evidence, finding.code, uses)):
+        if finding.category is Category.BROKEN and (repair := repair_pull(evidence, finding)):
             _offer(plan, index, repair)
-            repaired[finding.span] += (edit.value for edit in repair.edits)
+            repaired[finding.span] += repair.task_ids
     readers = Readers(evidence, repaired)
     planner = StoragePlanner(evidence, readers)
     for index, finding in enumerate(findings):
-        if finding.code.startswith(_HEAVY):
+        if finding.category is Category.PAYLOAD:
             _plan_heavy(plan, index, evidence, readers, planner)
     return plan
 
 
 def declined(finding: Finding, error: DeclinedError) -> Finding:
-    status = FixStatus(False, error.reason, error.span or finding.span)
-    advice = (BACKEND_NOTE,) if finding.code.startswith(_HEAVY) else ()
-    return finding._replace(fix=status, notes=(*finding.notes, *advice))
+    status = FixStatus(False, error.reason, error.span or finding.span, step=error.step)
+    return finding._replace(fix=status)
 
 
 def _plan_heavy(
@@ -64,11 +60,29 @@ def _plan_heavy(
             plan.findings[index] = declined(finding, error)
     else:
         places = "1 place" if rewrite.readers == 1 else f"{rewrite.readers} places"
-        text = f"save it to storage, push the path, and load it in {places}"
-        plan.findings[index] = finding._replace(fix=FixStatus(True, text))
+        text = f"save it to storage, push a reference, and load it in {places}"
+        change = _changed_line([edit for edit in rewrite.edits if edit.action is Action.SAVE])
+        plan.findings[index] = finding._replace(fix=FixStatus(True, text, change=change))
 
 
 def _offer(plan: Plan, index: int, repair: Repair) -> None:
     plan.rewrites[index] = Rewrite(repair.edits)
     status = FixStatus(True, repair.text, unsafe=True)
     plan.findings[index] = plan.findings[index]._replace(fix=status)
+
+
+def _changed_line(saves: list[Edit]) -> str:
+    """The first line that gets a `save`. Where that is long, `...` stands for the value."""
+    first = span_of(saves[0].node)
+    line = shown = short = masked(file_of(saves[0].node).lines[first.line - 1])
+    on_line = [edit for edit in saves if span_of(edit.node).line == first.line]
+    for edit in sorted(on_line, key=lambda edit: span_of(edit.node), reverse=True):
+        span, call = span_of(edit.node), f"{MODULE}.{edit.value}"
+        start, end = span.column - 1, span.end_column - 1
+        is_whole = span.end_line == span.line
+        value = line[start:end] if is_whole else "..."
+        is_bare_tuple = type(edit.node).__name__ == "Tuple" and is_whole and value[0] != "("
+        value = f"({value})" if is_bare_tuple else value
+        shown = f"{shown[:start]}{call}({value}){shown[end:] if is_whole else ''}"
+        short = f"{short[:start]}{call}(...){short[end:] if is_whole else ''}"
+    return (shown if len(shown.strip()) <= _LONGEST_CHANGE else short).strip()[:_LONGEST_CHANGE]

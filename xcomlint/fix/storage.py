@@ -1,27 +1,34 @@
 """Plans the rewrite of one push site together with every reader of it."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
-from xcomlint.fix.code.handlers import check_not_swallowed
-from xcomlint.fix.code.syntax import Def, Function, Node, Source
-from xcomlint.fix.edits import MODULE, Action, DeclinedError, Edit
+from xcomlint.fix.code.handlers import swallowing_handlers
+from xcomlint.fix.code.reads import Read
+from xcomlint.fix.code.syntax import path_of
+from xcomlint.fix.edits import MODULE, Action, DeclinedError, Edit, refusal
 from xcomlint.fix.module import StorageModule
-from xcomlint.fix.proof.callers import tasks_given_result
 from xcomlint.fix.proof.deployment import Deployment
-from xcomlint.fix.proof.evidence import Evidence, check_runs_plainly
+from xcomlint.fix.proof.evidence import Evidence, check_runs_in_worker
+from xcomlint.fix.proof.imports import import_edits
 from xcomlint.fix.proof.loads import load_in_reader
-from xcomlint.fix.proof.mapping import must_stay_mappable
-from xcomlint.fix.proof.pushes import check_storable, save_push
-from xcomlint.fix.proof.readers import Readers, Unfollowed
-from xcomlint.model.index import PushUse
+from xcomlint.fix.proof.pushes import save_push
+from xcomlint.fix.proof.readers import Readers
+from xcomlint.fix.proof.relays import rows_relayed
+from xcomlint.fix.proof.results import ResultUses, uses_of_result
+from xcomlint.fix.proof.rows import Row
+from xcomlint.fix.proof.storable import check_storable
+from xcomlint.model.dag import PullVia
+from xcomlint.model.index import PullUse, PushUse
 from xcomlint.model.links import Links
-from xcomlint.model.payload import Shape
+from xcomlint.model.names import RETURN_KEY
 from xcomlint.model.span import Span
 from xcomlint.source.imports import is_inside
+from xcomlint.source.tree import Node, span_of
 
-_HOLDS_NO_DICT = (Shape.SCALAR, Shape.TEXT, Shape.BYTES, Shape.FRAME)
+_TOUCH_STORAGE = (Action.SAVE, Action.LOAD)  # a parameter is loaded before any `try`
 
 
 class Rewrite(NamedTuple):
@@ -34,7 +41,12 @@ class Rewrite(NamedTuple):
     edits: tuple[Edit, ...]
     modules: tuple[StorageModule, ...] = ()
     readers: int = 0
-    may_reorder_dicts: bool = False
+
+
+class _Loads(NamedTuple):
+    edits: list[Edit]
+    readers: set[Span]
+    rows: list[Row]  # those that relays push included
 
 
 class StoragePlanner:
@@ -42,83 +54,105 @@ class StoragePlanner:
         self._evidence = evidence
         self._readers = readers
         self._deployment = Deployment(evidence)
-        self._checked: dict[Node, list[StorageModule]] = {}
 
     def plan(self, uses: list[PushUse]) -> Rewrite:
-        evidence, span = self._evidence, uses[0].push.span
-        check_storable(uses)
+        check_storable(self._evidence.model.deployment, uses)
         self._modules_of(use.links for use in uses)  # the cheap refusals first
-        saved = save_push(evidence, uses)
-        edits = list(saved.edits)
-        places: dict[Node, Source] = {saved.node: evidence.files.source(span.path)}
-        is_read = False
-        for row in saved.rows:
-            for reader in self._readers.of(row.producer, row.key):
-                loaded = load_in_reader(evidence, row, reader)
-                places[loaded.node] = loaded.source
-                edits += [loaded.edit] if loaded.edit else []
-                is_read |= not isinstance(reader, Unfollowed)
-        if not is_read:
-            raise DeclinedError(
-                "no task reads it, and a reader outside the project would get a path"
-            )
-        if any(must_stay_mappable(evidence, self._readers, row) for row in saved.rows):
-            edits[0] = _mappable(edits[0], span)
-        graphs = list(dict.fromkeys(row.producer.links for row in saved.rows))
+        saved = save_push(self._evidence, self._readers, uses)
+        loads = self._loads(saved.rows, set())
+        graphs = list(dict.fromkeys(row.producer.links for row in loads.rows))
+        edits = list(dict.fromkeys([*saved.edits, *loads.edits]))
+        graphs = list(dict.fromkeys([*graphs, *(g for e in edits for g in self._running(e.node))]))
         modules = self._modules_of(graphs)
-        for node, source in places.items():
-            modules += self._check_place(source, node, graphs)
-        modules = list(dict.fromkeys(modules))
+        reach = {path for links in graphs for path in self._evidence.reach(links)}
+        for edit in [edit for edit in edits if edit.action in _TOUCH_STORAGE]:
+            handlers = swallowing_handlers(self._evidence.references, edit.node, reach)
+            edits += (Edit(handler, Action.RAISE_FIRST) for handler in handlers)
+        _check_callers_are_deployed(edits, reach, modules)
+        edits += import_edits(self._deployment, edits, modules)
+        edits += self._loads_in_tests(loads.rows, modules)
         _check_provided(modules, edits)
-        edits += (self._import_for(source, node, modules) for node, source in places.items())
-        reorders = any(map(_may_reorder_dicts, uses))
-        return Rewrite(tuple(dict.fromkeys(edits)), tuple(modules), len(places) - 1, reorders)
+        return Rewrite(tuple(dict.fromkeys(edits)), tuple(modules), len(loads.readers))
+
+    def _loads(self, rows: list[Row], relays: set[Span]) -> _Loads:
+        """`relays` are the readers through which the value came here."""
+        found = _Loads([], set(), list(rows))
+        is_read = False
+        for row in rows:
+            readers = [
+                each for each in self._readers.of(row.producer, row.key) if _reads(each, row)
+            ]
+            uses = uses_of_result(self._evidence, row.producer, row.key)
+            for reader in readers:
+                is_read |= isinstance(reader, PullUse)
+                more = self._relayed(row, reader, relays) or _Loads(
+                    load_in_reader(self._evidence, row, reader, uses), {_place(reader)}, []
+                )
+                found.edits.extend(more.edits)
+                found.readers.update(more.readers)
+                found.rows.extend(more.rows)
+        if not is_read:
+            reason = "no task reads it, and a reader outside the project would get a reference"
+            raise DeclinedError(reason, None, "stop pushing it, or put `# noqa` on the line")
+        return found
+
+    def _relayed(self, row: Row, reader: PullUse | Read, relays: set[Span]) -> _Loads | None:
+        """None where the reader must load the value itself."""
+        if isinstance(reader, PullUse) and reader.pull.span not in relays:
+            with suppress(DeclinedError):
+                if rows := rows_relayed(self._evidence, row, reader):
+                    return self._loads(rows, relays | {reader.pull.span})
+        return None
+
+    def _loads_in_tests(self, rows: list[Row], modules: list[StorageModule]) -> Iterator[Edit]:
+        """Under pytest, `save` stores only if the tests name a root. So these may be left out."""
+        for row in rows:
+            for read in self._readers.in_tests(row.producer, row.key):
+                with suppress(DeclinedError):
+                    edits = load_in_reader(self._evidence, row, read, ResultUses([], [], []))
+                    yield from [*edits, *import_edits(self._deployment, edits, modules)]
+
+    def _running(self, node: Node) -> Iterator[Links]:
+        """An edit must suit every task that runs the code. Gives the DAGs that are deployed."""
+        evidence = self._evidence
+        uses = evidence.pull_sites.get(span_of(node), ())
+        pulling = [(links, task) for links, task, pull in uses if pull.via is PullVia.CALL]
+        for links, task in (*pulling, *evidence.tasks_around(node)):
+            check_runs_in_worker(task)
+            if not evidence.is_test(links.dag.path):
+                yield links
 
     def _modules_of(self, graphs: Iterable[Links]) -> list[StorageModule]:
         return list(dict.fromkeys(self._deployment.module_for(links.dag) for links in graphs))
 
-    def _check_place(self, source: Source, node: Node, graphs: list[Links]) -> list[StorageModule]:
-        """An edit must suit every task that runs the code. Gives the modules that they import."""
-        evidence = self._evidence
-        if node not in self._checked:
-            pulls = evidence.pull_sites.get(source.span(node), ())
-            runners = [(use.links, use.task) for use in pulls] + [
-                *evidence.tasks_around(source, node)
-            ]
-            for _, task in runners:
-                check_runs_plainly(task)
-            running = dict.fromkeys(links for links, _ in runners if links.dag.unused_code is None)
-            deployed = [links for links in running if not evidence.is_test(links.dag.path)]
-            self._check_errors_are_loud(source, node, deployed)
-            self._checked[node] = self._modules_of(deployed)
-        self._check_errors_are_loud(source, node, graphs)
-        return self._checked[node]
 
-    def _check_errors_are_loud(self, source: Source, node: Node, graphs: list[Links]) -> None:
-        if not isinstance(node, Def):  # a parameter is loaded before any `try`
-            reach = {path for links in graphs for path in self._evidence.reach(links)}
-            check_not_swallowed(self._evidence.references, source, node, reach)
+def _reads(reader: PullUse | Read, row: Row) -> bool:
+    """The keys of a `multiple_outputs` dict may be any but that of the dict itself."""
+    key = reader.pull.key if isinstance(reader, PullUse) else reader.address.key
+    return not (row.is_output and key == RETURN_KEY)
 
-    def _import_for(self, source: Source, node: Node, modules: list[StorageModule]) -> Edit:
-        folders = {os.path.dirname(module.path) for module in modules}
-        if isinstance(node, Function) and not any(is_inside(source.path, f) for f in folders):
-            # A caller outside Airflow could not import the module.
-            tasks_given_result(self._evidence, source, node)
-        return self._deployment.import_for(source, node, folders)
+
+def _place(reader: PullUse | Read) -> Span:
+    return reader.pull.span if isinstance(reader, PullUse) else span_of(reader.node)
+
+
+def _check_callers_are_deployed(
+    edits: list[Edit], reach: set[str], modules: list[StorageModule]
+) -> None:
+    """A script that calls the producer may not be able to import the module."""
+    for edit in (edit for edit in edits if edit.action is Action.CALL_UNSAVED):
+        path = path_of(edit.node)
+        if path not in reach and not any(is_inside(path, os.path.dirname(m.path)) for m in modules):
+            step = (
+                "give the task a function of its own, which calls that one and returns its result"
+            )
+            raise refusal(edit.node, "the function is also called here, outside Airflow", step)
 
 
 def _check_provided(modules: list[StorageModule], edits: list[Edit]) -> None:
-    for function in sorted({"save", *(edit.value for edit in edits if edit.value)}):
+    needed = {"load", *(edit.value for edit in edits if edit.action is Action.SAVE)}
+    needed |= {"unsaved" for edit in edits if edit.action is Action.CALL_UNSAVED}
+    for function in sorted(needed):
         for module in (module for module in modules if not module.provides(function)):
             reason = f"your edited `{MODULE}` has no `{function}`"
-            raise DeclinedError(reason, Span(module.path, 1, 1, 1, 1))
-
-
-def _mappable(edit: Edit, span: Span) -> Edit:
-    if edit.action is not Action.SAVE or edit.name:
-        raise DeclinedError("`.expand` needs this task's result to be a list or dict", span)
-    return edit._replace(action=Action.SAVE_MAPPABLE)
-
-
-def _may_reorder_dicts(use: PushUse) -> bool:
-    return use.links.dag.airflow_major != 2 and use.push.content.shape not in _HOLDS_NO_DICT
+            raise DeclinedError(reason, Span(module.path, 1, 1, 1, 1), "put that function back")

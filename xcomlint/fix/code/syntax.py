@@ -1,217 +1,217 @@
-"""One file's syntax tree, indexed for the questions that a fix asks."""
+"""The questions that a fix asks of one syntax tree."""
 
-import ast
-import warnings
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
 
-from xcomlint.fix.edits import MODULE, DeclinedError, Target
+from astroid import nodes
+
+from xcomlint.catalog.load import built_in_words
+from xcomlint.fix.edits import MODULE
+from xcomlint.model.names import HOLE
 from xcomlint.model.span import Span
-from xcomlint.source.text import character_column
+from xcomlint.source.queries import dotted_name, find_all
+from xcomlint.source.tree import Node, once_per_node, span_of
 
-Def = ast.FunctionDef | ast.AsyncFunctionDef
-Function = Def | ast.Lambda
-Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
-Node = ast.stmt | ast.expr | ast.arg | ast.alias | ast.excepthandler
-
-_KINDS: dict[type, str] = {
-    ast.Return: "return",
-    ast.Lambda: "lambda",
-    ast.FunctionDef: "def",
-    ast.AsyncFunctionDef: "def",
-}
-_RECORDED = frozenset(
-    (*_KINDS, ast.Call, ast.Attribute, ast.arg, ast.alias, ast.ClassDef, ast.ExceptHandler)
-) | {ast.Global, ast.Nonlocal}
-# Nothing is asked about these, and they are most of a tree's nodes.
-_LEAF_FIELDS = frozenset({"ctx", "op", "ops"})
+DEFS = (nodes.FunctionDef, nodes.AsyncFunctionDef)
+FUNCTIONS = (*DEFS, nodes.Lambda)
+IMPORTS = (nodes.Import, nodes.ImportFrom)
+SEQUENCES = (nodes.List, nodes.Tuple, nodes.Set)
+_MESSAGE_PARTS = (nodes.JoinedStr, nodes.FormattedValue, nodes.BinOp, nodes.Tuple, nodes.Keyword)
 
 
-class Source:
-    def __init__(self, path: str, text: str) -> None:
-        self.path = path
-        self.text = text
-        with warnings.catch_warnings(action="ignore"):
-            self.tree = ast.parse(text)
-        self.parents: dict[ast.AST, ast.AST] = {}
-        self.names: dict[str, list[ast.Name]] = defaultdict(list)
-        self.attributes: dict[str, list[ast.Attribute]] = defaultdict(list)
-        self.bindings: dict[str, list[Node]] = defaultdict(list)
-        self.strings: list[ast.Constant] = []
-        self._kinds: dict[str, list[Node]] = defaultdict(list)
-        self._index()
+def names_in(tree: Node, name: str) -> list[Node]:
+    """The places where a file reads a variable of this name, in any scope."""
+    return _by_name(tree).get((nodes.Name, name), [])
 
-    def span(self, node: Node) -> Span:
-        end_line = node.end_lineno or node.lineno
-        start = character_column(self._lines[node.lineno - 1], node.col_offset)
-        end = character_column(self._lines[end_line - 1], node.end_col_offset or 0)
-        return Span(self.path, node.lineno, start, end_line, end)
 
-    def target(self, node: Node) -> Target:
-        kind = _kind(node)
-        return Target(self.path, kind, self._kinds[kind].index(node))
+def attributes_in(tree: Node, name: str) -> list[Node]:
+    """The places where a file reads an attribute of this name."""
+    return _by_name(tree).get((nodes.Attribute, name), [])
 
-    def count(self, kind: str) -> int:
-        return len(self._kinds[kind])
 
-    def function_at(self, span: Span) -> Function | None:
-        for node in self._starting_on.get(span.line, ()):
-            if isinstance(node, ast.Lambda) and self.span(node).column == span.column:
-                return node
-        return next((n for n in self._starting_on.get(span.line, ()) if isinstance(n, Def)), None)
+def settings_in(tree: Node, name: str) -> list[Node]:
+    """The values that a file gives to a keyword, dict key or attribute of this name."""
+    values = [each.value for each in find_all(tree, nodes.Keyword) if each.arg == name]
+    for mapping in find_all(tree, nodes.Dict):
+        values += (value for key, value in mapping.items if constant(key) == name)
+    for target in find_all(tree, nodes.AssignAttr, nodes.Subscript):
+        named = getattr(target, "attrname", None) or constant(target.slice)
+        if named == name and target in getattr(target.parent, "targets", ()):
+            values.append(target.parent.value)
+    return values
 
-    def call_at(self, span: Span) -> ast.Call | None:
-        calls = (n for n in self._starting_on.get(span.line, ()) if isinstance(n, ast.Call))
-        return next((call for call in calls if self.span(call) == span), None)
 
-    def return_at(self, span: Span) -> ast.Return | ast.Lambda | None:
-        """The `return` that starts here, or the lambda whose body does."""
-        for node in (*self._starting_on.get(span.line, ()), *self._kinds["lambda"]):
-            if isinstance(node, ast.Return | ast.Lambda):
-                parts = (node, node.body) if isinstance(node, ast.Lambda) else (node,)
-                if any(self.span(part)[:3] == span[:3] for part in parts):
-                    return node
-        return None
+@once_per_node
+def strings_in(tree: Node) -> list[Node]:
+    return [each for each in find_all(tree, nodes.Const) if type(each.value) is str]
 
-    def ancestors(self, node: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
-        """Each enclosing node, innermost first, with its child on the way to `node`."""
-        while (parent := self.parents.get(node)) is not None:
-            yield parent, node
-            node = parent
 
-    def scopes(self, node: ast.AST) -> Iterator[ast.AST]:
-        """The scopes that hold the node. Decorators and defaults lie outside their function."""
-        for parent, child in self.ancestors(node):
-            if isinstance(parent, Function) and isinstance(node, ast.arg):
+@once_per_node
+def _by_name(tree: Node) -> dict[tuple[type, str], list[Node]]:
+    found = defaultdict(list)
+    for node in find_all(tree, nodes.Name, nodes.Attribute):
+        found[type(node), last_name(node)].append(node)
+    for update in find_all(tree, nodes.AugAssign):
+        if type(update.target) is nodes.AssignName:
+            found[nodes.Name, update.target.name].append(update.target)
+    return found
+
+
+def node_at(tree: Node, span: Span, *kinds: type) -> Node | None:
+    """The outermost node of one of these classes that has the span."""
+    starting = (node for kind in kinds for node in _by_line(tree).get((kind, span.line), ()))
+    return next((node for node in starting if span_of(node) == span), None)
+
+
+@once_per_node
+def _by_line(tree: Node) -> dict[tuple[type, int], list[Node]]:
+    found = defaultdict(list)
+    strings = (nodes.Const, nodes.JoinedStr)
+    for node in find_all(tree, nodes.Call, nodes.Return, *FUNCTIONS, *strings):
+        found[type(node), node.lineno].append(node)
+    return found
+
+
+def ancestors(node: Node) -> Iterator[tuple[Node, Node]]:
+    """Each enclosing node, innermost first, with its child on the way to `node`."""
+    while node.parent is not None:
+        yield node.parent, node
+        node = node.parent
+
+
+def scopes_of(node: Node) -> Iterator[Node]:
+    """The scopes that hold the node. Decorators and defaults lie outside their function."""
+    is_parameter = type(node) is nodes.AssignName and type(node.parent) is nodes.Arguments
+    for parent, child in ancestors(node):
+        if isinstance(parent, nodes.ComprehensionScope):
+            first = parent.generators[0].iter
+            if not (first is node or first.parent_of(node)):
                 yield parent
-            elif isinstance(parent, ast.Lambda):
-                if child is parent.body:
-                    yield parent
-            elif isinstance(parent, Def | ast.ClassDef | ast.Module):
-                if isinstance(child, ast.stmt):
-                    yield parent
-            elif isinstance(parent, Comprehension):
-                first = parent.generators[0]
-                if child is not first or all(n is not node for n in ast.walk(first.iter)):
-                    yield parent
-
-    def function_of(self, node: ast.AST) -> Function | None:
-        return next((scope for scope in self.scopes(node) if isinstance(scope, Function)), None)
-
-    def owner(self, name: ast.Name) -> ast.AST:
-        """The function or comprehension whose variable this is, else the module."""
-        bound: set[ast.AST] = set()
-        declared: set[ast.AST] = set()
-        for binding in self.bindings[name.id]:
-            is_declaration = isinstance(binding, ast.Global | ast.Nonlocal)
-            (declared if is_declaration else bound).add(next(self.scopes(binding)))
-        owners = (s for s in self.scopes(name) if s in bound and s not in declared)
-        return next((scope for scope in owners if not isinstance(scope, ast.ClassDef)), self.tree)
-
-    def imports_at_top(self, module: str) -> bool:
-        statements = (self.parents[binding] for binding in self.bindings[module])
-        return any(self.parents.get(each) is self.tree for each in statements)
-
-    def decline(self, node: Node, reason: str) -> DeclinedError:
-        return DeclinedError(reason, self.span(node))
-
-    @cached_property
-    def _lines(self) -> list[str]:
-        return self.text.split("\n")
-
-    @cached_property
-    def _starting_on(self) -> dict[int, list[Node]]:
-        starts = defaultdict(list)
-        for nodes in self._kinds.values():
-            for node in nodes:
-                first = (
-                    node.decorator_list[0]
-                    if isinstance(node, Def) and node.decorator_list
-                    else node
-                )
-                for line in range(first.lineno, node.lineno + 1):
-                    starts[line].append(node)
-        return starts
-
-    def _index(self) -> None:
-        pending: list[ast.AST] = [self.tree]
-        while pending:
-            node = pending.pop()
-            if type(node) is ast.Name:
-                (self.names if type(node.ctx) is ast.Load else self.bindings)[node.id].append(node)
-            elif type(node) is ast.Constant:
-                if type(node.value) is str:
-                    self.strings.append(node)
-            else:
-                if type(node) in _RECORDED:
-                    self._record(node)
-                for field, value in node.__dict__.items():
-                    if type(value) is not int and field not in _LEAF_FIELDS:
-                        for child in value if type(value) is list else (value,):
-                            if isinstance(child, ast.AST):
-                                self.parents[child] = node
-                                pending.append(child)
-        for nodes in self._kinds.values():
-            nodes.sort(key=source_order)
-
-    def _record(self, node: ast.AST) -> None:
-        match node:
-            case ast.Attribute(attr=name):
-                self.attributes[name].append(node)
-            case ast.Call() | ast.Return() | ast.Lambda():
-                self._kinds[_kind(node)].append(node)
-            case ast.arg(arg=name) | ast.ClassDef(name=name) | ast.ExceptHandler(name=str(name)):
-                self.bindings[name].append(node)
-            case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name):
-                self.bindings[name].append(node)
-                self._kinds["def"].append(node)
-            case ast.alias(name=name, asname=alias):
-                self.bindings[alias or name.partition(".")[0]].append(node)
-            case ast.Global(names=names) | ast.Nonlocal(names=names):
-                for name in names:
-                    self.bindings[name].append(node)
+        elif isinstance(parent, nodes.LocalsDictNodeNG) and (
+            child.is_statement or child is parent.body or is_parameter
+        ):
+            yield parent
 
 
-def last_name(node: ast.AST | None) -> str:
+def function_of(node: Node) -> Node | None:
+    return next((scope for scope in scopes_of(node) if isinstance(scope, FUNCTIONS)), None)
+
+
+def owner_of(variable: Node) -> Node:
+    """The scope whose variable a name is: a function, a comprehension, a class or the module."""
+    for depth, scope in enumerate(scopes_of(variable)):
+        is_visible = depth == 0 or type(scope) is not nodes.ClassDef
+        if is_visible and variable.name in scope.locals.keys() - _nonlocals(scope):
+            return scope
+    return variable.root()
+
+
+@once_per_node
+def _nonlocals(scope: Node) -> set[str]:
+    declarations = find_all(scope.root(), nodes.Nonlocal)
+    return {name for each in declarations if each.frame() is scope for name in each.names}
+
+
+def bindings_of(variable: Node) -> list[Node]:
+    return list(owner_of(variable).locals.get(variable.name, ()))
+
+
+def uses_of(scope: Node, name: str) -> list[Node]:
+    """The places in its own file that read a variable of the scope."""
+    return [each for each in names_in(scope.root(), name) if owner_of(each) is scope]
+
+
+def sole_value(node: Node) -> Node:
+    """For a variable that is assigned once, the assigned expression. Else the node itself."""
+    bindings = bindings_of(node) if type(node) is nodes.Name else []
+    is_assigned = len(bindings) == 1 and type(bindings[0].parent) in (nodes.Assign, nodes.AnnAssign)
+    return (bindings[0].parent.value if is_assigned else None) or node
+
+
+def last_name(node: Node) -> str:
     """`c` of `a.b.c`; empty for anything but a name or an attribute."""
-    if isinstance(node, ast.Name):
-        return node.id
-    return node.attr if isinstance(node, ast.Attribute) else ""
+    if type(node) is nodes.Attribute:
+        return str(node.attrname)
+    return str(node.name) if type(node) is nodes.Name else ""
 
 
-def argument(call: ast.Call, name: str, position: int | None = None) -> ast.expr | None:
+def called_name(node: Node) -> str:
+    """The last name of what a call or decorator calls, with an import's alias undone."""
+    callee = node.func if type(node) is nodes.Call else node
+    return next(reversed(dotted_name(callee)), "")
+
+
+def decorators_of(function: Node) -> list[Node]:
+    return list(getattr(getattr(function, "decorators", None), "nodes", ()))
+
+
+def is_task_decorator(node: Node) -> bool:
+    """`task`, `task(...)`, `task.branch`, `dag.task`, `setup` and the like."""
+    names = dotted_name(node.func if type(node) is nodes.Call else node)
+    return "task" in names[-2:] or names[-1:] in (["setup"], ["teardown"])
+
+
+def constant(node: Node) -> object:
+    return node.value if type(node) is nodes.Const else None
+
+
+def argument(call: Node, name: str, position: int | None = None) -> Node | None:
     for keyword in call.keywords:
         if keyword.arg == name:
             return keyword.value
     return call.args[position] if position is not None and position < len(call.args) else None
 
 
-def call_of(source: Source, function: ast.AST) -> ast.Call | None:
-    parent = source.parents.get(function)
-    return parent if isinstance(parent, ast.Call) and parent.func is function else None
+def call_of(callee: Node) -> Node | None:
+    parent = callee.parent
+    return parent if type(parent) is nodes.Call and parent.func is callee else None
 
 
-def has_unpacking(call: ast.Call) -> bool:
-    starred = any(isinstance(each, ast.Starred) for each in call.args)
+def call_given(value: Node) -> Node | None:
+    """The call that has this expression as one of its arguments, unpacked or not."""
+    is_marked = type(value.parent) in (nodes.Keyword, nodes.Starred)
+    call = value.parent.parent if is_marked else value.parent
+    return call if type(call) is nodes.Call and call.func is not value else None
+
+
+def is_logged(node: Node) -> bool:
+    """Whether the expression is only part of a message for the log."""
+    for parent, child in ancestors(node):
+        if type(parent) is nodes.Call and parent.func is not child:
+            name = called_name(parent)
+            if name in built_in_words().logging_functions:
+                return argument(parent, "file") is None
+            if name not in ("str", "repr", "format", "len", "type"):
+                return False
+        elif not isinstance(parent, _MESSAGE_PARTS):
+            return False
+    return False
+
+
+def has_unpacking(call: Node) -> bool:
+    starred = any(type(each) is nodes.Starred for each in call.args)
     return starred or any(keyword.arg is None for keyword in call.keywords)
 
 
-def storage_function(node: ast.AST | None) -> str:
-    """`load` for the call `xcom_storage.load(x)`, else empty."""
-    match node:
-        case ast.Call(func=ast.Attribute(value=ast.Name(id=module), attr=name)) if module == MODULE:
-            return name
-    return ""
+def storage_name(node: Node) -> str:
+    """`load` for `xcom_storage.load` or a call of it, else empty."""
+    names = dotted_name(node.func if type(node) is nodes.Call else node)
+    return names[-1] if names[-2:-1] == [MODULE] else ""
+
+
+def text_pattern(node: Node) -> str:
+    """The string that an expression gives, as far as its own text shows."""
+    if type(node) is nodes.JoinedStr:
+        return "".join(map(text_pattern, node.values))
+    if type(node) is nodes.BinOp and node.op == "+":
+        return text_pattern(node.left) + text_pattern(node.right)
+    text = constant(node)
+    return text if isinstance(text, str) else HOLE
 
 
 def contains(outer: Span, inner: Span) -> bool:
     return outer.path == inner.path and outer[1:3] <= inner[1:3] and inner[3:] <= outer[3:]
 
 
-def _kind(node: Node) -> str:
-    return f"{last_name(node.func)}()" if isinstance(node, ast.Call) else _KINDS[type(node)]
-
-
-def source_order(node: Node) -> tuple[int, int, int, int]:
-    return node.lineno, node.col_offset, -(node.end_lineno or 0), -(node.end_col_offset or 0)
+def path_of(node: Node) -> str:
+    return str(node.root().source_file.path)

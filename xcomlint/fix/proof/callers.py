@@ -1,185 +1,246 @@
-"""Finds every task that can run a function, or declines if something else may run it."""
+"""Accounts for every use of a function: it makes a task that is known, or it is a plain call."""
 
-import ast
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from xcomlint.fix.code.syntax import Def, Function, Node, Source, call_of, last_name
-from xcomlint.fix.edits import DeclinedError
-from xcomlint.fix.proof.carriers import UNWRAPPING, given_to_decorators, indirect_calls
-from xcomlint.fix.proof.evidence import Evidence, Placed
-from xcomlint.model.dag import Runs
+from astroid import nodes
 
-# Attributes that a function shares with no way of calling it, or that only a task has.
-_HARMLESS = ("__name__", "__doc__", "__qualname__", "task_id", "output")
+from xcomlint.fix.advice import BACKEND_STEP
+from xcomlint.fix.code.handlers import calls_in_decorators
+from xcomlint.fix.code.references import TASK_EXPANSIONS, TASK_OPTIONS
+from xcomlint.fix.code.syntax import (
+    DEFS,
+    ancestors,
+    attributes_in,
+    bindings_of,
+    call_given,
+    call_of,
+    called_name,
+    constant,
+    decorators_of,
+    function_of,
+    is_task_decorator,
+    last_name,
+    path_of,
+    scopes_of,
+)
+from xcomlint.fix.code.tracing import RETURNED, Held, In, Layer, Onward
+from xcomlint.fix.edits import DeclinedError, refusal
+from xcomlint.fix.proof.evidence import Evidence, Placed, asked_once
+from xcomlint.model.links import Links
+from xcomlint.source.queries import find_all
+from xcomlint.source.signature import signature_of
+from xcomlint.source.tree import Node, span_of
+
+_AS_TASK = Layer(In.TASK)
+_UNWRAPPING = ("function", "__wrapped__")
 
 
-def tasks_given_result(evidence: Evidence, source: Source, function: Function) -> list[Placed]:
-    """The tasks that run the function, once it is shown that nothing else gets its result."""
-    tasks = evidence.tasks_running(source, function)
-    for user, reference in _other_uses(evidence, source, function):
-        raise user.decline(reference, f"{_label(function)} is also used here, not as a task")
-    if evidence.is_called_directly(source, function):
-        raise source.decline(function, f"{_label(function)} is also called as a plain function")
-    return tasks
+class Uses(NamedTuple):
+    """Besides those that make the known tasks."""
+
+    calls: list[Node]  # what is called, where the function is called as a plain one
+    unknown: list[Node]
 
 
-def tasks_reaching(evidence: Evidence, source: Source, node: Node) -> list[Placed]:
+def plain_calls(evidence: Evidence, function: Node) -> list[Node]:
+    """Declines unless these and its tasks are all that can get the function's result."""
+    uses = _uses_of(evidence, function)
+    label = f"`{function.name}`" if isinstance(function, DEFS) else "the lambda"
+    step = "give the task a function of its own, which calls this one and returns its result"
+    for node in uses.unknown:
+        raise refusal(node, f"{label} is also used here, not as a task that is known", step)
+    seen_called = any(note.span == span_of(function) for note in evidence.model.flow.called)
+    if seen_called and not uses.calls and not decorators_of(function):
+        raise refusal(function, f"{label} is also called, at a place that was not found", step)
+    return uses.calls
+
+
+def tasks_reaching(evidence: Evidence, node: Node) -> list[Placed]:
     """The tasks that can get to the node, through any chain of helpers."""
-    tasks, seen, pending = [], set(), [(source, node)]
-    while pending:
-        user, place = pending.pop()
-        function = user.function_of(place)
+    tasks, seen, pending = [], set(), [node]
+    for place in pending:
+        function = function_of(place)
         if function is None:
-            raise user.decline(
-                place, "the pushing code is also used here, by no task that is known"
+            reason = "the pushing code is also used here, by no task that is known"
+            raise refusal(
+                place, reason, "return the value from the helper, and push it in the task"
             )
         if function not in seen:
             seen.add(function)
-            tasks += evidence.tasks_running(user, function)
-            pending += _other_uses(evidence, user, function)
+            tasks += evidence.tasks_running(function)
+            uses = _uses_of(evidence, function)
+            pending += [*uses.calls, *uses.unknown]
     return tasks
 
 
-def _other_uses(
-    evidence: Evidence, source: Source, function: Function
-) -> Iterator[tuple[Source, Node]]:
-    """The references to a function that are not known to make a task of it."""
-    tasks = evidence.tasks_running(source, function)
-    owner = source.parents[function]
-    if isinstance(owner, ast.ClassDef) and isinstance(function, Def) and function.name == "execute":
-        yield from _other_uses_of_operator(evidence, source, owner, tasks)
-        return
-    if isinstance(function, Def):
-        name, references = function.name, _references(evidence, source, function, function.name)
-    elif isinstance(owner, ast.Assign) and isinstance(variable := owner.targets[0], ast.Name):
-        name, references = variable.id, _references(evidence, source, variable, variable.id)
-    else:
-        name, references = "", [(source, function)]
-    is_task = _is_decorated_task(function, tasks)
-    yield from _unexplained(evidence, references, tasks, name, is_task)
-    if isinstance(function, Def) and not is_task:
-        yield from indirect_calls(evidence, given_to_decorators(evidence, source, function))
-    factory = source.function_of(function)
-    is_returned = any(isinstance(user.parents[node], ast.Return) for user, node in references)
-    if isinstance(factory, Def) and is_returned and not is_task:
-        # Each call of the factory or decorator hands the function out again.
-        ours = {each.identity for each in tasks}
-        for user, node in _references(evidence, source, factory, factory.name):
-            if ours.isdisjoint(e.identity for e in evidence.tasks_made_around(user.span(node))):
-                yield user, node
-
-
-def _unexplained(
-    evidence: Evidence,
-    references: list[tuple[Source, ast.expr]],
-    tasks: list[Placed],
-    name: str,
-    calls_make_tasks: bool,
-) -> Iterator[tuple[Source, ast.expr]]:
-    unclaimed = {each.identity: each for each in tasks}
-    ours = set(unclaimed)
-    passed_on = []
-    for user, reference in references:
-        parent = user.parents[reference]
-        is_called = call_of(user, reference) is not None
-        method = last_name(parent)
-        made = [
-            each
-            for each in evidence.tasks_made_around(user.span(reference))
-            if each.task.function_name == name or each.identity in ours
-        ]
-        if method in _HARMLESS or _is_rebound_to_task(evidence, user, reference):
-            continue
-        if method in UNWRAPPING or (is_called and not calls_make_tasks):
-            yield user, reference
-        elif made:
-            for each in made:
-                unclaimed.pop(each.identity, None)
-        elif is_called or evidence.tasks_around(user, reference):
-            yield user, reference
-        else:
-            passed_on.append((user, reference))
-    # A function handed to a factory or kept in a table: each such use must account for a task.
-    for user, reference in passed_on:
-        fits = (key for key in unclaimed if user.path in evidence.reach(unclaimed[key].links))
-        if (key := next(fits, None)) is None:
-            yield user, reference
-        else:
+@asked_once
+def _uses_of(evidence: Evidence, function: Node) -> Uses:
+    search = _Search(evidence, function)
+    unclaimed = {each.identity: each for each in search.tasks}
+    for start in search.starts():
+        made = search.follow(start)
+        # A factory's code shows its tasks whoever calls it, so each use must have one of its own.
+        path = path_of(start.node)
+        own = (key for key in made if key in unclaimed)
+        if key := next((k for k in own if path in evidence.reach(k[0])), None):
             del unclaimed[key]
-    for user, callee in indirect_calls(evidence, passed_on):
-        if not calls_make_tasks or last_name(callee) in UNWRAPPING:
-            yield user, callee
+        elif made:
+            search.uses.unknown.append(start.node)
+    return search.uses
 
 
-def _other_uses_of_operator(
-    evidence: Evidence, source: Source, operator: ast.ClassDef, tasks: list[Placed]
-) -> Iterator[tuple[Source, Node]]:
-    """`execute` is found through its class: as a bare name it would match every SQL cursor."""
-    for member in operator.body:
-        if isinstance(member, Def) and member.name == "post_execute":  # is handed the result
-            yield source, member
-    for method in source.attributes["execute"]:
-        if last_name(method.value) == "self" and operator in source.scopes(method):
-            yield source, method
-    found = _references(evidence, source, operator, operator.name)
-    references = [(user, node) for user, node in found if not _is_in_super_call(user, node)]
-    custom = [each for each in tasks if each.task.runs is Runs.CUSTOM]
-    for user, node in references:
-        if isinstance(user.parents[node], ast.ClassDef):
-            yield user, node
-    yield from _unexplained(evidence, references, custom, operator.name, calls_make_tasks=True)
+class _Search:
+    def __init__(self, evidence: Evidence, function: Node) -> None:
+        self._evidence = evidence
+        self._tracer = evidence.tracer()
+        self._function = function
+        self._by_wrappers = list(calls_in_decorators(evidence.references, function))
+        self._made: list[Placed] = []
+        self.tasks = evidence.tasks_running(function)
+        self._ours = {each.identity for each in self.tasks}
+        self.uses = Uses([], [])
+
+    def starts(self) -> Iterator[Held]:
+        function = self._function
+        if type(function.parent) is nodes.ClassDef and function.name == "execute":
+            # It is found through its class: as a bare name it would match every SQL cursor.
+            yield from self._operator_uses(function.parent)
+            return
+        is_decorated = any(each.task.operator.startswith("@") for each in self.tasks)
+        decorators = decorators_of(function)
+        is_task = (is_decorated and bool(decorators)) or any(map(is_task_decorator, decorators))
+        yield from self._references(function, (_AS_TASK,) * is_task)
+        if not is_task:  # a decorator of the project's own may keep it in a registry
+            for held in self._given_to(decorators):
+                self.follow(held)
+
+    def follow(self, start: Held) -> list[tuple[Links, str]]:
+        """Gives the tasks that this use may make."""
+        self._made = []
+        self.uses.unknown.extend(each.node for each in self._tracer.uses([start], self._account))
+        return [each.identity for each in self._made]
+
+    def _references(self, definition: Node, layers: tuple[Layer, ...]) -> list[Held]:
+        path = path_of(definition)
+        if definition.parent is definition.root() and not self._evidence.is_dag_file(path):
+            described_in = {each.task.span.path for each in self.tasks}
+            for span in self._evidence.mentions.of(path, definition.name):
+                if span.path not in described_in:
+                    reason = f"`{definition.name}` may also be loaded by its name, given here"
+                    raise DeclinedError(reason, span, BACKEND_STEP)
+        return self._tracer.function(definition, layers)
+
+    def _given_to(self, decorators: list[Node]) -> Iterator[Held]:
+        for decorator in decorators:
+            for definition in self._evidence.references.definitions(_callee(decorator)):
+                for inner in find_all(definition, *DEFS):
+                    # `@register("name")` hands the function to what `register` returns.
+                    if (inner is definition) != (type(decorator) is nodes.Call):
+                        names = [n for n in signature_of(inner).names if n not in ("self", "cls")]
+                        yield from self._tracer.variable(inner, names[0]) if names else ()
+
+    def _operator_uses(self, cls: Node) -> Iterator[Held]:
+        self._note_calls_in(cls, "self")
+        for held in self._references(cls, (_AS_TASK,)):
+            heir = held.node.parent
+            if type(heir) is not nodes.ClassDef:
+                yield held
+                continue
+            self._note_calls_in(heir, "super")
+            if "execute" not in heir.locals:
+                yield from self._operator_uses(heir)
+
+    def _note_calls_in(self, cls: Node, receiver: str) -> None:
+        for method in attributes_in(cls.root(), "execute"):
+            if called_name(method.expr) == receiver and cls in scopes_of(method):
+                self.follow(Held(method))
+
+    def _account(self, held: Held) -> Onward:
+        node, evidence = held.node, self._evidence
+        if type(node.parent) is nodes.Decorators or _runs_no_task(evidence, node):
+            return []
+        if _is_rebound_to_task(evidence, node):
+            return []
+        if held.outer is In.TASK:
+            return self._as_task(held)
+        given_to = call_given(node)
+        if given_to and self._makes_ours(given_to):
+            return []
+        if given_to and not held.layers and is_task_decorator(_callee(given_to)):
+            return [held.at(given_to, _AS_TASK)]
+        if called_name(given_to) in ("wraps", "update_wrapper", "signature"):
+            return []
+        if call_of(node) in self._by_wrappers:  # what they do with the result is checked apart
+            return []
+        if not held.layers and (call_of(node) or _is_unsaved(node)):
+            self.uses.calls.append(node)
+            return []
+        return None
+
+    def _as_task(self, held: Held) -> Onward:
+        """What `@task` makes of the function, or the operator class that has it."""
+        node, member = held.node, last_name(held.node.parent)
+        if call := call_of(node):
+            if self._makes_ours(call):
+                return []
+            is_run_by_hand = type(self._function.parent) is nodes.ClassDef
+            if is_run_by_hand and self._evidence.tasks_around(call):
+                return [held.opened(call, Layer(In.MAPPING, "execute"))]
+            return None
+        if member in (*_UNWRAPPING, "execute"):
+            return [held.opened(node.parent)]
+        if member in TASK_OPTIONS + TASK_EXPANSIONS:
+            return [held.at(node.parent, *[RETURNED] * (member in TASK_OPTIONS))]
+        given_to = call_given(node)
+        return [] if member or (given_to and called_name(given_to) == "super") else None
+
+    def _makes_ours(self, call: Node) -> bool:
+        made = [each for each in self._evidence.tasks_made_by(call) if each.identity in self._ours]
+        self._made += made
+        return bool(made)
 
 
-def _references(
-    evidence: Evidence, source: Source, binding: Node, name: str
-) -> list[tuple[Source, ast.expr]]:
-    is_importable = next(source.scopes(binding)) is source.tree
-    is_importable &= not evidence.is_dag_file(source.path)
-    if is_importable and (span := evidence.mentions.of(source.path, name)):
-        raise DeclinedError(f"`{name}` may also be loaded by its name, which stands here", span)
-    return [
-        (user, node)
-        for user, node in evidence.references.to(source, binding, name)
-        if evidence.is_dag_file(user.path) or not evidence.is_test(user.path)
-        if not _runs_no_task(user, node)
-    ]
+def _callee(decorator: Node) -> Node:
+    return decorator.func if type(decorator) is nodes.Call else decorator
 
 
-def _is_decorated_task(function: Function, tasks: list[Placed]) -> bool:
-    decorated = isinstance(function, Def) and bool(function.decorator_list)
-    return decorated and any(each.task.operator.startswith("@") for each in tasks)
+def _is_unsaved(node: Node) -> bool:
+    call = call_given(node)
+    return call is not None and called_name(call) == "unsaved"
 
 
-def _is_rebound_to_task(evidence: Evidence, source: Source, reference: ast.expr) -> bool:
+def _is_rebound_to_task(evidence: Evidence, node: Node) -> bool:
     """After `extract = extract()` or `extract = PythonOperator(...)`, the name is the task's."""
-    if not isinstance(reference, ast.Name):
+    bindings = bindings_of(node) if type(node) is nodes.Name else []
+    if not any(isinstance(each, DEFS) for each in bindings):
         return False
-    scope = next(source.scopes(reference))
-    for binding in source.bindings[reference.id]:
-        assignment = source.parents[binding]
-        if isinstance(assignment, ast.Assign) and next(source.scopes(binding)) is scope:
-            span = source.span(assignment.value)
-            is_earlier = span[3:] <= source.span(reference)[1:3]
-            if is_earlier and any(evidence.tasks_made_around(span)):
+    for assignment in (each.parent for each in bindings if each.frame() is node.frame()):
+        if type(assignment) is nodes.Assign and type(assignment.value) is nodes.Call:
+            is_earlier = span_of(assignment)[3:] <= span_of(node)[1:3]
+            if is_earlier and evidence.tasks_made_by(assignment.value):
                 return True
     return False
 
 
-def _runs_no_task(source: Source, node: ast.expr) -> bool:
-    """Under a script's main guard no task is running, so `save` hands the value back."""
-    for parent, child in source.ancestors(node):
-        if isinstance(parent, ast.If) and child in parent.body:
-            if ast.unparse(parent.test) == "__name__ == '__main__'":
-                return True
-        elif child is getattr(parent, "annotation", None):
+def _runs_no_task(evidence: Evidence, node: Node) -> bool:
+    """In a test or under a script's main guard `save` hands the value back. Annotations aside."""
+    path = path_of(node)
+    if evidence.is_test(path) and not evidence.is_dag_file(path):
+        return True
+    for parent, child in ancestors(node):
+        if type(parent) is nodes.If and child in parent.body and _is_main_guard(parent.test):
+            return True
+        if type(parent) is nodes.Arguments:
+            return all(child is not value for _, value in signature_of(parent.parent).defaults)
+        if child is getattr(parent, "annotation", None) or child is getattr(
+            parent, "returns", None
+        ):
             return True
     return False
 
 
-def _is_in_super_call(source: Source, node: ast.expr) -> bool:
-    parent = source.parents[node]
-    return isinstance(parent, ast.Call) and last_name(parent.func) == "super"
-
-
-def _label(function: Function) -> str:
-    return f"`{function.name}`" if isinstance(function, Def) else "the lambda"
+def _is_main_guard(test: Node) -> bool:
+    if type(test) is not nodes.Compare or last_name(test.left) != "__name__":
+        return False
+    return [(op, constant(right)) for op, right in test.ops] == [("==", "__main__")]

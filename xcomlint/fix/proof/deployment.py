@@ -1,19 +1,23 @@
 """Whether `xcom_storage` can be imported, and works, where the rewritten code runs."""
 
-import ast
 import os
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from xcomlint.fix.code.syntax import Def, Node, Source
-from xcomlint.fix.edits import MODULE, Action, DeclinedError, Edit, Target
+from xcomlint.fix.edits import MODULE, DeclinedError
 from xcomlint.fix.folder import DagsFolders
 from xcomlint.fix.module import Origin, StorageModule, read_module
 from xcomlint.fix.proof.evidence import Evidence
 from xcomlint.model.dag import Dag
-from xcomlint.model.deployment import BACKEND, PICKLING, is_true
 from xcomlint.model.span import Span
 from xcomlint.source.imports import is_inside
 
 OLDEST_AIRFLOW = (2, 8)
+
+
+class StorageImport(NamedTuple):
+    statement: str
+    at_top: bool  # else inside each function that needs it
 
 
 class Deployment:
@@ -30,7 +34,7 @@ class Deployment:
         module = self._modules[folder]
         if module.origin is Origin.FOREIGN:
             reason = f"the name `{MODULE}` is taken by another module"
-            raise DeclinedError(reason, Span(module.path, 1, 1, 1, 1))
+            raise DeclinedError(reason, Span(module.path, 1, 1, 1, 1), "rename that module")
         if not module.can_be_current:
             reason = (
                 f"your edited `{MODULE}` is of an older revision; delete it, "
@@ -39,29 +43,13 @@ class Deployment:
             raise DeclinedError(reason, Span(module.path, 1, 1, 1, 1))
         return module
 
-    def import_for(self, source: Source, node: Node, folders: set[str]) -> Edit:
-        """The import that an edit of this node needs."""
-        scopes = [node, *source.scopes(node)]
-        is_local = not self._is_only_run_by_airflow(source, folders)
-        is_local &= not source.imports_at_top(MODULE)
-        for binding in source.bindings[MODULE]:
-            parent = source.parents[binding]
-            if not isinstance(parent, ast.Import) or getattr(binding, "name", "") != MODULE:
-                raise source.decline(binding, f"the name `{MODULE}` is taken")
-            is_local |= source.function_of(binding) in scopes  # it hides one at the top
-        if not is_local:
-            return Edit(Target(source.path, "file", 0), Action.IMPORT)
-        function = next((scope for scope in scopes if isinstance(scope, Def)), None)
-        if function is None:
-            raise source.decline(node, f"`{MODULE}` may not be importable where this file is")
-        return Edit(source.target(function), Action.IMPORT)
-
-    def _is_only_run_by_airflow(self, source: Source, folders: set[str]) -> bool:
+    def import_for(self, path: str, modules: Sequence[StorageModule]) -> StorageImport:
         """Plugins, libraries and scripts are also loaded without the DAGs folder on the path."""
-        if self._evidence.is_dag_file(source.path) or os.path.dirname(source.path) in folders:
-            return True
-        is_script = "__main__" in source.text
-        return not is_script and any(is_inside(source.path, folder) for folder in folders)
+        folders = {os.path.dirname(module.path) for module in modules}
+        is_beside = self._evidence.is_dag_file(path) or os.path.dirname(path) in folders
+        is_below = any(is_inside(path, folder) for folder in folders)
+        is_script = self._evidence.files.spells(path, "__main__")
+        return StorageImport(f"import {MODULE}", is_beside or (is_below and not is_script))
 
     def _find_module(self, folder: str) -> StorageModule:
         module = read_module(folder, self._evidence.project.disk)
@@ -79,12 +67,3 @@ class Deployment:
         if version < OLDEST_AIRFLOW[: len(version)]:
             shown = ".".join(map(str, version))
             raise DeclinedError(f"object storage needs Airflow 2.8 or later, not {shown}", dag.span)
-        settings = self._evidence.model.deployment.settings
-        for setting in () if dag.airflow_major == 3 else settings(PICKLING):
-            if setting.value is None or is_true(setting.value):
-                reason = "XCom pickling is on, so readers may rely on types that JSON changes"
-                raise DeclinedError(reason, setting.span)
-        for setting in settings(BACKEND):
-            if setting.value is None or (setting.value and not setting.value.endswith(".BaseXCom")):
-                reason = "an XCom backend is set, which may give readers other types than JSON"
-                raise DeclinedError(reason, setting.span)

@@ -1,16 +1,20 @@
 """The model and the syntax of one project, side by side."""
 
-import ast
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Hashable, Iterator
+from functools import cached_property, wraps
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
+from astroid import nodes
+
+from xcomlint.catalog.load import built_in_words
+from xcomlint.fix.advice import BACKEND_STEP
 from xcomlint.fix.code.files import Files
 from xcomlint.fix.code.mentions import Mentions
-from xcomlint.fix.code.references import References
-from xcomlint.fix.code.syntax import Def, Function, Node, Source, contains, last_name
+from xcomlint.fix.code.references import TASK_EXPANSIONS, TASK_OPTIONS, References
+from xcomlint.fix.code.syntax import FUNCTIONS, call_of, last_name, node_at, scopes_of
+from xcomlint.fix.code.tracing import Tracer
 from xcomlint.fix.edits import DeclinedError
 from xcomlint.fix.inputs import FixInputs
 from xcomlint.model.dag import Dag, Runs, Task
@@ -19,8 +23,10 @@ from xcomlint.model.index import Index, PullUse, PushUse
 from xcomlint.model.links import Links
 from xcomlint.model.names import display
 from xcomlint.model.span import Span
+from xcomlint.source.tree import Node, span_of
 
-_ISOLATING = ("virtualenv", "external_python", "externalpython")
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class Placed(NamedTuple):
@@ -45,46 +51,36 @@ class Evidence:
         self.files = Files(project)
         self.references = References(self.files)
         self.mentions = Mentions(self.files)
-        self._runners: dict[str, dict[Function | None, list[Placed]]] = {}
-        self._holding: dict[tuple[Links, str], list[Source]] = {}
+        self.answers: dict[Hashable, Any] = {}  # of the functions that are `asked_once`
         self._reach: dict[Links, list[str]] = {}
 
-    def tasks_running(self, source: Source, function: Function | None) -> list[Placed]:
+    def node_at(self, span: Span, *kinds: type) -> Node:
+        if node := node_at(self.files.tree(span.path), span, *kinds):
+            return node
+        raise DeclinedError("the code to change is not written out here", span, BACKEND_STEP)
+
+    def function_at(self, span: Span) -> Node:
+        return self.node_at(span, *FUNCTIONS)
+
+    def call_making(self, task: Task) -> Node | None:
+        """None for a task that YAML or a decorator alone makes."""
+        is_python = task.span.path.endswith(".py")
+        return (
+            node_at(self.files.tree(task.span.path), task.span, nodes.Call) if is_python else None
+        )
+
+    def tasks_running(self, function: Node) -> list[Placed]:
         """The tasks whose own callable this is."""
-        if source.path not in self._runners:
-            runners = self._runners[source.path] = defaultdict(list)
-            for span, tasks in self._by_function.get(source.path, {}).items():
-                runners[source.function_at(span)] += tasks
-        return self._runners[source.path].get(function, []) if function else []
+        return self._by_function.get(span_of(function), [])
 
-    def tasks_around(self, source: Source, node: Node) -> list[Placed]:
+    def tasks_around(self, node: Node) -> list[Placed]:
         """The tasks whose callable is the node or holds it, however deep."""
-        functions = (scope for scope in (node, *source.scopes(node)) if isinstance(scope, Function))
-        return [task for function in functions for task in self.tasks_running(source, function)]
+        functions = (scope for scope in (node, *scopes_of(node)) if isinstance(scope, FUNCTIONS))
+        return [task for function in functions for task in self.tasks_running(function)]
 
-    def tasks_made_around(self, span: Span) -> Iterator[Placed]:
-        """The tasks made by a call that holds the span."""
-        for site, tasks in self._by_line.get((span.path, span.line), {}).items():
-            if contains(site, span):
-                yield from tasks
-
-    def definitions(
-        self, source: Source, callee: ast.expr
-    ) -> Iterator[tuple[Source, Def | ast.ClassDef]]:
-        """The project's functions and classes that a name in this file may stand for."""
-        if not (name := last_name(callee)):
-            return
-        aliases = (each for each in source.bindings[name] if isinstance(each, ast.alias))
-        name = next((each.name for each in aliases), name)
-        for path in self.files.reached_from([source.path]):
-            text = self.files.text(path)
-            if f"def {name}" in text or f"class {name}" in text:
-                home = self.files.source(path)
-                found = home.bindings[name]
-                yield from ((home, each) for each in found if isinstance(each, Def | ast.ClassDef))
-
-    def is_called_directly(self, source: Source, function: Function) -> bool:
-        return any(source.function_at(span) is function for span in self._called[source.path])
+    def tasks_made_by(self, call: Node) -> list[Placed]:
+        """Each call of `.partial(...).expand(...)` counts as making the task."""
+        return [task for each in _chain(call) for task in self._by_site.get(span_of(each), ())]
 
     def is_dag_file(self, path: str) -> bool:
         return path in self.dags_by_file
@@ -98,17 +94,17 @@ class Evidence:
         """The files whose code the DAG may run."""
         if links not in self._reach:
             tasks = links.dag.tasks
-            spans = [each for task in tasks for each in (task.span, task.function) if each]
-            paths = (span.path for span in spans if span.path.endswith(".py"))
-            self._reach[links] = self.files.reached_from([links.dag.path, *paths])
+            spans = [each for t in tasks for each in (t.span, t.function, *t.callbacks) if each]
+            paths = (links.dag.path, *(span.path for span in spans))
+            self._reach[links] = self.files.reached_from(p for p in paths if p.endswith(".py"))
         return self._reach[links]
 
-    def sources_with(self, links: Links, text: str) -> list[Source]:
-        """The files in the DAG's reach that hold the text."""
-        if (links, text) not in self._holding:
-            paths = (path for path in self.reach(links) if text in self.files.text(path))
-            self._holding[links, text] = [self.files.source(path) for path in paths]
-        return self._holding[links, text]
+    def trees_spelling(self, links: Links, *names: str) -> list[Node]:
+        return self.files.trees_spelling(self.reach(links), *names)
+
+    def tracer(self, links: Links | None = None) -> Tracer:
+        """For the code that one DAG may run, or else for all of it."""
+        return Tracer(self.files, self.references, self.reach(links) if links else None)
 
     @cached_property
     def dags_by_file(self) -> dict[str, list[Links]]:
@@ -128,46 +124,64 @@ class Evidence:
 
     @cached_property
     def _tasks(self) -> list[Placed]:
-        return [Placed(links, task) for links in self.model.graphs for task in links.dag.tasks]
+        graphs = (links for all_of_file in self.dags_by_file.values() for links in all_of_file)
+        return [Placed(links, task) for links in graphs for task in links.dag.tasks]
 
     @cached_property
-    def _by_function(self) -> dict[str, dict[Span, list[Placed]]]:
-        found: dict[str, dict[Span, list[Placed]]] = defaultdict(dict)
-        for placed in self._tasks:
-            if span := placed.task.function:
-                found[span.path].setdefault(span, []).append(placed)
-        return found
-
-    @cached_property
-    def _by_line(self) -> dict[tuple[str, int], dict[Span, list[Placed]]]:
-        sites = defaultdict(list)
-        for placed in self._tasks:
-            if placed.dag.unused_code is None:
-                sites[placed.task.span].append(placed)
-        found: dict[tuple[str, int], dict[Span, list[Placed]]] = defaultdict(dict)
-        for span, tasks in sites.items():
-            for line in range(span.line, span.end_line + 1):
-                found[span.path, line][span] = tasks
-        return found
-
-    @cached_property
-    def _called(self) -> dict[str, list[Span]]:
+    def _by_function(self) -> dict[Span | None, list[Placed]]:
         found = defaultdict(list)
-        for note in self.model.flow.called:
-            found[note.span.path].append(note.span)
+        for placed in self._tasks:
+            # Under a team's own decorator, the task's callable is the wrapper.
+            wrapped = (push.function for push in placed.task.pushes if push.wrapper_returns)
+            for function in {placed.task.function, *wrapped}:
+                found[function].append(placed)
+        return found
+
+    @cached_property
+    def _by_site(self) -> dict[Span, list[Placed]]:
+        found = defaultdict(list)
+        for placed in self._tasks:
+            found[placed.task.span].append(placed)
         return found
 
 
-def check_runs_plainly(task: Task) -> None:
-    """Decline unless the task runs its code in the worker, with nothing unseen around it."""
+def asked_once(
+    question: Callable[Concatenate[Evidence, P], T],
+) -> Callable[Concatenate[Evidence, P], T]:
+    """Keeps an answer, or a refusal, with the evidence: many findings share DAGs and readers."""
+
+    @wraps(question)
+    def remembered(evidence: Evidence, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        key = (question, args, *kwargs.items())
+        if key not in evidence.answers:
+            try:
+                evidence.answers[key] = question(evidence, *args, **kwargs)
+            except DeclinedError as error:
+                evidence.answers[key] = error
+        if isinstance(answer := evidence.answers[key], DeclinedError):
+            raise answer.with_traceback(None)
+        return answer  # type: ignore[no-any-return]
+
+    return remembered
+
+
+def _chain(call: Node) -> Iterator[Node]:
+    while last_name(call.parent) in TASK_OPTIONS + TASK_EXPANSIONS and call_of(call.parent):
+        call = call.parent.parent
+    yield call
+    while last_name(call.func) in TASK_EXPANSIONS and type(call.func) is nodes.Attribute:
+        if type(call := call.func.expr) is not nodes.Call:
+            return
+        yield call
+
+
+def check_runs_in_worker(task: Task) -> None:
     # A branch can be isolated too, and then only its name shows it.
-    is_named_so = any(word in task.operator.lower() for word in _ISOLATING)
+    is_named_so = task.operator in built_in_words().isolated_branches
     if task.runs is Runs.ISOLATED or (task.runs is Runs.BRANCH and is_named_so):
         reason = f"{named(task)} runs in a separate environment, where `xcom_storage` cannot work"
-        raise DeclinedError(reason, task.span)
-    if task.wrapped:
-        reason = f"{named(task)} is wrapped by code that may use its arguments or result"
-        raise DeclinedError(reason, task.wrapped.span)
+        step = "have that environment read or write the storage itself, and pass only the path"
+        raise DeclinedError(reason, task.span, step)
 
 
 def named(task: Task) -> str:

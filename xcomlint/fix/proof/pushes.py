@@ -1,167 +1,181 @@
-"""Puts `save` around a pushed value, and says which XCom rows then hold a path."""
+"""Puts `save` around a pushed value, and says which XCom rows then hold references."""
 
-import ast
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from xcomlint.fix.code.reads import text_pattern
+from astroid import nodes
+
+from xcomlint.catalog.load import built_in_words
+from xcomlint.fix.advice import BACKEND_STEP
 from xcomlint.fix.code.syntax import (
-    Def,
-    Source,
+    DEFS,
     argument,
+    constant,
+    function_of,
     has_unpacking,
     last_name,
-    storage_function,
+    node_at,
+    storage_name,
+    text_pattern,
 )
-from xcomlint.fix.edits import Action, DeclinedError, Edit
-from xcomlint.fix.proof.callers import tasks_given_result, tasks_reaching
-from xcomlint.fix.proof.evidence import Evidence, Placed, check_runs_plainly, named
-from xcomlint.fix.proof.onlookers import check_result_is_private
+from xcomlint.fix.edits import Action, DeclinedError, Edit, refusal
+from xcomlint.fix.proof.callers import plain_calls, tasks_reaching
+from xcomlint.fix.proof.evidence import Evidence, Placed, check_runs_in_worker, named
+from xcomlint.fix.proof.exits import check_not_changed_on_exit
+from xcomlint.fix.proof.mapping import takes_items
+from xcomlint.fix.proof.privacy import check_result_is_private
+from xcomlint.fix.proof.readers import Readers
+from xcomlint.fix.proof.rows import Holds, Row
 from xcomlint.model.dag import Push, PushVia, Runs
-from xcomlint.model.index import PushUse, output_keys
-from xcomlint.model.names import RETURN_KEY
-from xcomlint.model.payload import Shape
+from xcomlint.model.index import PullUse, PushUse, output_keys
+from xcomlint.model.names import HOLE, RETURN_KEY, is_known
+from xcomlint.model.payload import PayloadKind, Shape
+from xcomlint.model.span import Span
+from xcomlint.source.queries import find_all
+from xcomlint.source.tree import Node, span_of
 
-
-class Row(NamedTuple):
-    """An XCom row that will hold a path."""
-
-    producer: Placed
-    key: str
-    in_dict: bool = False  # it holds a dict, some of whose values are paths
+PUSHES = ("xcom_push", "axcom_push")
 
 
 class Saved(NamedTuple):
-    node: ast.Return | ast.Lambda | ast.Call
     edits: list[Edit]
     rows: list[Row]
 
 
-def check_storable(uses: list[PushUse]) -> None:
-    for links, _, push in uses:
-        if push.via is PushVia.OPERATOR:
-            raise DeclinedError("the operator pushes the value itself, in code that is not yours")
-        if links.dag.unused_code:
-            raise DeclinedError("no DAG was seen to use this code, so its readers are unknown")
-        if (part := push.content.unserialisable) and push.content.shape is not Shape.BYTES:
-            raise DeclinedError(f"it holds {part.text}, which Airflow cannot serialise", part.span)
+def save_push(evidence: Evidence, readers: Readers, uses: list[PushUse]) -> Saved:
+    value = pushed_value(evidence, uses[0].push)
+    if storage_name(value).startswith("save"):
+        step = "pass the reference on, or a value that `save` can store"
+        raise refusal(value, "it already goes through `xcom_storage`", step)
+    if uses[0].push.via is PushVia.RETURN:
+        return _save_return(evidence, readers, value, uses)
+    rows = rows_of_call(evidence, uses)
+    for row in rows:
+        check_runs_in_worker(row.producer.task)
+    return Saved([Edit(value, Action.SAVE, value="save")], rows)
 
 
-def save_push(evidence: Evidence, uses: list[PushUse]) -> Saved:
-    push = uses[0].push
-    source = evidence.files.source(push.span.path)
+def pushed_value(evidence: Evidence, push: Push) -> Node:
     if push.via is PushVia.RETURN:
-        saved = _save_return(evidence, source, uses)
-    else:
-        saved = _save_call(evidence, source, uses)
-    for placed in {row.producer.identity: row.producer for row in saved.rows}.values():
-        check_runs_plainly(placed.task)
-    return saved
+        return _returned_value(evidence, push.span)
+    call = evidence.node_at(push.span, nodes.Call)
+    if last_name(call.func) not in PUSHES:
+        reason = "only `xcom_push` is known to store under the running task"
+        raise refusal(call, reason, "push it with `ti.xcom_push`")
+    position = _key_position(call) + 1
+    value = argument(call, "value", position if len(call.args) == position + 1 else None)
+    if value is None or has_unpacking(call):
+        reason = "the pushed value cannot be told from the other arguments"
+        raise refusal(call, reason, "pass it as `value=`")
+    return value
 
 
-def _save_call(evidence: Evidence, source: Source, uses: list[PushUse]) -> Saved:
-    call = source.call_at(uses[0].push.span)
-    if call is None or has_unpacking(call):
-        raise DeclinedError("the pushed value is not written out in the call", uses[0].push.span)
-    if last_name(call.func) not in ("xcom_push", "axcom_push"):
-        raise source.decline(call, "only `xcom_push` is known to store under the running task")
-    # An operator's own method takes the context first.
-    position = 2 if _takes_context(call) else 1
-    by_keyword = argument(call, "value") is not None
-    if not by_keyword and len(call.args) != position + 1:
-        raise source.decline(call, "the pushed value cannot be told from the other arguments")
-    if storage_function(argument(call, "value", position)) == "save":
-        raise source.decline(call, "it already goes through `xcom_storage.save`")
-    edit = Edit(source.target(call), Action.SAVE, "value" if by_keyword else str(position))
+def rows_of_call(evidence: Evidence, uses: list[PushUse]) -> list[Row]:
+    """Also those of tasks that can get to the call by a way that the analysis did not take."""
+    call = evidence.node_at(uses[0].push.span, nodes.Call)
     rows = [Row(Placed(use.links, use.task), use.push.key) for use in uses]
     seen = {row.producer.identity for row in rows}
-    key = text_pattern(argument(call, "key", position - 1))
-    rows += [Row(p, key) for p in tasks_reaching(evidence, source, call) if p.identity not in seen]
-    return Saved(call, [edit], rows)
+    key = text_pattern(argument(call, "key", _key_position(call)))
+    return rows + [Row(p, key) for p in tasks_reaching(evidence, call) if p.identity not in seen]
 
 
-def _takes_context(call: ast.Call) -> bool:
-    first_is_context = bool(call.args) and last_name(call.args[0]) in ("context", "ctx", "kwargs")
-    return first_is_context or last_name(getattr(call.func, "value", None)) == "self"
-
-
-def _save_return(evidence: Evidence, source: Source, uses: list[PushUse]) -> Saved:
-    span = uses[0].push.span
-    node = source.return_at(span)
-    value = node.body if isinstance(node, ast.Lambda) else node.value if node else None
-    function = source.function_of(value) if value else None
-    if node is None or function is None or value is None:
-        raise DeclinedError("the returned value is not written out here", span)
-    if storage_function(value) == "save":
-        raise DeclinedError("it already goes through `xcom_storage.save`", span)
-    running = {each.identity for each in evidence.tasks_running(source, function)}
-    for use in uses:
-        _check_result_is_only_stored(evidence, Placed(use.links, use.task), function)
-        if (use.links, use.task.task_id) not in running:
-            raise DeclinedError(f"{named(use.task)} gets the value through other code", span)
-    producers = tasks_given_result(evidence, source, function)
+def producers_of(evidence: Evidence, function: Node, uses: list[PushUse]) -> list[Placed]:
+    """The tasks that return what the function does, and do nothing else with it."""
+    producers = evidence.tasks_running(function)
+    running = {each.identity for each in producers}
+    for links, task, push in uses:
+        check_only_stores(evidence, Placed(links, task), function)
+        if (links, task.task_id) not in running:
+            reason = f"{named(task)} gets the value through other code"
+            raise DeclinedError(reason, push.span, "return it from the task's own function")
     for placed in producers:
-        _check_result_is_only_stored(evidence, placed, function)
-    _check_not_changed_on_exit(evidence, source, node, value)
-    if all(placed.task.multiple_outputs is False for placed in producers):
-        rows = [Row(placed, RETURN_KEY) for placed in producers]
-        return Saved(node, [Edit(source.target(node), Action.SAVE)], rows)
-    items = dict(_heavy_items(value, [row for use in uses for row in output_keys(use)]))
-    if not items:
-        reason = "with `multiple_outputs`, only the values of a literal dict can be stored"
-        raise DeclinedError(reason, span)
-    edits = [Edit(source.target(node), Action.SAVE_ITEM, str(position)) for position in items]
-    rows = [Row(placed, key) for placed in producers for key in items.values()]
-    return Saved(node, edits, rows + [Row(placed, RETURN_KEY, True) for placed in producers])
+        check_only_stores(evidence, placed, function)
+    return producers
 
 
-def _check_result_is_only_stored(evidence: Evidence, placed: Placed, function: ast.AST) -> None:
+def check_only_stores(evidence: Evidence, placed: Placed, function: Node) -> None:
     task = placed.task
-    check_runs_plainly(task)
-    is_execute = isinstance(function, Def) and function.name == "execute"
+    check_runs_in_worker(task)
+    is_execute = isinstance(function, DEFS) and function.name == "execute"
     if task.runs is not Runs.FUNCTION and not (task.runs is Runs.CUSTOM and is_execute):
-        raise DeclinedError(f"{named(task)} ({task.operator}) uses the result itself", task.span)
-    check_result_is_private(evidence, placed)
+        reason = f"{named(task)} ({task.operator}) uses the result itself"
+        step = "return only the verdict, and push the data with `xcom_push`"
+        raise DeclinedError(reason, task.span, step)
+    check_result_is_private(evidence, placed, function)
 
 
-def _check_not_changed_on_exit(
-    evidence: Evidence, source: Source, node: ast.AST, value: ast.expr
-) -> None:
-    """Airflow serialises a result after `finally` and `with` end, and `save` does so before."""
-    held = set(_held_names(value))
-    for parent, child in source.ancestors(node):
-        if isinstance(parent, Def):
-            return
-        if isinstance(parent, ast.Try | ast.TryStar) and child not in parent.finalbody:
-            for each in (each for statement in parent.finalbody for each in ast.walk(statement)):
-                if isinstance(each, ast.Name) and each.id in held and not _only_reads(source, each):
-                    raise source.decline(each, "`finally` may change the value after the return")
-        for item in parent.items if isinstance(parent, ast.With) else ():
-            manager = getattr(item.context_expr, "func", item.context_expr)
-            holds = any(isinstance(each, ast.Name) and each.id in held for each in ast.walk(item))
-            if holds and any(evidence.definitions(source, manager)):
-                raise source.decline(manager, "this `with` may change the value after the return")
+def _key_position(call: Node) -> int:
+    """An operator's own method takes the context first."""
+    first_is_context = bool(call.args) and last_name(call.args[0]) in built_in_words().context_names
+    return int(first_is_context or last_name(getattr(call.func, "expr", None)) == "self")
 
 
-def _held_names(value: ast.AST) -> Iterator[str]:
-    """The variables whose objects may be part of the value. A call is taken to make a new one."""
-    if isinstance(value, ast.Name):
-        yield value.id
-    elif not isinstance(value, ast.Call):
-        for child in ast.iter_child_nodes(value):
-            yield from _held_names(child)
+def _returned_value(evidence: Evidence, span: Span) -> Node:
+    tree = evidence.files.tree(span.path)
+    if statement := node_at(tree, span, nodes.Return):
+        return statement.value
+    for function in find_all(tree, nodes.Lambda):
+        if span in (span_of(function), span_of(function.body)):
+            return function.body
+    raise DeclinedError("the returned value is not written out here", span, BACKEND_STEP)
 
 
-def _only_reads(source: Source, name: ast.Name) -> bool:
-    parent = source.parents[name]
-    is_measured = isinstance(parent, ast.Call) and last_name(parent.func) in ("len", "print")
-    return is_measured or isinstance(parent, ast.FormattedValue | ast.Compare)
+def _save_return(evidence: Evidence, readers: Readers, value: Node, uses: list[PushUse]) -> Saved:
+    function = function_of(value)
+    producers = producers_of(evidence, function, uses)
+    if any(use.push.content.shape not in (Shape.TEXT, Shape.BYTES) for use in uses):
+        check_not_changed_on_exit(evidence.references, value)
+    if any(placed.task.multiple_outputs is not False for placed in producers):
+        saved = _save_outputs(value, producers, uses)
+    else:
+        saved = _save_result(evidence, readers, value, producers, uses)
+    return saved._replace(edits=saved.edits + _plain_calls_unsaved(evidence, function))
 
 
-def _heavy_items(value: ast.expr, rows: list[Push]) -> Iterator[tuple[int, str]]:
-    """The position and key of each item to store, if the value is a literal dict."""
-    heavy = {row.key for row in rows if row.content.payload}
-    if isinstance(value, ast.Dict) and all(isinstance(key, ast.Constant) for key in value.keys):
-        for position, (key, item) in enumerate(zip(value.keys, value.values, strict=True)):
-            if text_pattern(key) in heavy and storage_function(item) != "save":
-                yield position, text_pattern(key)
+def _save_result(
+    evidence: Evidence, readers: Readers, value: Node, producers: list[Placed], uses: list[PushUse]
+) -> Saved:
+    by_item = any(
+        isinstance(reader, PullUse) and takes_items(evidence, producer.task, reader.pull)
+        for producer in producers
+        for reader in readers.of(producer, RETURN_KEY)
+    )
+    contents = [use.push.content for use in uses]
+    # The frames in a dict are files of their own.
+    has_frames = all(
+        each.shape is Shape.DICT and each.payload and each.payload.kind is PayloadKind.FRAME
+        for each in contents
+    )
+    holds = Holds.ITEMS if by_item else Holds.FRAMES if has_frames else Holds.REFERENCE
+    is_list = all(each.shape is Shape.LIST for each in contents)
+    edit = Edit(value, Action.SAVE, value="save_each" if by_item else "save")
+    return Saved([edit], [Row(placed, RETURN_KEY, holds, is_list) for placed in producers])
+
+
+def _save_outputs(value: Node, producers: list[Placed], uses: list[PushUse]) -> Saved:
+    """With `multiple_outputs`, the result has to stay a dict."""
+    outputs = [row for use in uses for row in output_keys(use)]
+    heavy = {row.key for row in outputs if row.content.payload}
+    is_literal = type(value) is nodes.Dict and all(type(k) is nodes.Const for k, _ in value.items)
+    entries = value.items if is_literal else ()
+    items = [
+        (constant(k), item) for k, item in entries if not storage_name(item).startswith("save")
+    ]
+    if items := [(key, item) for key, item in items if key in heavy]:
+        edits = [Edit(item, Action.SAVE, value="save") for _, item in items]
+        keys = [str(key) for key, _ in items]
+    else:
+        edits = [Edit(value, Action.SAVE, value="save_values")]
+        keys = [row.key for row in outputs if row.content.shape is not Shape.SCALAR]
+        keys = list(dict.fromkeys(keys)) if keys and all(map(is_known, keys)) else [HOLE]
+    rows = [Row(placed, key, is_output=True) for placed in producers for key in keys]
+    return Saved(edits, rows + [Row(placed, RETURN_KEY, Holds.VALUES) for placed in producers])
+
+
+def _plain_calls_unsaved(evidence: Evidence, function: Node) -> list[Edit]:
+    """Loading their result would not do: through JSON, a caller would get other types."""
+    calls = [n for n in plain_calls(evidence, function) if storage_name(n.parent) != "unsaved"]
+    runs_later = type(function) is nodes.AsyncFunctionDef
+    for node in calls if runs_later else ():
+        step = "give the task a function of its own, which awaits this one and returns its result"
+        raise refusal(node, f"`{function.name}` is also awaited here, not as a task", step)
+    return [Edit(node, Action.CALL_UNSAVED) for node in calls]

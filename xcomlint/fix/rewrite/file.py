@@ -1,139 +1,158 @@
 """Applies all the edits of one file."""
 
 import warnings
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 
 import libcst as cst
+from astroid import nodes as syntax
+from libcst.metadata import PositionProvider
 
-from xcomlint.fix.code.syntax import Source
+from xcomlint.fix.code.syntax import DEFS, ancestors, text_pattern
 from xcomlint.fix.edits import MODULE, Action, DeclinedError, Edit
-from xcomlint.fix.rewrite import nodes
-from xcomlint.fix.rewrite.statements import with_import, with_prologue
+from xcomlint.fix.rewrite import expressions, statements, strings
+from xcomlint.fix.rewrite.layout import Break, broken, line_breaks
 from xcomlint.model.span import Span
+from xcomlint.source.tree import Node, span_of
+
+_BY_HAND = "make the change by hand, or let a formatter such as `ruff format` go over the file"
+
+Place = tuple[str | int, ...]
+"""What astroid and libcst agree on: an expression's range, or a statement's kind and start."""
 
 
-def rewrite_file(source: Source, data: bytes, edits: Collection[Edit]) -> bytes:
+def rewrite_file(path: str, data: bytes, edits: Collection[Edit]) -> bytes:
     """Declines if the file's other bytes cannot be kept, or the result would not compile."""
-    top = Span(source.path, 1, 1, 1, 1)
+    top = Span(path, 1, 1, 1, 1)
+    edits = list(_merged(edits))
     try:
         # libcst loses some blank lines at the end of a file, so they are kept aside.
         code = data.rstrip()
         module = cst.parse_module(code)
         if module.bytes != code:
-            raise DeclinedError("the file's layout or line endings cannot be kept as they are", top)
-        editor = _Editor(edits)
-        module = module.visit(editor)
-        if any(editor.seen[edit.target.kind] != source.count(edit.target.kind) for edit in edits):
-            raise DeclinedError("the file has syntax that the rewriter reads differently", top)
-        if any(edit.target.kind == "file" for edit in edits) and not source.imports_at_top(MODULE):
-            module = with_import(module)
+            raise DeclinedError("the file's layout or line endings cannot be kept", top, _BY_HAND)
+        editor = _Editor(edits, module.default_indent)
+        module = cst.MetadataWrapper(module, unsafe_skip_copy=True).visit(editor)
+        if editor.due:
+            raise strings.MismatchError
         with warnings.catch_warnings(action="ignore"):
-            compile(module.bytes, source.path, "exec", dont_inherit=True)
-    except (cst.ParserSyntaxError, cst.CSTValidationError, SyntaxError, RecursionError) as error:
-        raise DeclinedError("the rewriter cannot handle the file's syntax", top) from error
+            compile(module.bytes, path, "exec", dont_inherit=True)
+    except (
+        cst.ParserSyntaxError,
+        cst.CSTValidationError,
+        strings.MismatchError,
+        SyntaxError,
+        RecursionError,
+    ) as error:
+        raise DeclinedError(
+            "the rewriter cannot handle the file's syntax", top, _BY_HAND
+        ) from error
     except UnicodeError as error:
-        raise DeclinedError("the change cannot be written in the file's encoding", top) from error
+        reason = "the change cannot be written in the file's encoding"
+        raise DeclinedError(reason, top, "save the file as UTF-8") from error
     return module.bytes + data[len(code) :]
 
 
+def _merged(edits: Iterable[Edit]) -> Iterator[Edit]:
+    """One load serves all the producers that need one there."""
+    keys = defaultdict(list)
+    for edit in edits:
+        keys[edit._replace(keys=None)].append(edit.keys)
+    for edit, needed in keys.items():
+        # In an f-string, the quotes of a key might end the string.
+        is_quoted = any(type(each) is syntax.JoinedStr for each, _ in ancestors(edit.node))
+        is_all = None in needed or is_quoted
+        yield edit if is_all else edit._replace(keys=frozenset().union(*filter(None, needed)))
+
+
 class _Editor(cst.CSTTransformer):
-    def __init__(self, edits: Collection[Edit]) -> None:
-        self.seen: Counter[str] = Counter()
-        self._edits: dict[tuple[str, int], list[Edit]] = defaultdict(list)
-        self._due: dict[cst.CSTNode, list[Edit]] = {}
-        self._awaited: set[cst.CSTNode] = set()
-        for edit in sorted(_without_redundant(edits), key=_application_order):
-            self._edits[edit.target.kind, edit.target.number].append(edit)
+    METADATA_DEPENDENCIES = (PositionProvider,)
 
-    def on_visit(self, node: cst.CSTNode) -> bool:
-        if kind := _kind(node):
-            self._due[node] = self._edits.get((kind, self.seen[kind]), [])
-            self.seen[kind] += 1
-        return super().on_visit(node)
+    def __init__(self, edits: list[Edit], indent: str) -> None:
+        self.due: dict[Place, list[Edit]] = {}
+        for edit in sorted(edits, key=lambda edit: (edit.action.value, edit.name, edit.value)):
+            self.due.setdefault(_place_of(edit.node), []).append(edit)
+        self._breaks: dict[Place, Break] = {
+            _place_of(node): each for node, each in line_breaks(edits, indent).items()
+        }
+        self._raising_first: set[cst.CSTNode] = set()
+        self._after_keyword: set[cst.CSTNode | None] = set()
 
-    def leave_Return(self, original_node: cst.Return, updated_node: cst.Return) -> cst.Return:
-        if not self._due[original_node] or updated_node.value is None:
-            return updated_node
-        value = _saved(updated_node.value, self._due[original_node])
-        space = updated_node.whitespace_after_return
-        is_tight = isinstance(space, cst.SimpleWhitespace) and space.empty  # as in `return(x)`
-        space = cst.MaybeSentinel.DEFAULT if is_tight else space
-        return updated_node.with_changes(value=value, whitespace_after_return=space)
+    def visit_Return(self, node: cst.Return) -> None:
+        if getattr(node.whitespace_after_return, "empty", False):  # as in `return(x)`
+            self._after_keyword.add(node.value)
 
-    def leave_Lambda(self, original_node: cst.Lambda, updated_node: cst.Lambda) -> cst.Lambda:
-        edits = self._due[original_node]
-        for edit in (edit for edit in edits if edit.action is Action.LOAD):
-            updated_node = nodes.with_use_loaded(updated_node, edit.name, edit.value)
-        return updated_node.with_changes(body=_saved(updated_node.body, edits))
+    def on_leave(self, original_node: cst.CSTNodeT, updated_node: cst.CSTNodeT) -> cst.CSTNodeT:
+        place, node = self._place(original_node), updated_node
+        edits = self.due.pop(place, [])
+        changed: cst.CSTNode | cst.RemovalSentinel = node
+        if isinstance(node, cst.BaseExpression):
+            changed = _edited_expression(node, edits, self._breaks.get(place))
+            if edits and original_node in self._after_keyword:
+                changed = expressions.bracketed(changed)
+        elif isinstance(node, cst.Try) and isinstance(original_node, cst.Try):
+            marks = [each in self._raising_first for each in original_node.handlers]
+            changed = statements.raising_first(node, marks)
+        elif isinstance(node, cst.ExceptHandler) and edits:
+            self._raising_first.add(original_node)
+        elif isinstance(node, cst.Expr) and edits:
+            changed = statements.without_push(node, edits[0].name)
+        elif isinstance(node, cst.FunctionDef) and edits:
+            changed = statements.with_prologue(node, *_prologue(edits))
+        elif isinstance(node, cst.Module) and edits:
+            changed = statements.with_import(node, edits[0].value)
+        return changed  # type: ignore[return-value]
 
-    def leave_FunctionDef(
-        self, original_node: cst.FunctionDef, updated_node: cst.FunctionDef
-    ) -> cst.FunctionDef:
-        if not (edits := self._due[original_node]):
-            return updated_node
-        given = updated_node.params
-        order = [p.name.value for p in (*given.posonly_params, *given.params, *given.kwonly_params)]
-        loads = [(e.name, e.value) for name in order for e in edits if e.name == name]
-        add_import = any(edit.action is Action.IMPORT for edit in edits)
-        return with_prologue(updated_node, loads, add_import=add_import)
-
-    def leave_Call(self, original_node: cst.Call, updated_node: cst.Call) -> cst.BaseExpression:
-        for edit in self._due[original_node]:
-            if edit.action is not Action.LOAD or original_node not in self._awaited:
-                updated_node = _edited_call(updated_node, edit)
-        return updated_node
-
-    def visit_Await(self, node: cst.Await) -> None:
-        self._awaited.add(node.expression)
-
-    def leave_Await(self, original_node: cst.Await, updated_node: cst.Await) -> cst.BaseExpression:
-        result: cst.BaseExpression = updated_node
-        for edit in self._due.get(original_node.expression, ()):
-            if edit.action is Action.LOAD:
-                result = nodes.wrapped_in_place(result, edit.value)
-        return result
+    def _place(self, node: cst.CSTNode) -> Place:
+        if isinstance(node, cst.BaseExpression):
+            # astroid takes a tuple's brackets to be part of it.
+            has_own = isinstance(node, cst.Tuple | cst.GeneratorExp) and node.lpar
+            first, last = (node.lpar[-1], node.rpar[0]) if has_own else (node, node)
+            start = self.get_metadata(PositionProvider, first).start
+            end = self.get_metadata(PositionProvider, last).end
+            return start.line, start.column + 1, end.line, end.column + 1
+        if isinstance(node, cst.FunctionDef | cst.ExceptHandler | cst.Expr):
+            start = self.get_metadata(PositionProvider, node).start
+            top = next(iter(getattr(node, "decorators", ())), node)
+            line = self.get_metadata(PositionProvider, top).start.line
+            return type(node).__name__, line, start.column + 1
+        return (type(node).__name__,)
 
 
-def _edited_call(call: cst.Call, edit: Edit) -> cst.Call:
-    match edit.action:
-        case Action.SET_TASK_ID:
-            return nodes.with_task_id(call, edit.name, edit.value)
-        case Action.SET_TEMPLATE_TASK_ID:
-            return nodes.with_template_task_id(call, edit.name, edit.value)
-        case Action.STOP_PUSH:
-            return nodes.with_keyword(call, "do_xcom_push", cst.Name("False"))
-        case Action.SAVE:
-            return nodes.with_argument_saved(call, edit.name)
-    return nodes.wrapped_in_place(call, edit.value)
+def _place_of(node: Node) -> Place:
+    if type(node) is syntax.Module:
+        return ("Module",)
+    if node.is_statement:
+        return "FunctionDef" if isinstance(node, DEFS) else type(node).__name__, *span_of(node)[1:3]
+    return span_of(node)[1:]
 
 
-def _saved(value: cst.BaseExpression, edits: list[Edit]) -> cst.BaseExpression:
+def _prologue(edits: list[Edit]) -> tuple[list[str], str]:
+    """The lines that load, in the order of the parameters, and the import that they need."""
+    order = edits[0].node.argnames()
+    loads = [edit for edit in edits if edit.action is Action.LOAD_FIRST]
+    loads.sort(key=lambda edit: order.index(edit.name.partition(".")[0]))
+    lines = [f"{e.name} = {MODULE}.load({e.name}{expressions.keys_code(e.keys)})" for e in loads]
+    return lines, next((edit.value for edit in edits if edit.action is Action.IMPORT), "")
+
+
+def _edited_expression(
+    node: cst.BaseExpression, edits: list[Edit], line_break: Break | None
+) -> cst.BaseExpression:
+    if pulls := [int(edit.name) for edit in edits if edit.action is Action.LOAD_IN_TEMPLATE]:
+        node = strings.with_pulls_loaded(node, pulls, text_pattern(edits[0].node))
     for edit in edits:
-        if edit.action is Action.SAVE:
-            value = nodes.wrapped(value, "save")
-        elif edit.action is Action.SAVE_MAPPABLE:
-            value = nodes.with_keyword(nodes.wrapped(value, "save"), "mappable", cst.Name("True"))
-        elif edit.action is Action.SAVE_ITEM:
-            value = nodes.with_item_saved(value, int(edit.name))
-    return value
-
-
-def _without_redundant(edits: Collection[Edit]) -> Iterator[Edit]:
-    """`load_each` does all that `load` does."""
-    for edit in edits:
-        if edit.value != "load" or edit._replace(value="load_each") not in edits:
-            yield edit
-
-
-def _application_order(edit: Edit) -> tuple[int, str, str]:
-    return list(Action).index(edit.action), edit.name, edit.value
-
-
-def _kind(node: cst.CSTNode) -> str | None:
-    match node:
-        case cst.Call(func=cst.Attribute(attr=cst.Name(value=name)) | cst.Name(value=name)):
-            return f"{name}()"
-        case cst.Call():
-            return "()"
-    return {cst.Return: "return", cst.Lambda: "lambda", cst.FunctionDef: "def"}.get(type(node))
+        match edit.action:
+            case Action.SET_TASK_ID:
+                node = strings.with_task_id(node, edit.name, edit.value)
+            case Action.SET_KEYWORD:
+                node = expressions.with_setting(node, edit.name, edit.value)
+            case Action.LOAD_ITEMS:
+                node = expressions.with_items_loaded(node)
+            case Action.LOAD:
+                node = expressions.wrapped_in_place(node, "load", edit.keys)
+            case Action.CALL_UNSAVED:
+                node = expressions.wrapped_in_place(node, "unsaved")
+            case Action.SAVE:
+                node = expressions.wrapped(node, edit.value)
+    return broken(node, line_break) if line_break else node

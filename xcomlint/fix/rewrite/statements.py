@@ -1,18 +1,18 @@
-"""New statements at the start of a file or function."""
+"""The change that each action makes to a file, a function or another statement."""
 
 from collections.abc import Sequence
 
 import libcst as cst
 
 from xcomlint.fix.edits import MODULE
-from xcomlint.fix.rewrite.nodes import wrapped
+from xcomlint.fix.rewrite.expressions import bracketed
 
 
-def with_import(module: cst.Module) -> cst.Module:
+def with_import(module: cst.Module, statement: str) -> cst.Module:
     """Add the import after the file's opening imports, set off as first-party code is."""
     body = list(module.body)
     start = _opening_length(body)
-    line = _import_line()
+    line = cst.parse_statement(statement)
     if start:
         line = line.with_changes(leading_lines=[cst.EmptyLine()])
     if start < len(body) and not body[start].leading_lines:
@@ -21,21 +21,14 @@ def with_import(module: cst.Module) -> cst.Module:
     return module.with_changes(body=[*body[:start], line, *body[start:]])
 
 
-def with_prologue(
-    function: cst.FunctionDef, loads: Sequence[tuple[str, str]], *, add_import: bool
-) -> cst.FunctionDef:
-    """Rebind each (parameter, loader) after the docstring and the opening imports."""
+def with_prologue(function: cst.FunctionDef, loads: Sequence[str], needed: str) -> cst.FunctionDef:
+    """Add the import that is `needed`, then the loads, after the docstring and opening imports."""
     block = _as_block(function.body)
     body = list(block.body)
     start = _opening_length(body)
-    has_import = any(_imports_storage(line) for line in body[:start])
-    lines = [_import_line()] if add_import and not has_import else []
-    for parameter, loader in loads:
-        rebind = cst.Assign(
-            [cst.AssignTarget(cst.Name(parameter))], wrapped(cst.Name(parameter), loader)
-        )
-        lines.append(cst.SimpleStatementLine([rebind]))
-    if lines and 0 < start < len(body) and not (add_import and not has_import):
+    adds_import = bool(needed) and not any(_imports_storage(line) for line in body[:start])
+    lines = [cst.parse_statement(line) for line in [*[needed] * adds_import, *loads]]
+    if lines and 0 < start < len(body) and not adds_import:
         # Keep the blank line that parts the opening from the code, and comments with their code.
         leading = list(getattr(body[start], "leading_lines", ()))
         blanks = next((n for n, line in enumerate(leading) if line.comment), len(leading))
@@ -44,6 +37,32 @@ def with_prologue(
     return function.with_changes(
         body=block.with_changes(body=[*body[:start], *lines, *body[start:]])
     )
+
+
+def raising_first(statement: cst.Try, marks: Sequence[bool]) -> cst.Try:
+    """Before each marked handler, one that lets a storage error fail the task."""
+    handlers = []
+    for handler, is_marked in zip(statement.handlers, marks, strict=True):
+        if is_marked:
+            error = cst.Attribute(cst.Name(MODULE), cst.Name("StorageError"))
+            indent = getattr(handler.body, "indent", None)
+            body = cst.IndentedBlock([cst.SimpleStatementLine([cst.Raise()])], indent=indent)
+            space = cst.SimpleWhitespace(" ")
+            handlers.append(cst.ExceptHandler(body, error, whitespace_after_except=space))
+        handlers.append(handler)
+    return statement.with_changes(handlers=handlers)
+
+
+def without_push(statement: cst.Expr, kept: str) -> cst.Expr | cst.RemovalSentinel:
+    """`kept` is the position of an argument that is still worked out, if there is one."""
+    if not kept:
+        return cst.RemoveFromParent()
+    arguments = cst.ensure_type(statement.value, cst.Call).args
+    in_order = sorted(arguments, key=lambda each: each.keyword is not None)
+    value = in_order[int(kept)].value
+    if "\n" in cst.Module([]).code_for_node(value):
+        value = bracketed(value)
+    return statement.with_changes(value=value)
 
 
 def _as_block(body: cst.BaseSuite) -> cst.IndentedBlock:
@@ -83,9 +102,6 @@ def _is_text(statement: cst.BaseSmallStatement) -> bool:
 
 def _imports_storage(line: cst.BaseStatement) -> bool:
     statements = line.body if isinstance(line, cst.SimpleStatementLine) else ()
-    imports = (each for each in statements if isinstance(each, cst.Import))
-    return any(name.evaluated_name == MODULE for each in imports for name in each.names)
-
-
-def _import_line() -> cst.SimpleStatementLine:
-    return cst.SimpleStatementLine([cst.Import([cst.ImportAlias(cst.Name(MODULE))])])
+    imports = (each for each in statements if isinstance(each, cst.Import | cst.ImportFrom))
+    names = (name for each in imports if isinstance(each.names, Sequence) for name in each.names)
+    return any((name.evaluated_alias or name.evaluated_name) == MODULE for name in names)

@@ -1,0 +1,259 @@
+"""Each case is rewritten, and the result holds the code that stands beside it."""
+
+import pytest
+
+from tests.fix.harness import COUNT, FETCH, changes_in, dag_file, fix
+from tests.fix.harness import make_project as project
+from tests.fix.test_declines import PLAIN, WIRING, classic, producer, second_reader, taskflow
+from tests.fix.test_hidden_uses import OTHER, through
+
+CASES = {
+    "template": (
+        taskflow("rows >> BashOperator(task_id='b', bash_command='{{ ti.xcom_pull(\"fetch\") }}')"),
+        'xcom_load(ti.xcom_pull("fetch"))',
+    ),
+    "expand": (
+        taskflow("count.expand(rows=rows)"),
+        "save_each(",
+    ),
+    "expand_kwargs": (
+        taskflow("count.expand_kwargs(rows)"),
+        "expand_kwargs(rows.map(xcom_storage.load))",
+    ),
+    "expand a group": (
+        taskflow("each.expand(row=rows)", "@task_group\ndef each(row): count(row)\n"),
+        "save_each(",
+    ),
+    "map": (
+        taskflow("count(rows.map(str))"),
+        "rows.map(xcom_storage.load).map(str)",
+    ),
+    "zip": (
+        taskflow("count(rows.zip(rows))"),
+        ".zip(rows.map(xcom_storage.load))",
+    ),
+    "nested in a list": (
+        taskflow("count([rows])"),
+        "rows = xcom_storage.load(rows)",
+    ),
+    "nested in a dict": (
+        taskflow('count({"a": rows})'),
+        "rows = xcom_storage.load(rows)",
+    ),
+    "nested in an expanded item": (
+        taskflow("count.expand(rows=[[rows]])"),
+        "rows = xcom_storage.load(rows)",
+    ),
+    "called directly": (
+        second_reader("def other():\n    return len(fetch())\n"),
+        "unsaved(fetch)()",
+    ),
+    "unwrapped": (
+        taskflow("count(rows)\nother()", "@task\ndef other(): print(fetch.function())\n"),
+        "unsaved(fetch.function)()",
+    ),
+    "looked up by name": (
+        second_reader("def other(name):\n    print(globals()[name]())\n"),
+        "unsaved(globals()[name])()",
+    ),
+    "swallowed in the producer": (
+        producer(
+            """
+            @task
+            def fetch():
+                try:
+                    return requests.get(URL).json()
+                except Exception:
+                    return []
+            """
+        ),
+        "except xcom_storage.StorageError:\n        raise\n    except Exception:",
+    ),
+    "swallowed on one path": (
+        second_reader(
+            """
+            def other(ti, strict):
+                try:
+                    print(ti.xcom_pull("fetch"))
+                except:
+                    if strict:
+                        raise
+            """
+        ),
+        "except xcom_storage.StorageError:\n        raise\n    except:",
+    ),
+    "turned into a skip": (
+        second_reader(
+            """
+            def other(ti):
+                try:
+                    print(ti.xcom_pull("fetch"))
+                except (KeyError, Exception):
+                    raise AirflowSkipException()
+            """
+        ),
+        "except xcom_storage.StorageError:\n        raise\n    except (KeyError",
+    ),
+    "operator whose result a subclass uses": (
+        dag_file(
+            COUNT,
+            """
+            from airflow.models import BaseOperator
+
+            class Fetch(BaseOperator):
+                def execute(self, context):
+                    return requests.get(URL).json()
+
+            class Count(Fetch):
+                def execute(self, context):
+                    return len(super().execute(context))
+
+            with DAG("d"):
+                count(Fetch(task_id="fetch").output)
+                Count(task_id="own")
+            """,
+        ),
+        "unsaved(super().execute)(context)",
+    ),
+    "table": (
+        through(
+            """
+        STEPS = {"fetch": fetch}
+
+        def other():
+            print(len(STEPS["fetch"]()))
+        """,
+            'STEPS["fetch"]',
+        ),
+        'unsaved(STEPS["fetch"])()',
+    ),
+    "loop over a table": (
+        through(
+            """
+        STEPS = {"fetch": fetch}
+
+        def other():
+            for name, step in STEPS.items():
+                print(name, step())
+        """,
+            'STEPS["fetch"]',
+        ),
+        "unsaved(step)()",
+    ),
+    "record": (
+        through(
+            """
+        from dataclasses import dataclass
+
+        @dataclass
+        class Step:
+            run: object
+
+        STEP = Step(fetch)
+
+        def other():
+            print(STEP.run())
+        """,
+            "STEP.run",
+        ),
+        "unsaved(STEP.run)()",
+    ),
+    "factory": (
+        dag_file(
+            PLAIN,
+            """
+        def build(function):
+            def other():
+                print(function())
+            PythonOperator(task_id="other", python_callable=other)
+            return PythonOperator(task_id="fetch", python_callable=function)
+
+        with DAG("d"):
+            build(fetch) >> PythonOperator(task_id="count", python_callable=count)
+        """,
+        ),
+        "unsaved(function)()",
+    ),
+    "registry": (
+        dag_file(
+            """
+        STEPS = []
+
+        def register(function):
+            STEPS.append(function)
+            return function
+
+        def other():
+            print([step() for step in STEPS])
+        """,
+            "@register" + PLAIN,
+            WIRING + OTHER,
+        ),
+        "unsaved(step)()",
+    ),
+    "task unwrapped from a table": (
+        dag_file(
+            FETCH,
+            COUNT,
+            """
+        TASKS = {"orders": fetch}
+
+        @task
+        def other():
+            print(TASKS["orders"].function())
+
+        with DAG("d"):
+            count(TASKS["orders"]()) >> other()
+        """,
+        ),
+        'unsaved(TASKS["orders"].function)()',
+    ),
+    "method looked up by name": (
+        through(
+            """
+        class Steps:
+            def orders(self):
+                return requests.get(URL).json()
+
+        def other():
+            print(getattr(Steps(), "orders")())
+        """,
+            "Steps().orders",
+        ).replace("def fetch():\n    return requests.get(URL).json()", ""),
+        'unsaved(getattr(Steps(), "orders"))()',
+    ),
+}
+
+ELSEWHERE = {
+    "template in another DAG": (
+        dag_file(
+            """
+            with DAG("other"):
+                BashOperator(task_id="b", bash_command="{{ ti.xcom_pull('fetch', 'd') }}")
+            """
+        ),
+        'DAG("other", user_defined_macros={"xcom_load": xcom_storage.load})',
+    ),
+    "alias": ("from d import fetch as get\n\ndef total(): get()\n", "unsaved(get)()"),
+    "star import": ("from d import *\n\ndef total(): fetch()\n", "unsaved(fetch)()"),
+    "getattr": ("import d\n\ndef run(n): getattr(d, n)()\n", "unsaved(getattr(d, n))()"),
+    "imported by string": (
+        "from importlib import import_module\n\ndef run(): import_module('d').fetch()\n",
+        "unsaved(import_module('d').fetch)()",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_is_rewritten(tmp_path, case):
+    source, expected = CASES[case]
+    assert fix(project(tmp_path, {"dags/d.py": source})).fixed
+    assert expected in (tmp_path / "dags/d.py").read_text()
+    assert {each.code for each in changes_in(tmp_path).findings} <= {"XCM218"}
+
+
+@pytest.mark.parametrize("case", ELSEWHERE)
+def test_another_file_is_rewritten_too(tmp_path, case):
+    source, expected = ELSEWHERE[case]
+    assert fix(project(tmp_path, {"dags/d.py": classic(""), "dags/other.py": source})).fixed
+    assert expected in (tmp_path / "dags/other.py").read_text()

@@ -1,0 +1,125 @@
+"""The pulls in a text that is a template, or a piece of one."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from astroid import nodes
+
+from xcomlint.catalog.load import built_in_words
+from xcomlint.fix.code.addresses import Address
+from xcomlint.fix.code.syntax import settings_in, strings_in
+from xcomlint.fix.edits import MACRO
+from xcomlint.model.names import HOLE, RETURN_KEY
+from xcomlint.source.queries import find_all
+from xcomlint.source.tree import Node, once_per_node
+
+_PULL = "xcom_pull"
+_PLACEHOLDERS = frozenset("{%$")  # of `format`, `%` and string.Template; no id holds one
+_EXTENSION_SETTINGS = ("template_ext", "templates_exts")
+
+
+class TextPull(NamedTuple):
+    """`text[start:end]` is the call with its receiver, as in `ti.xcom_pull("a")`."""
+
+    start: int
+    end: int
+    arguments: str | None  # None if it is not called, or the call goes on in another piece
+    is_loaded: bool
+
+
+def pulls_in_text(text: str) -> Iterator[TextPull]:
+    """A piece of a template is no valid Jinja, so the calls are found by their brackets."""
+    end = 0
+    while (found := text.find(_PULL, end)) >= 0:
+        start, end = found, found + len(_PULL)
+        while start and (text[start - 1].isalnum() or text[start - 1] in "_."):
+            start -= 1
+        opening = len(text) - len(text[end:].lstrip())
+        closing = _closing_bracket(text, opening)
+        is_loaded = text.endswith(f"{MACRO}(", 0, start)
+        if closing is None:
+            yield TextPull(start, end, None, is_loaded)
+        else:
+            yield TextPull(start, closing + 1, text[opening + 1 : closing], is_loaded)
+
+
+def _closing_bracket(text: str, opening: int) -> int | None:
+    depth = 0
+    for position in range(opening, len(text)) if text.startswith("(", opening) else ():
+        depth += {"(": 1, ")": -1}.get(text[position], 0)
+        if not depth:
+            return position
+    return None
+
+
+def address_of(pull: TextPull) -> Address:
+    tree = _parsed(f"{{{{ pull({pull.arguments}) }}}}") if pull.arguments is not None else None
+    call = tree.body[0].nodes[0] if tree else None
+    if call is None or type(call).__name__ != "Call" or call.dyn_args or call.dyn_kwargs:
+        return Address()
+    given = dict(zip(("task_ids", "dag_id", "key"), call.args, strict=False))
+    given |= {each.key: each.value for each in call.kwargs}
+    ids = getattr(given.get("task_ids"), "items", None) or [given.get("task_ids")]
+    return Address(
+        tuple(map(_name, ids)),
+        _name(given["key"]) if "key" in given else RETURN_KEY,
+        _name(given["dag_id"]) if "dag_id" in given else None,
+    )
+
+
+def _name(node: Any) -> str:
+    text = getattr(node, "value", None)
+    return text if isinstance(text, str) and _PLACEHOLDERS.isdisjoint(text) else HOLE
+
+
+def names_in_template(text: str) -> set[str]:
+    """The variables, attributes and keys that the tags of a template spell."""
+    import jinja2
+
+    found = set()
+    try:
+        for _, kind, token in jinja2.Environment().lex(text.replace(HOLE, "_")):
+            if kind in ("name", "string"):
+                found.add(token.strip("\"'"))
+    except jinja2.TemplateSyntaxError:  # a piece of a template
+        pass
+    return found
+
+
+@once_per_node
+def template_names(tree: Node) -> set[str]:
+    """The endings of the file names from which a Python file may have a template read."""
+    declared = (value for name in _EXTENSION_SETTINGS for value in settings_in(tree, name))
+    assigned = [
+        binding.parent
+        for scope in find_all(tree, nodes.ClassDef)
+        for binding in scope.locals.get("template_ext", ())
+    ]
+    own = {each.value for value in (*declared, *assigned) for each in strings_in(value)}
+    extensions = (*built_in_words().template_file_endings.patterns, *own)
+    texts = (each.value for each in strings_in(tree))
+    return {_file_name(text) for text in texts if text.endswith(extensions)}
+
+
+def included_names(text: str) -> set[str]:
+    """The endings of the file names that a template includes or imports."""
+    if "{%" not in text or not any(word in text for word in ("include", "import", "extends")):
+        return set()
+    return {_file_name(name) for name in names_in_template(text) if "." in name}
+
+
+def _file_name(path: str) -> str:
+    """The end of a path, from its last folder or placeholder."""
+    start = len(path)
+    while start and (path[start - 1].isalnum() or path[start - 1] in "_.-"):
+        start -= 1
+    return path[start:]
+
+
+def _parsed(text: str) -> Any:
+    import jinja2
+
+    try:
+        return jinja2.Environment().parse(text)
+    except (jinja2.TemplateSyntaxError, RecursionError):
+        return None

@@ -1,0 +1,101 @@
+"""Loads a template field of the project's own operator, in each method that Airflow runs it by."""
+
+from collections.abc import Iterator
+
+from astroid import nodes
+
+from xcomlint.fix.code.syntax import DEFS, argument, called_name, constant, last_name
+from xcomlint.fix.code.tracing import Held, In, Layer, Onward
+from xcomlint.fix.edits import Action, DeclinedError, Edit, refusal
+from xcomlint.fix.proof.evidence import Evidence, Placed, named
+from xcomlint.fix.proof.keys import is_loaded_first
+from xcomlint.fix.proof.privacy import check_argument_is_private, operator_classes
+from xcomlint.model.index import PullUse
+from xcomlint.source.queries import find_all
+from xcomlint.source.signature import signature_of
+from xcomlint.source.tree import Node
+
+# These run before the field is rendered, or after the method that loads it.
+_NEVER_SEE_A_REFERENCE = ("__init__", "post_execute", "on_kill")
+
+
+def load_field(evidence: Evidence, reader: PullUse) -> list[Edit]:
+    links, task, pull = reader
+    placed, field = Placed(links, task), pull.field or ""
+    classes = operator_classes(evidence, placed)
+    if (
+        task.function is None
+        or len(classes) != 1
+        or not field.isidentifier()
+        or (field == "expand_kwargs")
+    ):
+        reason = f"which field of {named(task)} ({task.operator}) gets it is not known"
+        raise DeclinedError(reason, pull.span, "pass it as one named argument")
+    lineage = evidence.references.lineage(classes[0])
+    entries = [evidence.function_at(task.function), *_resuming_methods(evidence, lineage)]
+    check_argument_is_private(evidence, placed, field, None)
+    _check_not_used_earlier(evidence, placed, lineage, entries, field)
+    edits = []
+    for method in entries:
+        _check_always_has(evidence, method, classes[0], field)
+        name = f"{signature_of(method).names[0]}.{field}"
+        edits += (
+            [] if is_loaded_first(method, name, None) else [Edit(method, Action.LOAD_FIRST, name)]
+        )
+    return edits
+
+
+def _resuming_methods(evidence: Evidence, lineage: list[Node]) -> Iterator[Node]:
+    """After a deferral, the fields are rendered again and `execute` does not run."""
+    calls = (call for cls in lineage for call in find_all(cls, nodes.Call))
+    for call in (each for each in calls if called_name(each) in ("defer", "TaskDeferred")):
+        name = constant(argument(call, "method_name"))
+        methods = evidence.references.methods(lineage[0], name) if isinstance(name, str) else []
+        if not methods:
+            reason = "the method that the operator resumes in is not known, and may use the field"
+            raise refusal(call, reason, "name a method of the operator's own as `method_name`")
+        yield methods[0]
+
+
+def _check_not_used_earlier(
+    evidence: Evidence, placed: Placed, lineage: list[Node], entries: list[Node], field: str
+) -> None:
+    """A method that the class does not call itself is one that Airflow may call, at any time."""
+    called = {
+        last_name(each)
+        for cls in lineage
+        for each in find_all(cls, nodes.Attribute)
+        if last_name(each.expr) == "self"
+    }
+    called |= {*_NEVER_SEE_A_REFERENCE, *(method.name for method in entries)}
+    tracer, layers = evidence.tracer(placed.links), (Layer(In.MAPPING, field),)
+    starts = [
+        held
+        for cls in lineage
+        for method in cls.body
+        if isinstance(method, DEFS) and method.name not in called
+        for name in signature_of(method).names[:1]
+        for held in tracer.variable(method, name, layers)
+    ]
+
+    def until_field(held: Held) -> Onward:
+        if not held.layers:
+            reason = f"the operator may use `{field}` here, before `execute` has loaded it"
+            raise refusal(held.node, reason, "use the field only in `execute` and what that calls")
+        return None
+
+    list(tracer.uses(starts, until_field))
+
+
+def _check_always_has(evidence: Evidence, method: Node, cls: Node, field: str) -> None:
+    """Other classes may inherit the method, and lack the field."""
+    constructors = evidence.references.methods(method.parent, "__init__")
+    assigned = (
+        getattr(target, "attrname", None)
+        for constructor in constructors
+        for statement in constructor.body
+        for target in getattr(statement, "targets", [getattr(statement, "target", None)])
+    )
+    if method.parent is not cls and field not in assigned:
+        reason = f"`{method.name}` is shared with operators that may have no `{field}`"
+        raise refusal(method, reason, f"give `{cls.name}` its own `{method.name}`")

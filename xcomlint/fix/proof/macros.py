@@ -1,0 +1,147 @@
+"""Loads a pull in a template, through a macro that each DAG which renders it is given."""
+
+from collections.abc import Iterator
+
+from astroid import nodes
+
+from xcomlint.fix.advice import BACKEND_STEP
+from xcomlint.fix.code.reads import whole_string
+from xcomlint.fix.code.syntax import (
+    argument,
+    call_given,
+    call_of,
+    called_name,
+    decorators_of,
+    function_of,
+    has_unpacking,
+    is_logged,
+    last_name,
+    node_at,
+    path_of,
+    settings_in,
+    sole_value,
+    strings_in,
+    text_pattern,
+)
+from xcomlint.fix.code.templates import address_of, names_in_template, pulls_in_text
+from xcomlint.fix.code.tracing import Held, Onward
+from xcomlint.fix.edits import MACRO, MODULE, Action, DeclinedError, Edit, refusal
+from xcomlint.fix.proof.evidence import Evidence, asked_once, named
+from xcomlint.fix.proof.rows import Row
+from xcomlint.model.index import PullUse
+from xcomlint.model.links import Links
+from xcomlint.source.tree import Node
+
+_SETTING = "user_defined_macros"
+_TEXT_METHODS = ("format", "strip", "lstrip", "rstrip")
+_IN_PYTHON = "read the value in a Python task, and give the template only what it needs"
+
+
+def load_in_template(evidence: Evidence, row: Row, reader: PullUse) -> list[Edit]:
+    task, pull = reader.task, reader.pull
+    if pull.unrendered:  # mending that is the user's change, after which XCM211 asks for the load
+        return []
+    if not pull.span.path.endswith(".py"):
+        raise DeclinedError(f"a template file of {named(task)} reads it", pull.span, _IN_PYTHON)
+    tree = evidence.files.tree(pull.span.path)
+    piece = node_at(tree, pull.span, nodes.Const, nodes.JoinedStr)
+    strings = [whole_string(piece)] if piece else []
+    strings = strings if strings and "xcom_pull" in text_pattern(strings[0]) else []
+    edits = [edit for string in strings for edit in _wrapped_pulls(string, row)]
+    if not strings or not any(_fitting_pulls(strings[0], row)):
+        reason = f"a template of {named(task)} reads it, in a pull that is not written out here"
+        raise DeclinedError(reason, pull.span, _IN_PYTHON)
+    rendering = _dags_rendering(evidence, strings[0]) if edits else []
+    return edits + [edit for links in rendering for edit in _macro_for(evidence, links, strings[0])]
+
+
+def _fitting_pulls(string: Node, row: Row) -> Iterator[tuple[int, bool]]:
+    """The number of each pull that may read the row, and whether it loads already."""
+    text = text_pattern(string)
+    for number, pull in enumerate(pulls_in_text(text)):
+        if address_of(pull).fits(row.producer.task.task_id, row.key):
+            receiver = text[pull.start : pull.end].partition(".xcom_pull")[0]
+            is_whole = pull.arguments is not None and _is_in_tag(text[: pull.start])
+            if not is_whole or receiver not in ("ti", "task_instance"):
+                reason = "a template reads it, in a way that `load` cannot wrap"
+                raise refusal(
+                    string, reason, "write the pull as `ti.xcom_pull(...)`, in one string"
+                )
+            yield number + 1, pull.is_loaded
+
+
+def _is_in_tag(before: str) -> bool:
+    opened, closed = (max(map(before.rfind, ends)) for ends in (("{{", "{%"), ("}}", "%}")))
+    return opened > closed and "raw" not in names_in_template(before)
+
+
+def _wrapped_pulls(string: Node, row: Row) -> Iterator[Edit]:
+    for number, is_loaded in _fitting_pulls(string, row):
+        if not is_loaded:
+            yield Edit(string, Action.LOAD_IN_TEMPLATE, str(number))
+
+
+@asked_once
+def _dags_rendering(evidence: Evidence, string: Node) -> list[Links]:
+    """Declines unless the string only goes to tasks that are known."""
+    found: dict[Links, None] = {}
+
+    def account(held: Held) -> Onward:
+        node, parent, call = held.node, held.node.parent, call_given(held.node)
+        tasks = evidence.tasks_made_by(call) if call else []
+        if type(parent) is nodes.Return:  # the command of `@task.bash`
+            tasks = evidence.tasks_running(function_of(parent))
+        found.update(dict.fromkeys(each.links for each in tasks))
+        return [] if tasks or is_logged(node) else None if held.layers else _as_text(held)
+
+    for held in evidence.tracer().uses([Held(string)], account):
+        reason = "the template that reads it is also used here, where the macro may be missing"
+        raise refusal(held.node, reason, "give the template to operators only")
+    return list(found)
+
+
+def _as_text(held: Held) -> Onward:
+    """Into a longer string."""
+    parent, call = held.node.parent, call_given(held.node)
+    if type(parent) is nodes.FormattedValue:
+        return [held.at(parent.parent)]
+    if type(parent) is nodes.BinOp:
+        return [held.at(parent)]
+    if last_name(parent) in _TEXT_METHODS and call_of(parent):
+        return [held.at(parent.parent)]
+    return [held.at(call)] if call and called_name(call) in ("dedent", "format") else None
+
+
+def _macro_for(evidence: Evidence, links: Links, string: Node) -> list[Edit]:
+    maker = _dag_maker(evidence, links)
+    macros = argument(maker, _SETTING) if type(maker) is nodes.Call else None
+    elsewhere = [
+        value
+        for tree in evidence.trees_spelling(links, _SETTING)
+        for value in settings_in(tree, _SETTING)
+        if type(value.parent) is not nodes.Keyword
+    ]
+    step = f'add `"{MACRO}": {MODULE}.load` to `{_SETTING}` in the call that makes the DAG'
+    has_it = macros and any(each.value == MACRO for each in strings_in(sole_value(macros)))
+    if has_it and not elsewhere:
+        return []
+    # In one file, the macro and its use cannot be deployed apart.
+    is_apart = path_of(maker) != path_of(string)
+    if elsewhere or is_apart or (type(maker) is nodes.Call and has_unpacking(maker) and not macros):
+        raise refusal(maker, "a template reads it, and its DAG cannot be given the macro", step)
+    if macros is None:
+        return [Edit(maker, Action.SET_KEYWORD, _SETTING, f'{{"{MACRO}": {MODULE}.load}}')]
+    if type(entries := sole_value(macros)) is not nodes.Dict:
+        raise refusal(macros, "a template reads it, and the DAG's macros are not written out", step)
+    return [Edit(entries, Action.SET_KEYWORD, MACRO, f"{MODULE}.load")]
+
+
+def _dag_maker(evidence: Evidence, links: Links) -> Node:
+    """The call of `DAG`, or the `@dag` decorator."""
+    call = evidence.node_at(links.dag.span, nodes.Call)
+    own = evidence.references.definitions(call.func)
+    makers = [each for function in own for each in decorators_of(function)] if own else [call]
+    for maker in makers if len(own) < 2 else ():
+        if called_name(maker) == ("dag" if own else "DAG"):
+            return maker
+    raise refusal(call, "a template reads it, and its DAG cannot be given the macro", BACKEND_STEP)

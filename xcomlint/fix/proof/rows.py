@@ -1,0 +1,21 @@
+"""The XCom rows that a rewrite changes."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from xcomlint.fix.proof.evidence import Placed
+
+
+class Holds(Enum):
+    REFERENCE = auto()
+    ITEMS = auto()  # a list with a reference for each item
+    VALUES = auto()  # a dict with references among its values
+    FRAMES = auto()  # a reference to a dict whose frames are files of their own
+
+
+class Row(NamedTuple):
+    producer: Placed
+    key: str
+    holds: Holds = Holds.REFERENCE
+    is_list: bool = False  # the data surely is one
+    is_output: bool = False  # a key of a `multiple_outputs` dict

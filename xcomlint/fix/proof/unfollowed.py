@@ -1,0 +1,171 @@
+"""The reads that the analysis saw no task make: a rewrite needs every reader that there may be."""
+
+from collections.abc import Iterator
+
+from astroid import nodes
+
+from xcomlint.fix.code.reads import SIGNS, Read, reads_in
+from xcomlint.fix.code.syntax import (
+    DEFS,
+    ancestors,
+    contains,
+    function_of,
+    path_of,
+    strings_in,
+)
+from xcomlint.fix.proof.evidence import Evidence, Placed, asked_once
+from xcomlint.model.dag import PullVia
+from xcomlint.model.links import Links
+from xcomlint.model.names import HOLE, is_known, may_match
+from xcomlint.model.span import Span
+from xcomlint.source.queries import calls
+from xcomlint.source.tree import Node, span_of
+
+# A test that calls none of these has no real row to read.
+_RUNS_TASKS = ("test", "run", "_run_raw_task", "get_task_instance", "get_task_instances", "get_one")
+# A read that is given these names neither the DAG nor the task.
+_FINDS_ITS_SOURCE = ("source_task_instance", "source_dag_id")
+
+
+@asked_once
+def reads_within_reach(evidence: Evidence, links: Links) -> list[Read]:
+    """In code that the DAG may run."""
+    siblings = tuple(evidence.dags_by_file[links.dag.path])
+    reach = evidence.reach(links)
+    reads = [
+        read
+        for tree in evidence.files.trees_spelling(reach, *SIGNS)
+        for read in reads_in(tree)
+        if not _is_followed(evidence, read, siblings) or _may_get_other_ids(evidence, read)
+        if _may_run(evidence, links, read.node)
+    ]
+    return reads + [
+        read
+        for tree in evidence.files.trees_spelling(_loaded_by_name(evidence, reach), *SIGNS)
+        for read in reads_in(tree)
+        if not _is_followed(evidence, read, siblings)
+    ]
+
+
+def reads_from_afar(evidence: Evidence, producer: Placed) -> Iterator[Read]:
+    """In other code, a read counts only if something leads it to this DAG or task."""
+    dag_id, task_id = producer.dag.dag_id, producer.task.task_id
+    for path in _files_naming(evidence, dag_id, "dag_id", *_FINDS_ITS_SOURCE):
+        if not _may_aim(evidence, path, dag_id, task_id):
+            continue
+        tree = evidence.files.tree(path)
+        for read in reads_in(tree):
+            if _is_aimed(evidence, read, producer) and not _is_followed_anywhere(evidence, read):
+                yield read
+
+
+def reads_in_tests(evidence: Evidence, producer: Placed) -> Iterator[Read]:
+    for tree in _tests_running(evidence, producer.links):
+        yield from (
+            r for r in reads_in(tree) if may_match(r.address.dag_id or HOLE, producer.dag.dag_id)
+        )
+
+
+@asked_once
+def _tests_running(evidence: Evidence, links: Links) -> list[Node]:
+    files, dag = evidence.files, links.dag
+    tests = [path for path in _xcom_files(evidence) if evidence.is_test(path)]
+    near = (p for p in tests if files.spells(p, dag.dag_id) or dag.path in files.reached_from([p]))
+    return [tree for tree in map(files.tree, near) if calls(tree, *_RUNS_TASKS)]
+
+
+@asked_once
+def _xcom_files(evidence: Evidence) -> list[str]:
+    return [p for p in evidence.project.imports.files if evidence.files.spells(p, "xcom", "XCom")]
+
+
+@asked_once
+def _files_naming(evidence: Evidence, *names: str) -> list[str]:
+    paths = (path for path in _xcom_files(evidence) if not evidence.is_test(path))
+    return [path for path in paths if evidence.files.spells(path, *names)]
+
+
+def _may_aim(evidence: Evidence, path: str, dag_id: str, task_id: str) -> bool:
+    """One that does not parse may hold any read; the others must spell the DAG or the task."""
+    spelt = (name.partition(HOLE)[0] for name in (dag_id, task_id))
+    is_broken = any(problem.span.path == path for problem in evidence.model.flow.problems)
+    return is_broken or evidence.files.spells(path, *filter(None, spelt), *_FINDS_ITS_SOURCE)
+
+
+def _is_aimed(evidence: Evidence, read: Read, producer: Placed) -> bool:
+    address, dag_id = read.address, producer.dag.dag_id
+    names_task = producer.task.task_id in address.task_ids
+    if address.dag_id is not None:
+        return may_match(address.dag_id, dag_id) and (address.dag_id != HOLE or names_task)
+    # The task instance that it is called on, or the query, may be one of that DAG's.
+    function = function_of(read.node)
+    if function is None or path_of(read.node) in evidence.reach(producer.links):
+        return False
+    looks_up = calls(function, "get_task_instance", "get_task_instances", "query", "TaskInstance")
+    names_dag = any(each.value == dag_id for each in strings_in(read.node.root()))
+    return (looks_up and names_dag) or _FINDS_ITS_SOURCE[0] in read.node.as_string()
+
+
+def _is_followed_anywhere(evidence: Evidence, read: Read) -> bool:
+    """A pull that may name another DAG is then among the model's readers."""
+    uses = evidence.pull_sites.get(span_of(read.node), ())
+    if read.address.dag_id is None:
+        return False
+    return bool(uses) or _is_followed(evidence, read, tuple(evidence.model.graphs))
+
+
+def _is_followed(evidence: Evidence, read: Read, graphs: tuple[Links, ...]) -> bool:
+    span = span_of(read.node)
+    if type(read.node) is nodes.Call:
+        return any(use.links in graphs for use in evidence.pull_sites.get(span, ()))
+    templates = _templates_in(evidence, graphs).get(span.path, ())
+    return any(contains(span, each) or contains(each, span) for each in templates)
+
+
+@asked_once
+def _templates_in(evidence: Evidence, graphs: tuple[Links, ...]) -> dict[str, set[Span]]:
+    found: dict[str, set[Span]] = {}
+    for pull in (pull for links in graphs for task in links.dag.tasks for pull in task.pulls):
+        if pull.via is PullVia.TEMPLATE:
+            found.setdefault(pull.span.path, set()).add(pull.span)
+    return found
+
+
+def _may_get_other_ids(evidence: Evidence, read: Read) -> bool:
+    """A helper may also be called where the analysis did not go: a macro, a dead branch."""
+    helper, address = function_of(read.node), read.address
+    if helper is None or all(map(is_known, (*address.task_ids, address.key))):
+        return False
+    return type(read.node) is nodes.Call and not evidence.tasks_running(helper)
+
+
+def _may_run(evidence: Evidence, links: Links, node: Node) -> bool:
+    """Whether a chain of names leads from the DAG's file, or from a task's code, to the node."""
+    pending, seen = [node], set()
+    for place in pending:
+        *_, (module, statement) = ancestors(place)
+        match statement:
+            case nodes.Assign(targets=[nodes.AssignName(name=name)]):
+                pass
+            case _ if isinstance(statement, (*DEFS, nodes.ClassDef)):
+                name = statement.name
+            case _:
+                return True
+        is_in_task = any(each.links is links for each in evidence.tasks_around(place))
+        if is_in_task or path_of(place) == links.dag.path:
+            return True
+        if statement not in seen:
+            seen.add(statement)
+            reach = evidence.reach(links)
+            pending += evidence.references.to(module, name, reach)
+            pending += evidence.references.to_namespace(module, reach)
+    return False
+
+
+def _loaded_by_name(evidence: Evidence, reach: list[str]) -> list[str]:
+    """The modules that code in reach may import by a name that it works out."""
+    graph = evidence.project.imports
+    if set(reach).isdisjoint(graph.loading_any):
+        return []
+    paths = (p for p in graph.files if not evidence.is_dag_file(p) and not evidence.is_test(p))
+    return [path for path in paths if path not in reach]
