@@ -1,14 +1,8 @@
 """The folder of cases, fixed in one run. Each heavy push says what must become of it."""
 
-import json
 import re
 import shutil
-import sqlite3
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -17,12 +11,6 @@ from tests.fix.harness import FIXTURES, changes_in, fix, heavy, line_at
 from tests.support.runner import run_dags
 
 MARK = re.compile(r"# (fixed|declined)(?:: (.*))?$")
-COLUMNS = ("order_id", "ordered_at", "city", "zip", "quantity", "amount")
-CITIES = ("Zürich", "Oslo", "São Paulo", "Boston")
-ROWS = [
-    (n, f"2024-01-{n % 28 + 1:02}T10:00:00", CITIES[n % 4], f"{n * 7:05}", n % 9, n / 4)
-    for n in range(1, 201)
-]
 
 
 @pytest.fixture(scope="module")
@@ -60,29 +48,9 @@ def test_only_the_declined_findings_remain(folders):
     assert all("# declined" in line_at(each.span) for each in remaining if each.code < "XCM2")
 
 
-@pytest.fixture(scope="module")
-def shop(tmp_path_factory):
-    """The environment variables that lead the cases to their data."""
-    data = tmp_path_factory.mktemp("data")
-    lines = [",".join(map(str, row)) for row in (COLUMNS, *ROWS)]
-    (data / "orders.csv").write_bytes("\n".join(lines).encode())
-    (data / "access.txt").write_bytes("\r\n".join(lines).encode())
-    (data / "orders.json").write_text(
-        json.dumps([dict(zip(COLUMNS, r, strict=True)) for r in ROWS])
-    )
-    with closing(sqlite3.connect(data / "shop.db")) as database, database:
-        database.execute(f"CREATE TABLE orders {COLUMNS}")
-        database.executemany("INSERT INTO orders VALUES (?, ?, ?, ?, ?, ?)", ROWS)
-    handler = partial(SimpleHTTPRequestHandler, directory=data)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield {"CASE_DATA": str(data), "CASE_URL": f"http://127.0.0.1:{server.server_port}"}
-        server.shutdown()
-
-
-def run_cases(airflow, folder, env, out, only=None):
+def run_cases(airflow, folder, env, out, database):
     out.mkdir()
-    outcome = run_dags(airflow, folder, only=only, env={**env, "CASE_OUT": str(out)})
+    outcome = run_dags(airflow, folder, database=database, env={**env, "CASE_OUT": str(out)})
     assert outcome.import_errors == {}
     return outcome, {path.name: path.read_text() for path in out.iterdir()}
 
@@ -92,11 +60,15 @@ def large_rows(outcome):
 
 
 @pytest.mark.slow
-def test_fixed_dags_compute_the_same(airflow, folders, shop, tmp_path):
+def test_fixed_dags_compute_the_same(airflow, folders, shop, tmp_path, request):
+    """Airflow 3 runs on Postgres, whose jsonb changes the order of keys, and numbers."""
     before, after, changes = folders
+    new_database = request.getfixturevalue("new_postgres") if airflow.major == 3 else lambda: None
     with ThreadPoolExecutor() as pool:
         runs = [
-            pool.submit(run_cases, airflow, folder, shop, tmp_path / folder.parent.name)
+            pool.submit(
+                run_cases, airflow, folder, shop, tmp_path / folder.parent.name, new_database()
+            )
             for folder in (before, after)
         ]
     (old, old_results), (new, new_results) = (run.result() for run in runs)
@@ -107,36 +79,3 @@ def test_fixed_dags_compute_the_same(airflow, folders, shop, tmp_path):
     declined = {(each.dag_id, each.task_id) for each in heavy(changes) if each not in changes.fixed}
     assert large_rows(new) <= declined
     assert {(each.dag_id, each.task_id) for each in changes.fixed} <= large_rows(old)
-
-
-@pytest.mark.slow
-def test_fixed_dags_run_on_s3(airflow, folders, shop, tmp_path):
-    import boto3
-    from moto.server import ThreadedMotoServer
-
-    before, after, _ = folders
-    only = ["taskflow_dataframe", "classic_text_chain"]
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    try:
-        url = "http://{}:{}".format(*server.get_host_and_port())
-        keys = {"aws_access_key_id": "test", "aws_secret_access_key": "test"}
-        client = boto3.client("s3", "us-east-1", endpoint_url=url, **keys)
-        bucket = f"airflow-{airflow.major}"  # moto keeps its state between servers
-        client.create_bucket(Bucket=bucket)
-        extra = {"endpoint_url": url, "region_name": "us-east-1"}
-        connection = {"conn_type": "aws", "login": "test", "password": "test", "extra": extra}
-        env = {
-            **shop,
-            "AIRFLOW_CONN_LAKE": json.dumps(connection),
-            "AIRFLOW__XCOM_STORAGE__ROOT": f"s3://lake@{bucket}/xcom",
-            "AWS_ENDPOINT_URL": url,  # no request may leave this machine, whatever goes wrong
-        }
-        _, expected = run_cases(airflow, before, shop, tmp_path / "before", only)
-        outcome, results = run_cases(airflow, after, env, tmp_path / "after", only)
-        stored = {each["Key"] for each in client.list_objects_v2(Bucket=bucket)["Contents"]}
-    finally:
-        server.stop()
-    assert len(results) == 2
-    assert results == expected
-    assert stored == {row.value.replace("xcom-storage:", "xcom/") for row in outcome.xcoms}

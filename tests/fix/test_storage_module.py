@@ -13,7 +13,7 @@ from tests.support.environments import (
     AIRFLOW_3_OLD,
     airflow_environment,
 )
-from tests.support.runner import migrate, run_dags
+from tests.support.runner import run_dags
 from xcomlint.fix.module import read_module
 from xcomlint.source.disk import Disk
 
@@ -33,10 +33,8 @@ def probe(request, tmp_path_factory):
     module = read_module(str(dags), Disk())
     Path(module.path).write_bytes(module.updated(storage.as_uri()))
     version, _, server = request.param.partition(" ")
-    airflow, database = airflow_environment(version), None
-    if server:
-        database = request.getfixturevalue(server).new_database("probe")
-        migrate(airflow, database)
+    airflow = airflow_environment(version)
+    database = request.getfixturevalue("new_postgres")() if server else None
     # Airflow 3.1 puts the folder on the path in its workers, but not in a bare DagBag.
     outcome = run_dags(airflow, dags, database=database, env={"PYTHONPATH": str(dags)})
     assert set(outcome.states.values()) == {"success"}, (outcome.import_errors, outcome.log[-9000:])

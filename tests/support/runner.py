@@ -88,26 +88,31 @@ def migrate(airflow, database):
 
 
 def run_python(airflow, arguments, database, env=None):
-    """Run Airflow's interpreter apart from any Airflow that is set up on this machine."""
-    inherited = {
-        name: value
-        for name, value in os.environ.items()
-        if not name.startswith(("AIRFLOW", "AWS_", "PYTHON"))
-    }
     with tempfile.TemporaryDirectory(prefix="airflow-home-") as home:
-        settings = {
-            "AIRFLOW_HOME": home,
-            "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": database,
-            "AIRFLOW__CORE__LOAD_EXAMPLES": "False",
-            "AIRFLOW__CORE__DAGBAG_IMPORT_TIMEOUT": "300",
-            "AWS_EC2_METADATA_DISABLED": "true",
-            "SCARF_ANALYTICS": "false",
-            "PATH": f"{airflow.python.parent}{os.pathsep}{os.environ['PATH']}",
-            "no_proxy": "127.0.0.1,localhost",
-        }
         return run_checked(
             [airflow.python, *arguments],
-            env=inherited | settings | (env or {}),
+            env=environment(airflow, home, database) | (env or {}),
             cwd=home,
             timeout=TIMEOUT_SECONDS,
         )
+
+
+def environment(airflow, home, database):
+    """Apart from any Airflow or cloud account on this machine, and with no metadata look-ups."""
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(("AIRFLOW", "AWS_", "AZURE_", "GOOGLE_", "PYTHON"))
+    }
+    return inherited | {
+        "AIRFLOW_HOME": str(home),
+        "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": database,
+        "AIRFLOW__CORE__LOAD_EXAMPLES": "False",
+        "AIRFLOW__CORE__DAGBAG_IMPORT_TIMEOUT": "300",
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "NO_GCE_CHECK": "true",
+        "SCARF_ANALYTICS": "false",
+        "DO_NOT_TRACK": "1",
+        "PATH": f"{airflow.python.parent}{os.pathsep}{os.environ['PATH']}",
+        "no_proxy": "127.0.0.1,localhost",
+    }

@@ -1,4 +1,4 @@
-"""Throw-away database servers on loopback."""
+"""Throw-away servers on loopback."""
 
 import os
 import shutil
@@ -107,20 +107,32 @@ def _server_home():
 @contextmanager
 def _serving(command, url, stop_signal, account):
     server = Server(sa.make_url(url))
-    log_path = Path(account["cwd"], "server.log")
+    with running(command, lambda: _answers(server), stop_signal=stop_signal, **account):
+        yield server
+
+
+@contextmanager
+def running(command, is_ready, *, stop_signal=signal.SIGTERM, **options):
+    """A program that runs until the block ends. If it does not get ready, its log says why."""
     with (
-        log_path.open("w") as log,
-        subprocess.Popen(command, stdout=log, stderr=log, **account) as process,
+        tempfile.TemporaryFile("w+") as log,
+        subprocess.Popen(command, stdout=log, stderr=log, **options) as process,
     ):
         try:
             deadline = time.monotonic() + START_SECONDS
-            while not _answers(server):
+            while not is_ready():
                 if process.poll() is not None or time.monotonic() > deadline:
-                    raise RuntimeError(f"{command[0]} did not start:\n{log_path.read_text()}")
+                    log.seek(0)
+                    raise RuntimeError(f"{command} did not start:\n{log.read()}")
                 time.sleep(0.1)
-            yield server
+            yield
         finally:
             process.send_signal(stop_signal)
+
+
+def is_listening(port):
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0
 
 
 def _answers(server):
