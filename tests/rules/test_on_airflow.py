@@ -1,11 +1,13 @@
 """Each XCM2xx rule's bad example misbehaves on real Airflow, and its good one does not."""
 
 import re
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 from tests.rules.examples import IMPORTS, STORAGE_MODULE, example
-from tests.support.runner import run_dags
+from tests.support.runner import run_dags, run_python, sqlite_database
 from xcomlint.rules import all_rules
 
 pytestmark = pytest.mark.slow
@@ -28,8 +30,13 @@ PRINTED = {
     "XCM208": (["0", "0"], ["0", "100"]),
     "XCM209": (["{{ ti.xcom_pull(task_ids='newest') }}"], ["2025-03"]),
     "XCM210": (["None"], ["batch-17"]),
+    "XCM216": ([], ["fast"]),
+    "XCM217": ([], ["a.csv"]),
+    "XCM218": ([], ["200"]),
+    "XCM219": ([], ["orders", "returns"]),
+    "XCM220": (["batch-17"], ["batch-17"]),  # `dag.test()` runs all tasks in one process
 }
-FAILING = {"XCM206", "XCM208"}
+FAILING = {"XCM216", "XCM217", "XCM218", "XCM219", "XCM206", "XCM208"}
 
 
 @pytest.fixture(scope="module")
@@ -67,3 +74,17 @@ def test_examples(airflow, runs, code):
 def test_a_reader_without_load_measures_the_reference(runs):
     assert runs["XCM211_Bad"] == ("success", ["2"])
     assert runs["XCM211_Good"] == ("success", ["500"])
+
+
+@pytest.mark.parametrize(("heading", "printed"), [("Bad", "None"), ("Good", "batch-17")])
+def test_a_global_does_not_reach_another_process(airflow, tmp_path, heading, printed):
+    (rule,) = (rule for rule in RULES if rule.code == "XCM220")
+    (folder := tmp_path / "dags").mkdir()
+    (folder / "stock.py").write_text(IMPORTS + RECORD_PRINTS + example(rule, heading)[1])
+    database = sqlite_database(airflow, tmp_path / "airflow.db")
+    run_dags(airflow, folder, database=database)
+    with closing(sqlite3.connect(tmp_path / "airflow.db")) as connection:
+        ((run_id,),) = connection.execute("SELECT run_id FROM dag_run")
+    again = ["-m", "airflow", "tasks", "test", "stock", "report", run_id]
+    run_python(airflow, again, database, {"AIRFLOW__CORE__DAGS_FOLDER": str(folder)})
+    assert (folder / "stock.py.out").read_text().splitlines() == ["batch-17", printed]

@@ -87,9 +87,9 @@ def check_operator_arguments(world: World, task: TaskState, operator: str) -> No
     versions = interfaces(world.major)
     dropped = frozenset.intersection(*(each.dropped_arguments for each in versions))
     for name in sorted(dropped & task.keywords.keys()):
-        may_be_1 = world.version is None and (
-            world.major == 2 or operator in world.it.catalog.words.airflow_1_operators
-        )
+        # Files written for Airflow 1 often stay in a project that has moved on to 2.
+        is_old = operator in world.it.catalog.words.airflow_1_operators or not world.version
+        may_be_1 = is_old and world.major == 2
         if not (may_be_1 or world.major == 1 or task.guessed or serves_both_versions(world)):
             always = all(name in each.dropped_arguments for each in interfaces(None))
             detail = f"`{name}=`, which no operator takes{'' if always else ' on Airflow 3'}"

@@ -25,6 +25,7 @@ INSTEAD_OF_OPERATOR = {
 INSTEAD_OF_JOB = "have the job write its result to object storage, and pass only the path"
 
 PLAIN_FORMS = {
+    ("sequence",): "turn it into a list with `list(...)`",
     ("operator", "task"): "define the operator in the DAG, outside any task, with `.expand` if its "
     "arguments are known only at run time; one that is built inside a task is never scheduled",
     (

@@ -1,8 +1,10 @@
 """Pulls that Airflow 3 answers otherwise than their reader relies on."""
 
+from xcomlint.model.choices import Choice
 from xcomlint.model.dag import Indexes, PullVia, Task
 from xcomlint.model.index import PullUse
 from xcomlint.model.links import pushes_under
+from xcomlint.model.names import RETURN_KEY, is_known
 from xcomlint.model.outcomes import When
 from xcomlint.model.reads import ANY_ITEM, Need, Operation, Read
 from xcomlint.model.span import Note
@@ -22,7 +24,7 @@ _ON_SEQUENCES = (Operation.ITERATE, Operation.UNPACK, Operation.SLICE)
 def difference(use: PullUse) -> Fault | None:
     if use.links.dag.airflow_major != 3 or use.pull.unrendered or use.pull.task_ids is None:
         return None
-    checks = (_no_indexes, _bare_value, _holes, _ignored_default)
+    checks = (_choice_of_a_branch, _no_indexes, _bare_value, _holes, _ignored_default)
     return next(filter(None, (check(use) for check in checks)), None)
 
 
@@ -37,6 +39,34 @@ def _whole_reads(use: PullUse) -> list[Read]:
 
 def _does(use: PullUse, *operations: Operation) -> bool:
     return any(read.operation in operations for read in _whole_reads(use))
+
+
+def _choice_of_a_branch(use: PullUse) -> Fault | None:
+    branch = _sole_producer(use)
+    if not branch or use.pull.key != RETURN_KEY or use.pull.ignored:
+        return None
+    links = use.links
+    children = [task for task in links.dag.tasks if branch.task_id in task.upstream]
+
+    def skips(choice: Choice) -> bool:
+        names = [target.name for target in choice.targets]
+        if not all(map(is_known, names)):
+            return len(names) < len(children)
+        chosen = [task for task in links.dag.tasks if task.task_id in names or task.group in names]
+        return not all(
+            any(task is child or links.is_upstream(task, child) for task in chosen)
+            for child in children
+        )
+
+    if not any(choice.targets and skips(choice) for choice in branch.choices):
+        return None
+    name = literal(branch.task_id)
+    return Fault(
+        f"{pulls(use)} from the branch {quoted(branch.task_id)}; on Airflow 3 a branch that skips "
+        "a task stores none, so the pull gives None",
+        f'write `ti.xcom_pull(task_ids={name}, key="skipmixin_key")["followed"]` for the list of '
+        "the tasks that it follows, or let the branch push its choice under a key",
+    )
 
 
 def _no_indexes(use: PullUse) -> Fault | None:
