@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from xcomlint.fix.edits import MODULE, Action, DeclinedError, Edit
+from xcomlint.fix.edits import DeclinedError
 from xcomlint.fix.inputs import FixInputs
+from xcomlint.fix.preview import changed_line
 from xcomlint.fix.proof.evidence import Evidence
 from xcomlint.fix.proof.readers import Readers
 from xcomlint.fix.repairs import Repair, repair_pull
@@ -13,11 +14,7 @@ from xcomlint.fix.storage import Rewrite, StoragePlanner
 from xcomlint.fix.unread import stop_push
 from xcomlint.model.facts import Flow
 from xcomlint.model.finding import Category, Finding, FixStatus
-from xcomlint.model.masking import masked
 from xcomlint.model.span import Span
-from xcomlint.source.tree import file_of, span_of
-
-_LONGEST_CHANGE = 100
 
 
 class Plan(NamedTuple):
@@ -61,7 +58,7 @@ def _plan_heavy(
     else:
         places = "1 place" if rewrite.readers == 1 else f"{rewrite.readers} places"
         text = f"save it to storage, push a reference, and load it in {places}"
-        change = _changed_line([edit for edit in rewrite.edits if edit.action is Action.SAVE])
+        change = changed_line(rewrite.edits)
         plan.findings[index] = finding._replace(fix=FixStatus(True, text, change=change))
 
 
@@ -69,20 +66,3 @@ def _offer(plan: Plan, index: int, repair: Repair) -> None:
     plan.rewrites[index] = Rewrite(repair.edits)
     status = FixStatus(True, repair.text, unsafe=True)
     plan.findings[index] = plan.findings[index]._replace(fix=status)
-
-
-def _changed_line(saves: list[Edit]) -> str:
-    """The first line that gets a `save`. Where that is long, `...` stands for the value."""
-    first = span_of(saves[0].node)
-    line = shown = short = masked(file_of(saves[0].node).lines[first.line - 1])
-    on_line = [edit for edit in saves if span_of(edit.node).line == first.line]
-    for edit in sorted(on_line, key=lambda edit: span_of(edit.node), reverse=True):
-        span, call = span_of(edit.node), f"{MODULE}.{edit.value}"
-        start, end = span.column - 1, span.end_column - 1
-        is_whole = span.end_line == span.line
-        value = line[start:end] if is_whole else "..."
-        is_bare_tuple = type(edit.node).__name__ == "Tuple" and is_whole and value[0] != "("
-        value = f"({value})" if is_bare_tuple else value
-        shown = f"{shown[:start]}{call}({value}){shown[end:] if is_whole else ''}"
-        short = f"{short[:start]}{call}(...){short[end:] if is_whole else ''}"
-    return (shown if len(shown.strip()) <= _LONGEST_CHANGE else short).strip()[:_LONGEST_CHANGE]

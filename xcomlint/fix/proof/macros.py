@@ -115,25 +115,32 @@ def _as_text(held: Held) -> Onward:
 def _macro_for(evidence: Evidence, links: Links, string: Node) -> list[Edit]:
     maker = _dag_maker(evidence, links)
     macros = argument(maker, _SETTING) if type(maker) is nodes.Call else None
-    elsewhere = [
-        value
-        for tree in evidence.trees_spelling(links, _SETTING)
-        for value in settings_in(tree, _SETTING)
-        if type(value.parent) is not nodes.Keyword
-    ]
+    entries = sole_value(macros) if macros else None
     step = f'add `"{MACRO}": {MODULE}.load` to `{_SETTING}` in the call that makes the DAG'
-    has_it = macros and any(each.value == MACRO for each in strings_in(sole_value(macros)))
-    if has_it and not elsewhere:
+    if _may_be_set_elsewhere(evidence, links, maker):
+        raise refusal(maker, f"a template reads it, and `{_SETTING}` may be set elsewhere", step)
+    if entries and any(each.value == MACRO for each in strings_in(entries)):
         return []
-    # In one file, the macro and its use cannot be deployed apart.
-    is_apart = path_of(maker) != path_of(string)
-    if elsewhere or is_apart or (type(maker) is nodes.Call and has_unpacking(maker) and not macros):
-        raise refusal(maker, "a template reads it, and its DAG cannot be given the macro", step)
-    if macros is None:
+    if path_of(maker) != path_of(string):  # the template might be deployed before its macro
+        raise refusal(maker, "a template in another file reads it, and needs a macro here", step)
+    if entries is None:
         return [Edit(maker, Action.SET_KEYWORD, _SETTING, f'{{"{MACRO}": {MODULE}.load}}')]
-    if type(entries := sole_value(macros)) is not nodes.Dict:
-        raise refusal(macros, "a template reads it, and the DAG's macros are not written out", step)
+    if type(entries) is not nodes.Dict:
+        raise refusal(
+            entries, "a template reads it, and the DAG's macros are not written out", step
+        )
     return [Edit(entries, Action.SET_KEYWORD, MACRO, f"{MODULE}.load")]
+
+
+def _may_be_set_elsewhere(evidence: Evidence, links: Links, maker: Node) -> bool:
+    """On the DAG afterwards, or among the arguments that its call unpacks."""
+    files, trees = evidence.files, evidence.trees_spelling(links, _SETTING)
+    settings = [value.parent for tree in trees for value in settings_in(tree, _SETTING)]
+    if type(maker) is not nodes.Call or not has_unpacking(maker) or argument(maker, _SETTING):
+        return any(type(each) is nodes.Assign for each in settings)
+    configurations = (p for ending in (".yaml", ".yml") for p in files.ending_in(ending))
+    others = [each for each in settings if called_name(each.parent) not in ("DAG", "dag")]
+    return bool(others) or any(files.spells(path, _SETTING) for path in configurations)
 
 
 def _dag_maker(evidence: Evidence, links: Links) -> Node:

@@ -12,6 +12,7 @@ from xcomlint.fix.rewrite.expressions import keys_code
 from xcomlint.source.tree import Node, file_of, span_of
 
 _USUAL_WIDTHS = (79, 88)  # a file that keeps to the first stays within it
+_PRAGMAS = (":", "noqa", "nosec")
 _WRAPPING = (Action.SAVE, Action.LOAD)
 
 
@@ -73,8 +74,9 @@ def _can_break(node: Node, edit: Edit, line: str) -> bool:
         return False
     if span.end_line != span.line:
         return edit.action in _WRAPPING
-    # A comment, which may suppress a finding, must stay on the line that it is about.
-    return "#" not in line[span.end_column - 1 :]
+    # A comment for a linter must stay on the line that it is about.
+    comment = line[span.end_column - 1 :].partition("#")[2].lower()
+    return not any(sign in comment for sign in _PRAGMAS)
 
 
 def broken(node: cst.BaseExpression, at: Break) -> cst.BaseExpression:
