@@ -58,6 +58,13 @@ class Rule(NamedTuple):
     lookup: bool = False  # acts as a subscript, like dict.get
 
 
+class DagFacts(NamedTuple):
+    """The `makes_dag` row of a table: a class or function that gives a new DAG."""
+
+    id: str = "0 dag_id"  # the argument that is the DAG's id
+    adds_tasks: bool = False
+
+
 class OperatorFacts(NamedTuple):
     """The `operator` row of a table: an operator class or a task decorator."""
 

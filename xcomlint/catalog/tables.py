@@ -4,11 +4,13 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
-from xcomlint.catalog.schema import OperatorFacts, Rule, TypeFacts
+from xcomlint.catalog.schema import DagFacts, OperatorFacts, Rule, TypeFacts
 from xcomlint.catalog.words import TABLE, WordList, Words
 from xcomlint.model.reads import Need
 
 Rows = Mapping[str, Any]
+
+_MAKERS = ("operator", "makes_dag")  # the rows that say that it makes tasks or DAGs
 
 
 def as_rule(row: Any) -> Rule:
@@ -33,6 +35,10 @@ class Table:
         result = as_rule(row["result"]) if "result" in row else None
         return OperatorFacts(**{**row, "result": result})
 
+    @cached_property
+    def makes_dag(self) -> DagFacts | None:
+        return DagFacts(**self._rows["makes_dag"]) if "makes_dag" in self._rows else None
+
     def member(self, name: str) -> Rule | None:
         """The rule under this name or a pattern for it, here or in a base."""
         if name not in self._found:
@@ -56,7 +62,7 @@ class Table:
 
     @cached_property
     def _members(self) -> dict[str, Any]:
-        rows = (item for item in self._rows.items() if item[0] not in ("type", "operator"))
+        rows = (item for item in self._rows.items() if item[0] not in ("type", *_MAKERS))
         return {name: row for names, row in rows for name in names.split()}
 
     @cached_property
@@ -70,9 +76,13 @@ def _fits(name: str, pattern: str) -> bool:
     return name.startswith(head) and name.endswith(tail) and (name[0] == "[") == (pattern[0] == "[")
 
 
+def _makes(rows: Rows) -> bool:
+    return any(row in rows for row in _MAKERS)
+
+
 def _is_library(name: str, rows: Rows) -> bool:
     """Types without a dot are shared ones, and a library of operators does make tasks."""
-    return name != "any" and "operator" not in rows and ("." in name or "type" not in rows)
+    return name != "any" and not _makes(rows) and ("." in name or "type" not in rows)
 
 
 class Catalog:
@@ -82,8 +92,8 @@ class Catalog:
         self._tables: dict[str, Table] = {}
         self._needs: dict[str, Need | None] = {}
         self._functions: dict[str, Rule | None] = {}
-        # A library that has operators may have other ways to make tasks.
-        makers = {name.partition(".")[0] for name, rows in tables.items() if "operator" in rows}
+        # A library that has operators or DAGs may have other ways to make tasks.
+        makers = {name.partition(".")[0] for name, rows in tables.items() if _makes(rows)}
         self.operator_packages = tuple(f"{package}." for package in makers)
         self.packages = {
             name.partition(".")[0] for name, rows in tables.items() if _is_library(name, rows)

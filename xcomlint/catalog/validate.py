@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
-from xcomlint.catalog.schema import NOT_TYPES, ROLES, OperatorFacts, Rule, TypeFacts
+from xcomlint.catalog.schema import NOT_TYPES, ROLES, DagFacts, OperatorFacts, Rule, TypeFacts
 from xcomlint.catalog.tables import Rows
 from xcomlint.catalog.words import TABLE, Words
 from xcomlint.config import nearest
@@ -11,7 +11,7 @@ from xcomlint.model.dag import Runs
 from xcomlint.model.payload import PayloadKind, Shape
 from xcomlint.model.value_type import Kind
 
-_RECORDS: dict[str, Any] = {"type": TypeFacts, "operator": OperatorFacts}
+_RECORDS: dict[str, Any] = {"type": TypeFacts, "operator": OperatorFacts, "makes_dag": DagFacts}
 _TOML_TYPES = {bool: "true or false", int: "a whole number", str: "a string"}
 
 

@@ -60,6 +60,8 @@ class Words(NamedTuple):
     operator_modules: WordList
     not_operators: WordList
     not_task_classes: WordList
+    airflow_extensions: WordList
+    task_words: WordList
     airflow_1_operators: WordList
     before_airflow_3: WordList
     template_extensions: WordList

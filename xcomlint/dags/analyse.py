@@ -4,17 +4,21 @@ from collections.abc import Callable, Container, Sequence
 
 from xcomlint import limits
 from xcomlint.catalog.load import load_catalog
-from xcomlint.dags.build.dag_objects import stand_in_dag
+from xcomlint.dags.build.dag_objects import DagValue, stand_in_dag
 from xcomlint.dags.build.edges import adopt
 from xcomlint.dags.export import export_dag, upstream_first
+from xcomlint.dags.factories import is_left_to_a_loader, may_return_dag
 from xcomlint.dags.host import AirflowHost
 from xcomlint.dags.run.running import Runner
-from xcomlint.dags.state import DagState, World
+from xcomlint.dags.state import DagState, World, native
 from xcomlint.dags.unused_code import Maker, holds_task_code, unscheduled, unused_definitions
 from xcomlint.dags.xcom.storage_imports import check_storage_imports
 from xcomlint.interp.interpreter import Interpreter
 from xcomlint.interp.machine import OutOfStepsError
 from xcomlint.interp.stack import with_deep_stack
+from xcomlint.interp.values.joins import walk
+from xcomlint.interp.values.kinds import Value
+from xcomlint.model.dag import Dag
 from xcomlint.model.facts import FileFacts, Problem, ProblemKind
 from xcomlint.model.span import Note, Span
 from xcomlint.source.sources import Sources
@@ -85,14 +89,20 @@ class _Entry:
         if any(dag.own and not dag.unused_code for dag in world.dags):
             check_storage_imports(world)
         misuses = tuple(world.misuses)
+        # Unused code may name a real DAG, and must not add to it.
+        dags = [export_dag(world, dag) for dag in world.dags if dag.own]
         ends = unused_definitions(world, it.modules[it.entry])
         for definition, make_tasks in ends.items():
             if span_of(definition) not in used_elsewhere:
-                self._follow_unused(definition, make_tasks)
-        dags = [dag for dag in world.dags if dag.own and (dag.tasks or not dag.unused_code)]
+                before = dict(it.called)
+                dags += self._follow_unused(definition, make_tasks)
+                # A factory that other code builds on gives no whole DAG by itself.
+                run = (node for node, count in it.called.items() if count > before.get(node, 0))
+                helpers = (node for node in run if node is not definition and may_return_dag(node))
+                used += tuple(sorted(map(span_of, helpers)))
         return FileFacts(
             path=it.entry,
-            dags=tuple(export_dag(world, dag) for dag in dags),
+            dags=tuple(dag for dag in dags if dag.tasks or not (dag.unused_code or dag.factory)),
             misuses=misuses,
             problems=tuple(it.problems),
             used=used,
@@ -142,16 +152,26 @@ class _Entry:
             if tasks:
                 self.runner.follow_dag_callbacks(dag, tasks[-1])
 
-    def _follow_unused(self, definition: Node, make_tasks: Maker) -> None:
+    def _follow_unused(self, definition: Node, make_tasks: Maker) -> list[Dag]:
         world = self.world
-        earlier, world.dags, world.seen.task_functions, world.stand_in = world.dags, [], {}, None
-        stand_in = stand_in_dag(world, definition)
-        world.open_dags, world.open_groups = [stand_in], []
-        self._build(make_tasks)
+        world.dags, world.seen.task_functions, world.stand_in = [], {}, None
+        world.open_dags, world.open_groups, world.tasks_without_dag = [], [], []
+        returned: list[Value] = []
+        is_factory = is_left_to_a_loader(definition)
+        if not is_factory:
+            world.open_dags = [stand_in_dag(world, definition)]
+        self._build(lambda: returned.append(make_tasks()))
+        whole = [dag.state for each in walk(returned) if (dag := native(each, DagValue))]
+        world.open_dags = [stand_in := stand_in_dag(world, definition)]
+        for task in world.tasks_without_dag:
+            adopt(world, stand_in, task)
         for make_task in unscheduled(world, self.it.entry).values():
             self._build(make_task)
         world.open_dags = []
         for dag in world.dags:
-            dag.own, dag.unused_code = True, span_of(definition)
+            if is_factory and dag in whole:
+                dag.factory = span_of(definition)
+            else:
+                dag.unused_code = span_of(definition)
         self._follow(world.dags)
-        world.dags = earlier + world.dags
+        return [export_dag(world, dag) for dag in world.dags]

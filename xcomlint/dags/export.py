@@ -1,5 +1,7 @@
 """Turning what was built into the plain model."""
 
+from xcomlint.dags.absent_ids import absent_ids, functions_named
+from xcomlint.dags.build.unseen_calls import note_named_makers
 from xcomlint.dags.memory import memory_uses
 from xcomlint.dags.run.outcomes import running_of
 from xcomlint.dags.schedules import schedule_of, trigger_of
@@ -33,6 +35,8 @@ def upstream_first(tasks: list[TaskState]) -> list[TaskState]:
 
 
 def export_dag(world: World, dag: DagState) -> Dag:
+    absent = absent_ids(dag)
+    note_named_makers(dag, absent)
     tasks: dict[str, Task] = {}
     members, memory = set(dag.tasks), memory_uses(world, dag.tasks)
     for state in upstream_first(dag.tasks):
@@ -51,6 +55,9 @@ def export_dag(world: World, dag: DagState) -> Dag:
         schedule=schedule_of(world, dag),
         max_active_runs=known_int(dag.keywords.get("max_active_runs")),
         unused_code=dag.unused_code,
+        factory=dag.factory,
+        imported_from=tuple(path for path in dag.builders if path != world.it.entry),
+        functions=() if dag.unused_code else functions_named(world, dag, absent),
     )
 
 

@@ -3,13 +3,12 @@
 import sys
 from collections.abc import Callable, Hashable
 
-from astroid import nodes
-
 from xcomlint.catalog.words import Words
 from xcomlint.dags.build import operators, wiring
 from xcomlint.dags.build.dag_objects import DagValue
 from xcomlint.dags.build.groups import new_group
 from xcomlint.dags.build.tasks import TaskValue
+from xcomlint.dags.build.unseen_calls import may_make_tasks, note_unseen_call
 from xcomlint.dags.faults.mapping import MAPPING_METHODS, refuse_mapping
 from xcomlint.dags.faults.parse_time import check_decoding
 from xcomlint.dags.names import AirflowNames
@@ -98,11 +97,13 @@ class AirflowHost:
             for each in args.values():
                 if found := native(each, Special):
                     found.escape(it, name, args.node)
-        elif world.dag and not trusted and _may_make_tasks(args):
-            world.dag.gap(
-                args.node, f"`{name}` may make tasks, and its source is not here", tasks=True
-            )
+        elif world.dag and not trusted:
+            note_unseen_call(world, world.dag, name, args)
         return None
+
+    def not_followed(self, name: str, node: Node) -> None:
+        if self.world.dag and not self.world.it.in_task:
+            may_make_tasks(self.world.dag, name, node)
 
     def call_unknown_method(self, name: str, args: Args) -> Value | None:
         world = self.world
@@ -184,13 +185,3 @@ class AirflowHost:
 def _makes_one_task(words: Words, name: str, args: Args) -> bool:
     is_class = name.rpartition(".")[2][:1].isupper() and name not in words.not_task_classes
     return operators.is_operator_name(words, name) or (is_class and "task_id" in args.keywords)
-
-
-def _may_make_tasks(args: Args) -> bool:
-    """A call whose result is merely used to build another value is taken to make none."""
-    if {"task_id", "group_id"} & args.keywords.keys():
-        return True
-    parent = getattr(args.node, "parent", None)
-    return isinstance(
-        parent, (nodes.Expr, nodes.Assign, nodes.AnnAssign, nodes.Return, nodes.ListComp)
-    )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 
 from xcomlint.catalog.tables import Catalog
 from xcomlint.dags.build import operators, wiring
-from xcomlint.dags.build.dag_objects import new_dag
+from xcomlint.dags.build.dag_objects import new_dag, new_team_dag
 from xcomlint.dags.build.decorators import (
     AssetDecorator,
     DagDecorator,
@@ -83,6 +83,8 @@ class AirflowNames:
         if name.startswith("airflow.") and (found := self._shared(module, last)):
             return found
         table = world.it.catalog.named(name)
+        if table and (facts := table.makes_dag):
+            return _Constructor(lambda args: new_team_dag(world, name, facts, args))
         if (
             table
             and table.operator
@@ -138,6 +140,7 @@ class AirflowNames:
             "XComArg": self._result,
             "PokeReturnValue": lambda args: PokeResult(args.get(1, "xcom_value") or NONE),
             "get_current_context": lambda args: current_context(world, args.node),
+            "determine_kwargs": lambda args: args.get(2, "kwargs") or PLAIN,
             "result": lambda args: args.first,
         }
         if name in classes:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from xcomlint.catalog.schema import OperatorFacts
 from xcomlint.interp.machine import Machine
@@ -31,6 +31,14 @@ def native(value: Value | None, kind: type[T]) -> T | None:
     return found if isinstance(found, kind) else None
 
 
+class UnseenCall(NamedTuple):
+    """A call of a library inside a DAG, with no sign so far that it makes a task."""
+
+    node: Node
+    name: str
+    clues: tuple[str, ...]  # its own name and the text it gets, which a task's id may hold
+
+
 class DagState:
     def __init__(self, dag_id: str, node: Node, region: Region, keywords: dict[str, Value]) -> None:
         self.dag_id = dag_id
@@ -48,7 +56,10 @@ class DagState:
         self.more_tasks = False
         self.more_edges = False
         self.own = False  # the entry file made it or added to it, and did not merely import it
+        self.builders: dict[str, None] = {}  # the file that made it, then those that added to it
+        self.unseen_calls: dict[UnseenCall, None] = {}
         self.unused_code: Span | None = None
+        self.factory: Span | None = None
 
     def matching(self, pattern: str) -> list[TaskState]:
         """Some of the tasks whose id fits: enough to tell what a pull from them gives."""
@@ -152,6 +163,7 @@ class TaskState:
         self.wrapper_returns: dict[Node, tuple[Span, ...]] = {}  # by the function's own `return`
         self.own = False  # as for DagState
         self.started = False
+        self.finished = False  # all its code was followed, so `pushes` is whole
         self.rendered: dict[str, Value] = {}  # its arguments as a run sees them
         self.methods: list[str] = []  # those of its operator that Airflow calls, in order
         self.keeps_rows = False  # its running code can see what an earlier poke or part pushed
@@ -282,9 +294,15 @@ class World:
 
     def new_dag(self, dag_id: str, node: Node, keywords: dict[str, Value]) -> DagState:
         dag = DagState(dag_id, node, self.it.region, keywords)
-        dag.own = self.in_entry_file()
+        self.note_change(dag)
         self.dags.append(dag)
         return dag
+
+    def note_change(self, dag: DagState) -> None:
+        """The file whose top level is running has a part in the DAG."""
+        frames = (self.it.frame, *reversed(self.it.callers))
+        dag.builders[next(frame.module.path for frame in frames if not frame.function)] = None
+        dag.own |= self.in_entry_file()
 
     def in_entry_file(self) -> bool:
         """Whether the running code was started by the entry file, not by an import."""

@@ -6,12 +6,14 @@ from functools import partial
 from astroid import nodes
 
 from xcomlint.dags.build.decorators import Decorator, TaskDecorator, function_in
+from xcomlint.dags.factories import is_left_to_a_loader, may_return_dag
 from xcomlint.dags.state import World
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.objects import classes
 from xcomlint.interp.values.kinds import (
     FALSE,
     PLAIN,
+    UNKNOWN,
     Args,
     Bound,
     Class,
@@ -24,14 +26,15 @@ from xcomlint.interp.values.kinds import (
 from xcomlint.source.queries import called_names, calls, find_all
 from xcomlint.source.tree import Node, file_of, once_per_node
 
-Maker = Callable[[], object]
+Maker = Callable[[], Value]
 
 
 @once_per_node
 def holds_task_code(definition: Node) -> bool:
     defined = {each.name for each in find_all(definition, nodes.FunctionDef)}
     is_operator = not defined.isdisjoint(("execute", "poke"))
-    return is_operator or _makes_tasks(definition) or calls(definition, "xcom_push")
+    makes_tasks = _makes_tasks(definition) or may_return_dag(definition)
+    return is_operator or makes_tasks or calls(definition, "xcom_push")
 
 
 def _makes_tasks(definition: Node) -> bool:
@@ -79,6 +82,8 @@ def _maker(it: Machine, node: Node, value: Value) -> Maker | None:
         return partial(_call_blindly, it, named, node) if is_operator else None
     if isinstance(value, TaskDecorator):
         return None
+    if is_left_to_a_loader(node):
+        return partial(_call_blindly, it, value, node, UNKNOWN)  # it may be given task builders
     if _makes_tasks(node):
         return partial(_call_blindly, it, _callable(it, value), node)
     if not calls(node, "xcom_push"):
@@ -99,7 +104,7 @@ def _callable(it: Machine, value: Value) -> Value:
     return classes.bind(it, value, Instance(value.owner, it.region, value.node), value.node)
 
 
-def _call_blindly(it: Machine, callee: Value, node: Node) -> Value:
+def _call_blindly(it: Machine, callee: Value, node: Node, given: Value = PLAIN) -> Value:
     args = Args(node)
-    args.more_keywords = PLAIN
+    args.more_keywords = given
     return it.call(callee, args)

@@ -198,6 +198,9 @@ class Host(Protocol):
     def call_unseen(self, name: str, args: Args, trusted: bool) -> Value | None:
         """Take over, or merely note, a call of code that we know nothing about."""
 
+    def not_followed(self, name: str, node: Node) -> None:
+        """Note a call of the project's own code that may do more than we follow."""
+
     def call_unknown_method(self, name: str, args: Args) -> Value | None: ...
 
     def template_given(self, callee: str, template: Str, node: Node) -> None:

@@ -78,7 +78,7 @@ class Pull(NamedTuple):
     transformed: bool = False  # goes through `.map`, `.zip` or `.concat`
     unrendered: str | None = None  # why this template is never rendered; then it reads nothing
     loaded: bool = False  # the value reaches `xcom_storage.load` or `load_each`
-    tested: bool = False  # the code tests the value for None or truth, so a miss may be expected
+    tested: bool = False  # its template tests the value, or it is one reading of several
     ignored: bool = False  # an argument that the function never reads: it only orders the tasks
     in_callback: bool = False
     after_own_push: bool = False  # this try may already have pushed that key itself
@@ -174,6 +174,9 @@ class Dag(NamedTuple):
     # Set on a stand-in that holds task code no DAG was seen to use, such as an operator class
     # in a plugin: the span of that `def` or `class`. Only rules about pushed values apply.
     unused_code: Span | None = None
+    factory: Span | None = None  # the function that returns it, if no file was seen to call that
+    imported_from: tuple[str, ...] = ()  # the other files that build it, its maker first
+    functions: tuple[Note, ...] = ()  # those whose name its tasks use as if it were a task's id
 
     @property
     def complete(self) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from xcomlint.model.dag import Dag
 from xcomlint.model.finding import Correction
+from xcomlint.model.shared_dags import fullest_versions
 from xcomlint.model.span import Note, Span
 
 
@@ -115,8 +116,11 @@ def merge(files: Iterable[FileFacts]) -> Flow:
     """Join files in any order. Unused task code gives way to a real DAG that uses it."""
     ordered = sorted(files, key=lambda facts: facts.path)
     used = {span for facts in ordered for span in facts.used}
+    dags = (dag for facts in ordered for dag in facts.dags)
     return Flow(
-        dags=tuple(dag for facts in ordered for dag in facts.dags if dag.unused_code not in used),
+        dags=fullest_versions(
+            [dag for dag in dags if used.isdisjoint((dag.unused_code, dag.factory))]
+        ),
         misuses=tuple(dict.fromkeys(each for facts in ordered for each in facts.misuses)),
         problems=tuple(dict.fromkeys(each for facts in ordered for each in facts.problems)),
         settings=tuple(each for facts in ordered for each in facts.settings),

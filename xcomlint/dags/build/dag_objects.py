@@ -1,5 +1,6 @@
 """DAG objects."""
 
+from xcomlint.catalog.schema import DagFacts
 from xcomlint.dags.build.edges import adopt
 from xcomlint.dags.build.scopes import tasks_in
 from xcomlint.dags.build.wiring import link
@@ -74,6 +75,7 @@ class DagValue(Special):
 
     def escape(self, it: Machine, callee: str, node: Node) -> None:
         if not it.in_task:
+            self.world.note_change(self.state)
             self.state.unseen_settings = True
             self.state.gap(
                 node, f"the DAG is handed to `{callee}`, whose source is not here", tasks=True
@@ -91,6 +93,16 @@ def new_dag(world: World, args: Args) -> DagValue:
         dag.unseen_settings = True
         dag.keywords.setdefault("render_template_as_native_obj", PLAIN)
     return DagValue(world, dag)
+
+
+def new_team_dag(world: World, name: str, facts: DagFacts, args: Args) -> DagValue:
+    """A DAG from a library's class or function, which may set options of its own."""
+    given = Args(args.node, [args.named(facts.id) or PLAIN], args.keywords)
+    given.more_keywords = PLAIN
+    dag = new_dag(world, given)
+    if facts.adds_tasks:
+        dag.state.gap(args.node, f"`{name}` adds tasks, and its source is not here", tasks=True)
+    return dag
 
 
 def dag_for(

@@ -13,7 +13,7 @@ def adopt(world: World, dag: DagState, task: TaskState) -> None:
     if task.dag is not None:
         return
     task.dag = dag
-    dag.own |= task.own
+    world.note_change(dag)
     if doubt := world.doubt(dag):
         dag.gap(doubt, "whether or how often tasks are made here is not known from the source")
     if not is_known(task.task_id):
@@ -35,6 +35,7 @@ def note_suffix(dag: DagState, full_id: str) -> None:
 def add_edge(world: World, upstream: TaskState, downstream: TaskState, node: Node) -> None:
     world.it.step(node)
     for dag in dags_of((upstream, downstream)):
+        world.note_change(dag)
         if doubt := world.doubt(dag):
             dag.gap(doubt, "whether these dependencies are set is not known from the source")
         adopt(world, dag, upstream)

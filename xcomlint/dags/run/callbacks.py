@@ -14,10 +14,8 @@ from xcomlint.model.dag import Runs
 
 _BEFORE = ("on_execute_callback", "pre_execute")
 _ON_FAILURE = "on_failure_callback"
-_AFTER = (
-    "post_execute",
-    *(f"on_{event}_callback" for event in ("success", "failure", "retry", "skipped")),
-)
+_ON_OTHER_ENDS = ("on_success_callback", "on_retry_callback", "on_skipped_callback")
+_AFTER = ("post_execute", _ON_FAILURE, *_ON_OTHER_ENDS)
 
 
 def run_before(world: World, task: TaskState) -> None:
@@ -30,15 +28,15 @@ def run_after(world: World, task: TaskState) -> None:
     others = (value for name, value in task.keywords.items() if name not in called_elsewhere)
     # A library operator's other functions, such as `response_check`, may take the context too.
     functions = filter(function_in, others) if task.runs is not Runs.CUSTOM else ()
-    usual = [name for name in _AFTER if name != _ON_FAILURE]
-    _run_all(world, task, [*_hooks(world, task, usual), *functions])
+    _run_all(world, task, [*_hooks(world, task, ["post_execute"]), *functions])
+    _run_when_over(world, task, _hooks(world, task, _ON_OTHER_ENDS))
     world.in_failure_callback = True
-    _run_all(world, task, _hooks(world, task, [_ON_FAILURE]))
+    _run_when_over(world, task, _hooks(world, task, [_ON_FAILURE]))
     world.in_failure_callback = False
 
 
 def run_for_dag(world: World, dag: DagState, last: TaskState) -> None:
-    _run_all(world, last, [dag.keywords[name] for name in _AFTER if name in dag.keywords])
+    _run_when_over(world, last, [dag.keywords[name] for name in _AFTER if name in dag.keywords])
 
 
 def _hooks(world: World, task: TaskState, names: Iterable[str]) -> list[Value]:
@@ -50,6 +48,13 @@ def _hooks(world: World, task: TaskState, names: Iterable[str]) -> list[Value]:
             if name.endswith("execute")
         ]
     return [hook for hook in hooks if hook]
+
+
+def _run_when_over(world: World, task: TaskState, given: list[Value]) -> None:
+    """A library that reports how a task ended may pull, but pushes nothing that tasks wait for."""
+    unseen = task.unseen_pushes
+    _run_all(world, task, given)
+    task.unseen_pushes = unseen
 
 
 def _run_all(world: World, task: TaskState, given: list[Value]) -> None:

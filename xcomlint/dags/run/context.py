@@ -1,7 +1,5 @@
 """What a running task can reach: its context, `ti`, and the XCom and Variable classes."""
 
-from astroid import nodes
-
 from xcomlint.catalog.interfaces import interfaces
 from xcomlint.dags.faults.database import check_database_access, note_query
 from xcomlint.dags.faults.xcom_calls import broken_call, check_call, is_xcom_method
@@ -17,7 +15,6 @@ from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Builtin, Map, Str, V
 from xcomlint.model.dag import Pull, PullVia, PushVia, VariableUse
 from xcomlint.model.facts import MisuseKind
 from xcomlint.model.names import HOLE, RETURN_KEY
-from xcomlint.source.queries import dotted_name, reads_of
 from xcomlint.source.tree import Node, keyword_nodes, span_of
 
 PUSHES = ("xcom_push", "axcom_push")
@@ -127,30 +124,8 @@ def _pull(world: World, args: Args, own: bool) -> Value:
 
 
 def _pulled(world: World, pull: Pull, node: Node, default: Value = NONE) -> Value:
-    pull = pull._replace(function=function_span(node), tested=pull.tested or _is_tested(node))
+    pull = pull._replace(function=function_span(node))
     return pulled_value(world, record_pull(world, pull, node), default=default)
-
-
-def _is_tested(call: Node) -> bool:
-    """Whether the pull, or the variable that it is assigned to, stands in a test."""
-    parent = call.parent
-    if isinstance(parent, (nodes.IfExp, nodes.NamedExpr)) or _is_in_test(call):
-        return True
-    targets = getattr(parent, "targets", None) or [getattr(parent, "target", None)]
-    if not isinstance(targets[0], nodes.AssignName):
-        return False
-    return any(map(_is_in_test, reads_of(call.frame(), targets[0].name)))
-
-
-def _is_in_test(node: Node) -> bool:
-    parent = node.parent
-    if isinstance(parent, (nodes.If, nodes.IfExp)):
-        return parent.test is node
-    if isinstance(parent, nodes.Call):
-        return dotted_name(parent.func) == ["isinstance"]
-    if isinstance(parent, nodes.Comprehension):
-        return node in parent.ifs
-    return isinstance(parent, (nodes.BoolOp, nodes.Compare, nodes.UnaryOp))
 
 
 class XComClass(Special):

@@ -29,15 +29,29 @@ class Runner:
     def __init__(self, world: World) -> None:
         self.world = world
         self._steps_left = limits.FILE_TASK_STEPS
-        self._depth = 0
+        self._running: dict[TaskState, set[TaskState] | None] = {}  # with what follows, once asked
         self._all_calls: dict[Node, int] | None = None
 
     def follow(self, task: TaskState) -> None:
-        """Follow a task once. A pull asks for its producer, if that has not had its turn."""
-        if not task.started and self._depth < _DEEPEST_DEMAND:
-            task.started = True
-            with self._noting_calls(task):
-                self._as(task, lambda: _run(self.world, task))
+        """Follow a task once. A pull asks for its producer, if that has not had its turn.
+
+        One that comes after a task still being followed must wait, to see all that this pushes.
+        """
+        if task.started or len(self._running) >= _DEEPEST_DEMAND or self._must_wait(task):
+            return
+        task.started = True
+        self._running[task] = None
+        with self._noting_calls(task):
+            self._as(task, lambda: _run(self.world, task))
+        del self._running[task]
+
+    def _must_wait(self, task: TaskState) -> bool:
+        for running, later in self._running.items():
+            if later is None:
+                later = self._running[running] = _tasks_after(running)
+            if task in later:
+                return True
+        return False
 
     @contextmanager
     def _noting_calls(self, task: TaskState) -> Iterator[None]:
@@ -62,7 +76,6 @@ class Runner:
         world, it = self.world, self.world.it
         saved = world.task, world.task_region, world.in_callback, world.in_failure_callback
         budget = min(limits.TASK_STEPS, self._steps_left)
-        self._depth += 1
         with it.new_task(budget):
             world.task, world.task_region, world.in_callback = task, it.region, False
             world.in_failure_callback = False
@@ -71,8 +84,15 @@ class Runner:
             except (OutOfStepsError, RecursionError):
                 task.unseen(task.node, "its code is too long to follow to the end")
             self._steps_left -= budget - it.steps_left
-        self._depth -= 1
         world.task, world.task_region, world.in_callback, world.in_failure_callback = saved
+
+
+def _tasks_after(task: TaskState) -> set[TaskState]:
+    found, pending = set(task.downstream), list(task.downstream)
+    for each in pending:
+        pending += each.downstream.keys() - found
+        found.update(each.downstream)
+    return found
 
 
 def _run(world: World, task: TaskState) -> None:
@@ -89,6 +109,7 @@ def _run(world: World, task: TaskState) -> None:
         choices.follow_library_branch(world, task)
         push_library_result(world, task, library_result(world, task), task.node)
     callbacks.run_after(world, task)
+    task.finished = True
 
 
 def _note_mapping(world: World, task: TaskState) -> None:

@@ -103,7 +103,18 @@ def _values_of(world: World, producer: TaskState, reader: PullRecord) -> list[Va
     world.runner.follow(producer)
     key = reader.pull.key or HOLE
     matching = [each for each in producer.pushes.values() if may_match(key, each.push.key)]
-    return [_received(world, producer, each, reader) for each in matching]
+    values = [_received(world, producer, each, reader) for each in matching]
+    return (
+        values if _are_all_pushes(world, producer, reader.pull) or not values else [*values, PLAIN]
+    )
+
+
+def _are_all_pushes(world: World, producer: TaskState, pull: Pull) -> bool:
+    """Whether the pull can get nothing but what the producer was seen to push so far."""
+    if producer is not world.task:
+        return producer.finished
+    # Another run, poke, instance or turn of a loop has been through the rest of the code.
+    return not (pull.other_runs or pull.repeats or producer.keeps_rows or producer.expansions())
 
 
 def _received(world: World, producer: TaskState, pushed: PushRecord, reader: PullRecord) -> Value:

@@ -73,7 +73,7 @@ def record_pull(world: World, pull: Pull, call: Node = None) -> PullRecord:
             each.push.key for each in task.pushes.values() if not _other_arm(each.region, regions)
         )
         pull = with_literals(pull, call)._replace(
-            conditional=any(region.conditional for region in regions),
+            conditional=under_a_condition(regions),
             repeats=_repeats(regions),
             loop=_data_loop(
                 world, regions, call, is_known("".join((*(pull.task_ids or ()), pull.key or "")))

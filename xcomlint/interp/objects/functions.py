@@ -123,9 +123,10 @@ def call(it: Machine, function: Function, args: Args) -> Value:
         return PLAIN  # the call in progress already shows what the function does
     # Recursion under conditions that we cannot decide would have no end.
     if (earlier and it.region.beyond(earlier.region)) or too_deep:
+        it.host.not_followed(function.name, args.node)
         return call_unseen(it, function.name, args, trusted=False)
     if function.foreign and not it.in_task:
-        it.host.call_unseen(f"the decorator of {function.name}", args, trusted=False)
+        it.host.not_followed(f"the decorator of {function.name}", args.node)
     it.step(args.node)
     is_shared = it.in_task and it.sharing
     returned = shared_call(it, function, args, _run) if is_shared else _run(it, function, args)

@@ -44,7 +44,13 @@ from xcomlint.model.finding import Finding
 from xcomlint.model.index import PullUse
 from xcomlint.model.span import Note
 from xcomlint.rules.project import ProjectModel
-from xcomlint.rules.pulls.guesses import guess_by_key, guess_by_name, is_slip, too_late
+from xcomlint.rules.pulls.guesses import (
+    guess_by_key,
+    guess_by_name,
+    idle_function,
+    is_slip,
+    too_late,
+)
 from xcomlint.rules.pulls.lookups import Lookup, fails_everywhere, lookups_of
 from xcomlint.rules.pulls.reporting import Fault, corrected, defined_here, pull_findings, pulls
 from xcomlint.rules.wording import listed, quoted
@@ -80,6 +86,11 @@ def _describe(lookup: Lookup) -> Fault:
         f"{pulls(lookup.use)} from {listed(missing)}, but DAG {quoted(dag.dag_id)} {has} such "
         f"task, so it gets {'no value for it' if pull.many else 'None'}"
     )
+    if function := idle_function(lookup, missing[0]):
+        name = quoted(function.text)
+        remedy = f"make a task of {name}, or pull from the task that took its place"
+        there = Note(function.span, f"function {name} is defined here")
+        return Fault(f"{message}; {name} is a function that no task of it runs", remedy, (there,))
     if guess := guess_by_name(lookup, missing[0]) or guess_by_key(lookup):
         ids = [task.task_id for task in guess.tasks]
         meant, late = listed(ids, "or"), too_late(lookup, guess.tasks)

@@ -50,7 +50,7 @@ from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.pulls.guesses import is_slip
 from xcomlint.rules.pulls.lookups import Lookup, fails_everywhere, lookups_of
 from xcomlint.rules.pulls.missing_key import describe_missing_key, misspelt_key, similar_key
-from xcomlint.rules.pulls.reporting import Fault, ids_tried, pull_findings
+from xcomlint.rules.pulls.reporting import Fault, allows_none, ids_tried, pull_findings
 
 CODE = "XCM202"
 
@@ -84,7 +84,7 @@ def _finds_no_key(lookup: Lookup) -> bool:
         tried = (lookup.links.tasks_named(name) for name in ids_tried(lookup.use))
         producers = lookup.producers + [task for tasks in tried for task in tasks]
         is_certain = not any(may_push(task, pull.key) for task in producers)
-        if pull.tested and all(map(_is_placeholder, lookup.producers)):
+        if allows_none(pull) and all(map(_is_placeholder, lookup.producers)):
             return False
     else:
         return False

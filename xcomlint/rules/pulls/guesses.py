@@ -7,6 +7,7 @@ from typing import NamedTuple
 from xcomlint.model.dag import Task
 from xcomlint.model.names import RETURN_KEY, display, is_known
 from xcomlint.model.repairs import lacks_prefix
+from xcomlint.model.span import Note
 from xcomlint.model.spelling import is_near_miss
 from xcomlint.rules.pulls.lookups import Lookup
 from xcomlint.rules.wording import quoted
@@ -68,6 +69,14 @@ def guess_by_key(lookup: Lookup) -> Guess | None:
         return None
     what = "returns a value" if key == RETURN_KEY else "pushes this key"
     return Guess(pushers, f"it is the only {'upstream ' * lookup.is_own_dag}task that {what}")
+
+
+def idle_function(lookup: Lookup, name: str) -> Note | None:
+    """The function of this name, if no task of the DAG runs it or has the name in a group."""
+    dag = lookup.links.dag
+    if _mistaken_name(lookup, name, list(dag.tasks)):
+        return None
+    return next((function for function in dag.functions if function.text == name), None)
 
 
 def too_late(lookup: Lookup, tasks: list[Task]) -> str:

@@ -4,10 +4,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import filterfalse
 from typing import NamedTuple
 
-from xcomlint.model.dag import Task
+from xcomlint.model.dag import Pull, Task
 from xcomlint.model.finding import Correction, Finding
 from xcomlint.model.index import PullUse
 from xcomlint.model.names import is_known
+from xcomlint.model.reads import ANY_ERROR, Operation, Read
 from xcomlint.model.span import Literal, Note
 from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.wording import NAMES_SHOWN, listed, quoted, value_of
@@ -81,7 +82,19 @@ def _corrections(
 def _is_optional(use: PullUse) -> bool:
     """Whether the code is ready for a pull that finds nothing, or may not reach it."""
     pull = use.pull
-    return pull.conditional or pull.has_default or pull.in_callback or pull.tested
+    return pull.conditional or pull.has_default or pull.in_callback or allows_none(pull)
+
+
+def allows_none(pull: Pull) -> bool:
+    """Whether the code tests for None, or recovers from it. A test of the type does neither."""
+    reads = (read for read in pull.reads if read.as_pulled)
+    return pull.tested or any(map(_is_ready_for_none, reads))
+
+
+def _is_ready_for_none(read: Read) -> bool:
+    is_compared = read.operation is Operation.OPERATOR and read.name in ("==", "!=")
+    is_caught = not {ANY_ERROR, "TypeError", "AttributeError"}.isdisjoint(read.caught)
+    return read.operation in (Operation.TEST_NONE, Operation.TEST_TRUTH) or is_compared or is_caught
 
 
 def is_local(use: PullUse) -> bool:
