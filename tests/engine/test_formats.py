@@ -71,7 +71,7 @@ def test_json(two_faults):
         ("trail", 7),
         ("related", 18),
     ]
-    assert "frame" in heavy["suggestion"]
+    assert "pass the path" in heavy["suggestion"]
     assert heavy["fixable"] is heavy["fix"]["available"] is True
 
 

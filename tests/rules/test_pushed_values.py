@@ -39,7 +39,7 @@ def test_a_value_that_nobody_reads(tmp_path):
 def test_a_value_that_unseen_code_may_read(tmp_path, body, more):
     (finding,) = check(tmp_path, FRAME.format(body=body, more=more))
     assert "no task reads it" not in finding.message
-    assert "orders.to_parquet(stream)" in finding.suggestion
+    assert "pass the path" in finding.suggestion
 
 
 def test_a_reader_in_another_dag_is_named(tmp_path):
@@ -94,8 +94,7 @@ def test_multiple_outputs_is_one_finding_that_says_twice(tmp_path):
         """,
     )
     assert "twice" in finding.message and "`fit`" in finding.message
-    assert 'value["train"].to_parquet(stream)' in finding.suggestion
-    assert 'return {**value, "train": stored}' in finding.suggestion
+    assert finding.suggestion.startswith("keep it a dict: write `train` to")
 
 
 def test_names_are_fine_only_when_a_task_maps_over_them(tmp_path):

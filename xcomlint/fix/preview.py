@@ -1,6 +1,7 @@
 """The line of a push as the fix writes it, for a finding to show. It does not load the rewriter."""
 
 from collections.abc import Iterable
+from itertools import accumulate
 
 from astroid import nodes
 
@@ -29,16 +30,13 @@ def _with_saves(saves: list[Edit], *, shows_values: bool) -> str:
         start, is_whole = span.column - 1, span.end_line == span.line
         end = span.end_column - 1 if is_whole else len(line)
         value = line[start:end] if is_whole and shows_values else "..."
-        if type(edit.node) is nodes.Tuple and value != "..." and _is_bare(edit):
+        if type(edit.node) is nodes.Tuple and value != "..." and not _is_bracketed(value):
             value = f"({value})"
         line = f"{line[:start]}{MODULE}.{edit.value}({value}){line[end:]}"
     return line.strip()
 
 
-def _is_bare(edit: Edit) -> bool:
-    """Whether a tuple has no brackets of its own: then it starts or ends as its items do."""
-    items = edit.node.elts
-    return bool(items) and (
-        items[0].col_offset == edit.node.col_offset
-        or items[-1].end_col_offset == edit.node.end_col_offset
-    )
+def _is_bracketed(code: str) -> bool:
+    """Whether its first bracket closes only at its end."""
+    depths = accumulate({"(": 1, ")": -1}.get(each, 0) for each in code[:-1])
+    return all(depth > 0 for depth in depths)

@@ -1,13 +1,12 @@
-"""What to do instead of pushing bulk data, as code in the user's own names."""
+"""What to do instead of pushing bulk data, or a value that XCom refuses."""
 
 import re
 
-from xcomlint.model.dag import Push, PushVia
+from xcomlint.model.dag import PullVia, Push, PushVia
 from xcomlint.model.index import PullUse, PushUse, output_keys
 from xcomlint.model.names import is_known
 from xcomlint.model.payload import PayloadKind
-from xcomlint.rules.pushes.file_formats import Format, format_for
-from xcomlint.rules.wording import listed, literal, quoted, with_code
+from xcomlint.rules.wording import listed, quoted
 
 INLINE_LENGTH = 60
 
@@ -69,64 +68,18 @@ def stop_pushing(push: Push) -> str:
 
 
 def store_instead(use: PushUse, readers: list[PullUse]) -> str:
-    links, task, push = use
+    """In words only. The code is the fix's to show, as only it knows what is safe."""
+    push = use.push
     if push.via is PushVia.OPERATOR:
         kind = push.content.payload.kind if push.content.payload else None
         return INSTEAD_OF_OPERATOR.get(kind, INSTEAD_OF_JOB) if kind else INSTEAD_OF_JOB
-    sentence = "write it to object storage and pass the path"
-    name, binding = _named(push.expression)
-    content, written, passing = push.content, name, "return stored"
-    if push.via is PushVia.CALL:
-        passing = f"ti.xcom_push(key={literal(push.key)}, value=stored)"
-    elif heavy := [row for row in output_keys(use) if row.content.payload and is_known(row.key)]:
-        # The result has to stay a dict.
-        key, content = literal(heavy[0].key), heavy[0].content
-        written, passing = f"{name}[{key}]", f"return {{**{name}, {key}: stored}}"
-        sentence = f"write {listed(row.key for row in heavy)} to object storage and pass the path"
-        sentence += " of each" if len(heavy) > 1 else ""
-        name = "value"
-    elif task.multiple_outputs:
-        sentence = f"set `multiple_outputs=False`, {sentence}"
-    form = format_for(content)
-    who = listed(reader.task.task_id for reader in readers) or "each task that pulls it"
-    writing = [*_imports(form, links.dag.airflow_major), *binding, *_writing(form, written)]
-    read = f"{name} = {form.read}"
-    reading = _opened("rb", read) if form.streams else [read]
-    then = f"then, in {who}, read it from the pulled path"
-    return f"{with_code(sentence, *writing, passing)}\n{with_code(then, *reading)}"
-
-
-def _imports(form: Format, airflow_major: int | None) -> list[str]:
-    lines = [f"import {module}" for module in (form.needs, "uuid") if module]
-    home = "airflow.sdk" if airflow_major == 3 else "airflow.io.path"
-    return [*lines, f"from {home} import ObjectStoragePath"] if form.streams else lines
-
-
-def _writing(form: Format, value: str) -> list[str]:
-    # A library that reaches storage by itself knows nothing of Airflow's connections.
-    bucket = "conn_id@bucket" if form.streams else "bucket"
-    location = f'stored = f"s3://{bucket}/{{uuid.uuid4()}}.{form.extension}"'
-    write = form.write.format(value=value)
-    return [location, *(_opened("wb", write) if form.streams else [write])]
-
-
-def _opened(mode: str, statement: str) -> list[str]:
-    return [f'with ObjectStoragePath(stored).open("{mode}") as stream:', f"    {statement}"]
-
-
-def _named(expression: str) -> tuple[str, list[str]]:
-    """A variable that holds the pushed value, and the lines that bind it."""
-    if expression.isidentifier() and expression not in (
-        "stored",
-        "stream",
-        "json",
-        "pickle",
-        "uuid",
-    ):
-        return expression, []
-    if "\n" in expression:
-        return "value", f"value = ({expression})".split("\n")
-    return "value", [f"value = {expression or '...'}"]
+    if any(reader.pull.via is PullVia.EXPAND for reader in readers) and not use.task.mapped:
+        return "keep it a list: expand over ids or paths, and let each instance read its own data"
+    if heavy := [row.key for row in output_keys(use) if row.content.payload and is_known(row.key)]:
+        return f"keep it a dict: write {listed(heavy)} to object storage, and put in the path"
+    if use.task.multiple_outputs and push.via is PushVia.RETURN:
+        return "keep it a dict: write its large values to object storage, and put in their paths"
+    return "write it to object storage and pass the path"
 
 
 def _is_short(expression: str) -> bool:
