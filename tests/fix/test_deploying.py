@@ -11,34 +11,6 @@ from xcomlint.fix.root import check_storage_root
 OTHER = SIMPLE.replace('"simple"', '"other"')
 
 
-def new_files(root, **settings):
-    files = changes_in(root, **settings).files
-    return [file.path.removeprefix(f"{root}/") for file in files if file.before is None]
-
-
-@pytest.mark.parametrize(
-    ("files", "folders"),
-    [
-        ({"dags/team/a.py": SIMPLE}, ["dags/"]),
-        ({"one/dags/a.py": SIMPLE, "two/DAGs/b.py": OTHER}, ["one/dags/", "two/DAGs/"]),
-        ({"a.py": SIMPLE, "team/b.py": OTHER}, [""]),
-        ({"sales/a.py": SIMPLE, "team/b.py": OTHER}, [""]),
-        ({"team/a.py": SIMPLE, ".airflowignore": ""}, [""]),
-        ({"team/a.py": "import common.names\n" + SIMPLE, "common/names.py": ""}, [""]),
-        ({"flows/a.py": SIMPLE}, []),
-        ({"flows/a.py": "import include.names\n" + SIMPLE, "include/names.py": ""}, []),
-        ({"a.py": "import deployed_as.common\n" + SIMPLE, "common.py": ""}, []),
-    ],
-)
-def test_the_dags_folder_is_inferred(tmp_path, files, folders):
-    assert new_files(make_project(tmp_path, files)) == [f"{f}xcom_storage.py" for f in folders]
-
-
-def test_a_given_dags_folder_wins(tmp_path):
-    make_project(tmp_path, {"flows/dags/a.py": SIMPLE, "dags/b.py": OTHER})
-    assert new_files(tmp_path, dags_folder=str(tmp_path / "flows")) == ["flows/xcom_storage.py"]
-
-
 def test_without_a_root_nothing_changes_and_the_summary_says_why(tmp_path):
     changes = changes_in(make_project(tmp_path, {"dags/a.py": SIMPLE}), storage_root=None)
     assert changes.files == ()

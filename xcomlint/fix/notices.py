@@ -18,7 +18,7 @@ _PROVIDERS = {
 
 def no_root(count: int) -> str:
     return (
-        f"{count} heavy XCom{'s' * (count != 1)} can be moved to storage once you say where: "
+        f"{count} finding{'s' * (count != 1)} can be fixed once you say where the data goes: "
         "give --storage-root s3://conn_id@bucket/xcom, or set storage-root in the configuration."
     )
 

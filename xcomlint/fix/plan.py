@@ -7,12 +7,13 @@ from typing import NamedTuple
 from xcomlint.fix.edits import DeclinedError
 from xcomlint.fix.inputs import FixInputs
 from xcomlint.fix.preview import changed_line
+from xcomlint.fix.proof.deployment import Deployment
 from xcomlint.fix.proof.evidence import Evidence
 from xcomlint.fix.proof.readers import Readers
 from xcomlint.fix.repairs import Repair, repair_pull
 from xcomlint.fix.storage import Rewrite, StoragePlanner
 from xcomlint.fix.unread import stop_push
-from xcomlint.model.facts import Flow
+from xcomlint.model.facts import Flow, MisuseKind
 from xcomlint.model.finding import Category, Finding, FixStatus
 from xcomlint.model.span import Span
 
@@ -35,6 +36,7 @@ def plan_fixes(findings: Sequence[Finding], flow: Flow, project: FixInputs) -> P
     for index, finding in enumerate(findings):
         if finding.category is Category.PAYLOAD:
             _plan_heavy(plan, index, evidence, readers, planner)
+    _plan_missing_modules(plan, evidence)
     return plan
 
 
@@ -60,6 +62,20 @@ def _plan_heavy(
         text = f"save it to storage, push a reference, and load it in {places}"
         change = changed_line(rewrite.edits)
         plan.findings[index] = finding._replace(fix=FixStatus(True, text, change=change))
+
+
+def _plan_missing_modules(plan: Plan, evidence: Evidence) -> None:
+    misuses = evidence.model.flow.misuses
+    names = {e.span: e.detail for e in misuses if e.kind is MisuseKind.NO_STORAGE_MODULE}
+    for index, finding in enumerate(plan.findings):
+        if finding.span in names:
+            try:
+                module = Deployment(evidence).missing_module(names[finding.span], finding.span.path)
+            except DeclinedError as error:
+                plan.findings[index] = declined(finding, error)
+            else:
+                plan.rewrites[index] = Rewrite((), (module,))
+                plan.findings[index] = finding._replace(fix=FixStatus(True, "write it again"))
 
 
 def _offer(plan: Plan, index: int, repair: Repair) -> None:

@@ -36,8 +36,9 @@ class Homes:
         if home := (None if is_deployed else self._shared(dag.path)) or self._of_file(dag.path):
             return home
         if self._project.dags_folder:
-            raise DeclinedError("its DAG lies outside the given DAGs folder", dag.span)
-        raise DeclinedError("the DAGs folder is unknown; give it with --dags-folder", dag.span)
+            step = "run `--fix` again with the folder that holds it as `--dags-folder`"
+            raise DeclinedError("its DAG lies outside the given DAGs folder", dag.span, step)
+        raise DeclinedError("the DAGs folder is unknown", dag.span, "give it with `--dags-folder`")
 
     def is_dag_file(self, path: str) -> bool:
         return path in self._dag_files

@@ -62,11 +62,9 @@ class Statements:
         direct = {path, *self._project.imports.importers(path)}
         for test in filter(self._homes.is_among_tests, sorted(direct.intersection(outside))):
             folder = os.path.relpath(min(homes).folder, self._project.root)
-            reason = (
-                f"a test loads this code, and may be unable to import from `{folder}`; put that "
-                "folder on the tests' import path, and list it in `import-roots`"
-            )
-            raise DeclinedError(reason, Span(test, 1, 1, 1, 1))
+            reason = f"a test loads this code, and may be unable to import from `{folder}`"
+            step = "put that folder on the tests' import path, and list it in `import-roots`"
+            raise DeclinedError(reason, Span(test, 1, 1, 1, 1), step)
 
     def _is_safe_at_top(self, path: str, homes: Collection[Home]) -> bool:
         """Plugins, libraries and scripts are also loaded without the DAGs folder on the path."""

@@ -2,54 +2,67 @@
 
 import os
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from xcomlint.fix.edits import MODULE, DeclinedError
-from xcomlint.fix.folder import DagsFolders
 from xcomlint.fix.module import Origin, StorageModule, read_module
+from xcomlint.fix.place.home import Home, Homes
+from xcomlint.fix.place.statement import Statements, StorageImport
 from xcomlint.fix.proof.evidence import Evidence
 from xcomlint.model.dag import Dag
 from xcomlint.model.span import Span
-from xcomlint.source.imports import is_inside
 
 OLDEST_AIRFLOW = (2, 8)
-
-
-class StorageImport(NamedTuple):
-    statement: str
-    at_top: bool  # else inside each function that needs it
 
 
 class Deployment:
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
-        self._folders = DagsFolders(evidence.model.flow, evidence.files)
-        self._modules: dict[str, StorageModule] = {}
+        self._homes = Homes(evidence.project, evidence.model.flow.dags)
+        self._statements = Statements(evidence.project, self._homes)
+        self._modules: dict[str, StorageModule] = {}  # by folder
+        self._homes_of: dict[str, Home] = {}  # by the module's path
+        self._imports: dict[tuple[str, tuple[Home, ...]], StorageImport] = {}
 
     def module_for(self, dag: Dag) -> StorageModule:
         self._check_airflow(dag)
-        folder = self._folders.of(dag)
-        if folder not in self._modules:
-            self._modules[folder] = self._find_module(folder)
-        module = self._modules[folder]
+        home = self._homes.of(dag)
+        if home.folder not in self._modules:
+            self._modules[home.folder] = self._find_module(home.folder)
+        module = self._modules[home.folder]
+        self._homes_of.setdefault(module.path, home)
         if module.origin is Origin.FOREIGN:
             reason = f"the name `{MODULE}` is taken by another module"
             raise DeclinedError(reason, Span(module.path, 1, 1, 1, 1), "rename that module")
         if not module.can_be_current:
-            reason = (
-                f"your edited `{MODULE}` is of an older revision; delete it, "
-                "let `--fix` write the new one, and make your edits again"
-            )
-            raise DeclinedError(reason, Span(module.path, 1, 1, 1, 1))
+            reason = f"your edited `{MODULE}` is of an older revision"
+            step = "delete it, let `--fix` write the new one, and make your edits again"
+            raise DeclinedError(reason, Span(module.path, 1, 1, 1, 1), step)
         return module
 
     def import_for(self, path: str, modules: Sequence[StorageModule]) -> StorageImport:
-        """Plugins, libraries and scripts are also loaded without the DAGs folder on the path."""
-        folders = {os.path.dirname(module.path) for module in modules}
-        is_beside = self._evidence.is_dag_file(path) or os.path.dirname(path) in folders
-        is_below = any(is_inside(path, folder) for folder in folders)
-        is_script = self._evidence.files.spells(path, "__main__")
-        return StorageImport(f"import {MODULE}", is_beside or (is_below and not is_script))
+        """`modules` are from `module_for`. Declines if no import is sure to work in the file."""
+        homes = tuple(self._homes_of[module.path] for module in modules)
+        if (path, homes) not in self._imports:
+            self._imports[path, homes] = self._statements.of(path, homes)
+        return self._imports[path, homes]
+
+    def missing_module(self, name: str, importer: str) -> StorageModule:
+        """The module that an import of this name, which may be relative, looks for."""
+        project, package = self._evidence.project, name.removesuffix(MODULE)
+        if package.startswith("."):
+            up = [os.pardir] * (len(package) - len(package.lstrip(".")))
+            folder = os.path.normpath(os.path.join(importer, *up, *package.split(".")))
+        elif package and (found := project.imports.sources.find_near(package[:-1], importer)):
+            folder = found.removesuffix(os.sep + "__init__.py")
+        else:
+            users = project.imports.reaching([importer])
+            dags = [dag for dag in self._evidence.model.flow.dags if dag.path in users]
+            if not dags:
+                raise DeclinedError(
+                    "no DAG was seen to import this file", None, "restore it by hand"
+                )
+            folder = self._homes.of(dags[0]).folder
+        return read_module(folder, project.disk)
 
     def _find_module(self, folder: str) -> StorageModule:
         module = read_module(folder, self._evidence.project.disk)
@@ -66,4 +79,6 @@ class Deployment:
         version = self._evidence.project.airflow_version_of(dag.path) or (dag.airflow_major or 2,)
         if version < OLDEST_AIRFLOW[: len(version)]:
             shown = ".".join(map(str, version))
-            raise DeclinedError(f"object storage needs Airflow 2.8 or later, not {shown}", dag.span)
+            reason = f"object storage needs Airflow 2.8 or later, not {shown}"
+            step = "upgrade Airflow, or give `--airflow-version` if you run a newer one"
+            raise DeclinedError(reason, dag.span, step)
