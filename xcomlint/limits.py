@@ -72,6 +72,9 @@ SQL_LENGTH = 100_000
 YAML_LENGTH = 300_000
 """A longer YAML file that a DAG file loads has unknown contents."""
 
+YAML_NESTING = 100
+"""Depth of the lists and mappings in a dag-factory file."""
+
 TRACED_LAYERS = 6
 """The fix declines when a value may be wrapped in more containers and functions than this."""
 

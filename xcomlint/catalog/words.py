@@ -60,6 +60,7 @@ class Words(NamedTuple):
     operator_modules: WordList
     not_operators: WordList
     not_task_classes: WordList
+    dag_builders: WordList
     airflow_extensions: WordList
     task_words: WordList
     airflow_1_operators: WordList

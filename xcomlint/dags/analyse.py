@@ -89,6 +89,8 @@ class _Entry:
         if any(dag.own and not dag.unused_code for dag in world.dags):
             check_storage_imports(world)
         misuses = tuple(world.misuses)
+        # With tasks of the file's own, the DAG is in the graph, and its gap says the same.
+        unread = () if world.stand_in and world.unseen_dag else tuple(world.unread.values())
         # Unused code may name a real DAG, and must not add to it.
         dags = [export_dag(world, dag) for dag in world.dags if dag.own]
         ends = unused_definitions(world, it.modules[it.entry])
@@ -104,6 +106,7 @@ class _Entry:
             path=it.entry,
             dags=tuple(dag for dag in dags if dag.tasks or not (dag.unused_code or dag.factory)),
             misuses=misuses,
+            unread=unread,
             problems=tuple(it.problems),
             used=used,
             left_to_others=tuple(span for span in map(span_of, ends) if span in used_elsewhere),

@@ -9,6 +9,7 @@ from xcomlint.dags.build.dag_objects import DagValue
 from xcomlint.dags.build.groups import new_group
 from xcomlint.dags.build.tasks import TaskValue
 from xcomlint.dags.build.unseen_calls import may_make_tasks, note_unseen_call
+from xcomlint.dags.builders import note_if_builder
 from xcomlint.dags.faults.mapping import MAPPING_METHODS, refuse_mapping
 from xcomlint.dags.faults.parse_time import check_decoding
 from xcomlint.dags.names import AirflowNames
@@ -82,6 +83,8 @@ class AirflowHost:
             )
             return group
         from_airflow = name.startswith("airflow.")
+        if not (it.in_task or trusted or from_airflow):
+            note_if_builder(world, name, args)
         if it.in_task:
             if made := library_call(world, name, args):
                 return made
@@ -110,6 +113,8 @@ class AirflowHost:
         if name in ("set_upstream", "set_downstream") and not world.it.in_task:
             wiring.link(world, UNKNOWN, args.first, args.node)
             return NONE
+        if not world.it.in_task:
+            note_if_builder(world, name, args)
         return call_on_unknown(world, name, args)
 
     def template_given(self, callee: str, template: Str, node: Node) -> None:

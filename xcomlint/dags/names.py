@@ -16,6 +16,7 @@ from xcomlint.dags.build.groups import new_group
 from xcomlint.dags.build.scopes import TaskList, tasks_in
 from xcomlint.dags.build.tasks import TaskValue
 from xcomlint.dags.build.xcom_args import Result
+from xcomlint.dags.factory import library as factory
 from xcomlint.dags.run.context import VariableClass, XComClass, current_context
 from xcomlint.dags.state import World, native
 from xcomlint.dags.xcom import storage
@@ -72,6 +73,8 @@ class AirflowNames:
 
     def _resolve(self, name: str) -> Value | None:
         world, (module, _, last) = self.world, name.rpartition(".")
+        if name.startswith(f"{factory.PACKAGE}."):
+            return factory.resolve(world, last)
         if module == storage.MODULE:  # the project has no such file
             return storage.FUNCTIONS.get(last)
         if (flag := _VERSION_FLAG.search(name)) and world.version:
@@ -154,4 +157,6 @@ class AirflowNames:
 
 
 def _may_be_ours(name: str, catalog: Catalog) -> bool:
-    return name.startswith((*catalog.operator_packages, storage.MODULE)) or name.endswith("_PLUS")
+    return name.startswith(
+        (*catalog.operator_packages, storage.MODULE, factory.PACKAGE)
+    ) or name.endswith("_PLUS")

@@ -257,6 +257,7 @@ class World:
         self.changed_operators: set[str] = set()  # library classes given other template fields
         self.functions_parsed: set[Node] = set()  # those that were called before any task ran
         self.misuses: dict[Misuse, None] = {}
+        self.unread: dict[Node, Note] = {}  # calls that build DAGs which we cannot see
         self._task: TaskState | None = None
         self.task_region = self.it.region
         self.in_callback = False

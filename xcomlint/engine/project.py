@@ -12,7 +12,6 @@ from xcomlint.engine.cache.fact_cache import FactCache
 from xcomlint.engine.cache.recording import RecordingDisk
 from xcomlint.engine.discovery.airflowignore import AirflowIgnores
 from xcomlint.engine.discovery.discover import discover
-from xcomlint.engine.discovery.patterns import Patterns
 from xcomlint.engine.discovery.pins import Pin, Pins
 from xcomlint.engine.index import Index
 from xcomlint.engine.workers import InternalFailure, Worker
@@ -20,6 +19,7 @@ from xcomlint.model.facts import FileFacts
 from xcomlint.model.span import Span
 from xcomlint.settings.names import is_settings_file
 from xcomlint.source.imports import is_inside
+from xcomlint.source.patterns import Patterns
 from xcomlint.source.sources import Sources
 
 _MAKES_DAG = re.compile(rb"DAG\(|@dag\b")

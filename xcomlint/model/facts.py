@@ -98,6 +98,7 @@ class FileFacts(NamedTuple):
     used: tuple[Span, ...] = ()  # each `def` and `class` that was run on the way to a real DAG
     left_to_others: tuple[Span, ...] = ()  # unused code not followed, as other files use it
     called: tuple[Note, ...] = ()  # task functions also called directly: their `def`, and name
+    unread: tuple[Note, ...] = ()  # calls that build DAGs which cannot be seen, and why
     files: tuple[str, ...] = ()  # every file read, this one included
     inputs: tuple[tuple[str, str], ...] = ()  # (key, Disk.fingerprint(key)) of all it relies on
 
@@ -110,6 +111,7 @@ class Flow(NamedTuple):
     problems: tuple[Problem, ...] = ()
     settings: tuple[Setting, ...] = ()
     called: tuple[Note, ...] = ()
+    unread: tuple[Note, ...] = ()
 
 
 def merge(files: Iterable[FileFacts]) -> Flow:
@@ -125,4 +127,5 @@ def merge(files: Iterable[FileFacts]) -> Flow:
         problems=tuple(dict.fromkeys(each for facts in ordered for each in facts.problems)),
         settings=tuple(each for facts in ordered for each in facts.settings),
         called=tuple(dict.fromkeys(each for facts in ordered for each in facts.called)),
+        unread=tuple(dict.fromkeys(each for facts in ordered for each in facts.unread)),
     )

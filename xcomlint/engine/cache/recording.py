@@ -44,7 +44,7 @@ class RecordingDisk(Disk):
         return self._recorded("stat:" + path)
 
     def mentions_airflow(self, path: str) -> bool:
-        """Whether the file says `airflow` or `xcom`. One that cannot be read may do so."""
+        """Whether the file says `airflow`, `xcom` or `dagfactory`. An unreadable one may."""
         try:
             data = self.read(path)
             if path not in self._mentions:
@@ -122,7 +122,7 @@ class RecordingDisk(Disk):
 def _mentions_airflow(data: bytes) -> bool:
     # Without its NULs, a DAG saved as UTF-16 is seen, and reported as unparsable.
     text = data.lower().replace(b"\0", b"")
-    return b"airflow" in text or b"xcom" in text
+    return b"airflow" in text or b"xcom" in text or b"dagfactory" in text
 
 
 def _large_file_mentions_airflow(path: str) -> bool:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection
 from functools import cached_property
 
 from xcomlint.engine.cache.recording import RecordingDisk
-from xcomlint.engine.discovery.patterns import Patterns, is_ignored, read_airflowignore
 from xcomlint.engine.discovery.pin_texts import Version
+from xcomlint.source.patterns import Patterns, is_ignored, read_airflowignore
 
 _NAME = ".airflowignore"
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from xcomlint.config import FILES
 from xcomlint.engine.cache.recording import RecordingDisk
-from xcomlint.engine.discovery.patterns import Patterns, is_ignored, read_gitignore
 from xcomlint.engine.discovery.roots import ancestors, is_repository, is_root
 from xcomlint.settings.names import is_settings_file
+from xcomlint.source.patterns import Patterns, is_ignored, read_gitignore
 
 _NEVER_ENTERED = {
     *(".git", ".hg", ".svn", ".tox", ".nox", ".eggs", ".terraform", ".ipynb_checkpoints"),

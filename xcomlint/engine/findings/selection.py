@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 
 from xcomlint.config import OBJECT_STORAGE
 from xcomlint.engine.analysis import Analysis
-from xcomlint.engine.discovery.patterns import Patterns
 from xcomlint.engine.findings import context
 from xcomlint.engine.findings.noqa import without_suppressed
 from xcomlint.engine.workers import Worker
@@ -14,6 +13,7 @@ from xcomlint.model.span import Span
 from xcomlint.rules import run_rules
 from xcomlint.source.disk import Disk
 from xcomlint.source.imports import is_inside
+from xcomlint.source.patterns import Patterns
 from xcomlint.source.sources import Sources
 
 

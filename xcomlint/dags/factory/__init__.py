@@ -1,0 +1,1 @@
+"""DAGs that dag-factory builds from YAML, made by the same code as those written in Python."""
