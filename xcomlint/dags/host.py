@@ -12,6 +12,7 @@ from xcomlint.dags.build.unseen_calls import may_make_tasks, note_unseen_call
 from xcomlint.dags.builders import note_if_builder
 from xcomlint.dags.faults.mapping import MAPPING_METHODS, refuse_mapping
 from xcomlint.dags.faults.parse_time import check_decoding
+from xcomlint.dags.factory import library as factory
 from xcomlint.dags.names import AirflowNames
 from xcomlint.dags.run.context import TaskInstance
 from xcomlint.dags.run.other_instances import call_on_unknown, library_call
@@ -66,6 +67,10 @@ class AirflowHost:
         return self._names.resolve(name)
 
     def names_of_module(self, path: str) -> dict[str, Value] | None:
+        if factory.is_own_copy(self.world.it, path):
+            return {
+                name: self.world.it.external(f"{factory.PACKAGE}.{name}") for name in factory.NAMES
+            }
         return storage.FUNCTIONS if storage.is_storage_module(self.world.it, path) else None
 
     def call_unseen(self, name: str, args: Args, trusted: bool) -> Value | None:

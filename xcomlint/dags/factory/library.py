@@ -1,5 +1,6 @@
 """dag-factory's own names: `load_yaml_dags`, and the `DagFactory` of 0.x."""
 
+import os
 from collections.abc import Sequence
 
 from xcomlint.dags.builders import note_unread
@@ -9,6 +10,7 @@ from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Instance, Value
 from xcomlint.source.tree import Node
 
 PACKAGE = "dagfactory"
+NAMES = ("load_yaml_dags", "DagFactory", "_DagFactory")
 
 _FUNCTION_PARAMETERS = (
     *("globals_dict", "dags_folder", "config_filepath"),
@@ -30,7 +32,14 @@ _NAMES_BEFORE_1 = {
 def resolve(world: World, name: str) -> Value | None:
     if name == "load_yaml_dags":
         return _Function(world)
-    return _FactoryClass(world, name) if name in ("DagFactory", "_DagFactory") else None
+    return _FactoryClass(world, name) if name in NAMES else None
+
+
+def is_own_copy(it: Machine, path: str) -> bool:
+    """Whether the file is one of the two through which a project's copy of the library is used."""
+    folder, name = os.path.split(path)
+    is_named_so = os.path.basename(folder) == PACKAGE and name in ("__init__.py", f"{PACKAGE}.py")
+    return is_named_so and it.sources.disk.is_file(os.path.join(folder, "dagbuilder.py"))
 
 
 class _Function(Special):

@@ -46,7 +46,7 @@ class _Reader:
         self._it = it
         self._file = file
         self._events: Iterator[Any] = yaml.parse("\n".join(file.lines), _LOADER)
-        self._scalars = yaml.SafeLoader("")
+        self._scalars: Any = yaml.SafeLoader("")
         self._anchors: dict[str, Value] = {}
 
     def document(self) -> Value:
