@@ -28,6 +28,8 @@ KEYS = ["row_count", "return_value"]
         ('ti.xcom_pull(dag_id="report", task_ids="¦', ["measure", "count", "show"]),
         ('ti.xcom_pull(task_ids="count", dag_id="¦', ["orders", "report"]),
         ('ti.xcom_pull(task_ids="start", default="¦', []),
+        ('print("😀", batch["¦', ["path", "day"]),
+        ("if batch.get('d¦')", ["path", "day"]),
         ('print("¦', []),
     ],
 )
@@ -45,6 +47,7 @@ async def test_in_python(editor, line, expected):
         (ORDERS, "'start') }}\",", '\\"¦', "load"),
         (SCRIPT, "'daily.extract', key='row_count') }}", "'¦", "tell"),
         (SCRIPT, "'row_count') }}", "'r¦", "row_count"),
+        (SCRIPT, ", key='row_count') }}", ")['¦", "path"),
         (REPORT, '()["width"]', '()["¦"]', "return_value"),
     ],
 )

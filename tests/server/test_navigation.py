@@ -20,6 +20,7 @@ async def test_definitions(editor):
         (STEPS, '"daily.ex¦tract", key', EXTRACT),
         (STEPS, '"row_count¦"))', (STEPS, "row_count")),
         (ORDERS, "'¦start'", (ORDERS, 'BashOperator(task_id="start", bash_command="date")')),
+        (STEPS, 'batch["pa¦th"]', (STEPS, "path")),
         (SCRIPT, "row_¦count", (STEPS, "row_count")),
         (REPORT, "daily.¦extract", EXTRACT),
         (REPORT, '["wi¦dth"]', (REPORT, "width")),
@@ -39,6 +40,26 @@ async def test_references_cross_files_and_dags(editor):
         await editor.point(name, marked)
         files = [SCRIPT, REPORT, STEPS, STEPS]
         assert await editor.references() == [(each, "daily.extract") for each in files], marked
+
+
+async def test_a_field_leads_to_its_readers_and_tells_its_type(editor):
+    await editor.type(SCRIPT, "{{ ti.xcom_pull('daily.extract')['path'] }}")
+    await editor.point(STEPS, '{"pa¦th"')
+    assert await editor.references() == [(SCRIPT, "path"), (STEPS, "path")]
+    await editor.point(STEPS, 'batch["pa¦th"]')
+    assert await editor.hover() == "Field `path: str`, pushed by `daily.extract`"
+    await editor.point(STEPS, "batch = t¦i")
+    assert "Arrives as `dict`\n\n- `path: str`\n- `day: str`" in await editor.hover()
+
+
+async def test_a_branch_leads_to_the_task_that_it_chooses(editor):
+    branch = (
+        "    BranchPythonOperator(task_id='b', python_callable=lambda: 'daily.ex¦tract') >> first"
+    )
+    text = editor.text(ORDERS).replace("import Python", "import BranchPythonOperator, Python")
+    await editor.type(ORDERS, text + branch)
+    assert await editor.definitions() == [EXTRACT]
+    assert (ORDERS, "daily.extract") in await editor.references()
 
 
 async def test_hover_tells_who_pushes_and_who_reads(editor):

@@ -21,6 +21,7 @@ async def actions_after(editor, name, old, new):
         (STEPS, '"daily.extract"', '"extract¦"', 'Change "extract" to "daily.extract"'),
         (STEPS, '"row_count"))', '"¦row_cont"))', 'Change "row_cont" to "row_count"'),
         (ORDERS, "'start'", "'sta¦rts'", 'Change "starts" to "start"'),
+        (STEPS, 'batch["path"]', 'batch["pa¦ths"]', 'Change "paths" to "path"'),
         (SCRIPT, "row_count", "rowcount¦", 'Change "rowcount" to "row_count"'),
     ],
 )

@@ -88,6 +88,8 @@ def _pulls_around(traffic: Traffic, cursor: Cursor) -> list[PullUse]:
 
 
 def _offers(traffic: Traffic, slot: Slot, pulls: list[PullUse], cursor: Cursor) -> Iterator[Offer]:
+    if not slot.parameter:
+        yield from _fields(traffic, cursor)
     for use in pulls:
         if slot.parameter == "task_ids":
             yield from _task_ids(traffic, use)
@@ -125,6 +127,13 @@ def _keys(traffic: Traffic, use: PullUse) -> Iterator[Offer]:
         upstream = links is use.links and links.is_upstream(task, use.task)
         for push in task.pushes:
             yield Offer(0 if upstream else 1, push.key, f"pushed by {task.task_id}")
+
+
+def _fields(traffic: Traffic, cursor: Cursor) -> Iterator[Offer]:
+    for use in traffic.pulls:
+        for read in use.pull.reads:
+            if read.literal and cursor.is_in(read.literal.span):
+                yield from (Offer(0, each.name, str(each.type)) for each in read.subject.fields)
 
 
 def _dag_ids(graphs: Iterable[Links]) -> Iterator[Offer]:

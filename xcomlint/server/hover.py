@@ -9,22 +9,27 @@ from xcomlint.model.dag import Task
 from xcomlint.model.index import PullUse, PushUse
 from xcomlint.model.links import Links, has_unseen_keys
 from xcomlint.model.names import RETURN_KEY, display
+from xcomlint.model.payload import Content
 from xcomlint.model.span import Span
+from xcomlint.model.value_type import Field, Kind, ValueType
 from xcomlint.report.plain import printable
 from xcomlint.server.traffic import Traffic, pushes_of
 from xcomlint.server.view import Role, Subject, View
 
 _MOST_SHOWN = 8
+_MOST_FIELDS = 30
 
 
 def hover(view: View) -> lsp.Hover | None:
     traffic, positions, subject = view
     if subject is None:
         return None
-    if subject.pulls:
+    if subject.role is Role.FIELD:
+        parts = _about_field(traffic, subject)
+    elif subject.pulls:
         parts = _about_pull(traffic, subject)
     else:
-        pushes = pushes_of(subject.tasks) if subject.role is Role.TASK else subject.pushes
+        pushes = subject.pushes or pushes_of(subject.tasks)
         parts = [_about_push(traffic, use) for use in pushes]
     if not parts:
         return None
@@ -43,7 +48,7 @@ def _about_pull(traffic: Traffic, subject: Subject) -> list[str]:
         _paragraphs(
             f"{_row(use.push.key)}, pushed by {_task(use.links, use.task, own)}"
             f" at {_place(use.push.span)}",
-            *value_lines(use),
+            *_about_value(use.push.content),
         )
         for use in pushes
     ]
@@ -71,26 +76,47 @@ def _about_push(traffic: Traffic, use: PushUse) -> str:
     else:
         read = "No task reads it" if traffic.is_unread(use) else "No reader was found"
     return _paragraphs(
-        f"{_row(use.push.key)} of {_code(use.task.task_id)}", *value_lines(use), read
+        f"{_row(use.push.key)} of {_code(use.task.task_id)}", *_about_value(use.push.content), read
     )
 
 
-def value_lines(use: PushUse) -> list[str]:
-    """Markdown about the value: its type, its fields and its weight."""
-    content = use.push.content
-    lines = []
+def _about_field(traffic: Traffic, subject: Subject) -> list[str]:
+    pushes = subject.pushes or traffic.pushes_read_by(subject.pulls)
+    source = ", ".join(_cut_short([_code(use.task.task_id) for use in pushes]))
+    return [
+        _paragraphs(f"Field {_field(field)}, pushed by {source}", *_fields(field.type))
+        for field in subject.fields
+    ]
+
+
+def _about_value(content: Content) -> Iterator[str]:
+    if content.arrives.kinds != (Kind.UNKNOWN,):
+        yield f"Arrives as {_code(str(content.arrives))}"
+    yield from _fields(content.arrives)
     if content.saved:
-        lines.append("A path in storage: read it with `xcom_storage.load`")
-    lines.append(
-        f"**Heavy:** {content.payload.description}" if content.payload else "Not known to be heavy"
-    )
-    return lines
+        yield "A path in storage: read it with `xcom_storage.load`"
+    payload = content.payload
+    yield f"**Heavy:** {printable(payload.description)}" if payload else "Not known to be heavy"
 
 
-def _cut_short(parts: list[str]) -> list[str]:
+def _fields(value: ValueType) -> Iterator[str]:
+    """One list, if the value or each of its items has fields."""
+    holder = value if value.fields or value.item is None else value.item
+    lines = [f"- {_field(field)}" for field in holder.fields]
+    if lines:
+        yield "\n".join(
+            _cut_short(lines, _MOST_FIELDS) + ["- and maybe others"] * holder.more_fields
+        )
+
+
+def _field(field: Field) -> str:
+    return _code(f"{field.name}: {field.type}") + " (not always there)" * field.optional
+
+
+def _cut_short(parts: list[str], most: int = _MOST_SHOWN) -> list[str]:
     distinct = list(dict.fromkeys(parts))
-    left = len(distinct) - _MOST_SHOWN
-    return distinct if left <= 0 else [*distinct[:_MOST_SHOWN], f"and {left:,} more"]
+    left = len(distinct) - most
+    return distinct if left <= 0 else [*distinct[:most], f"and {left:,} more"]
 
 
 def _paragraphs(*texts: str) -> str:

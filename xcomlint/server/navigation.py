@@ -8,13 +8,13 @@ from xcomlint.model.dag import Task
 from xcomlint.model.index import PushUse
 from xcomlint.model.names import may_match
 from xcomlint.model.span import Literal, Span
-from xcomlint.server.traffic import Traffic
+from xcomlint.server.traffic import TaskUse, Traffic, branch_targets
 from xcomlint.server.view import Role, Subject, View
 
 
 def definitions(view: View) -> list[lsp.Location]:
-    """Only from a pull: elsewhere the editor's Python support knows the way."""
-    if view.subject is None or not view.subject.pulls:
+    """Not from a push or a task: there the editor's Python support knows the way."""
+    if view.subject is None or not (view.subject.pulls or view.subject.role is Role.TASK_ID):
         return []
     return _locations(view, _declarations(view.traffic, view.subject))
 
@@ -31,6 +31,9 @@ def _declarations(traffic: Traffic, subject: Subject) -> Iterator[Span]:
     if subject.role in (Role.TASK_ID, Role.TASK):
         yield from (_task_place(task) for _, task in subject.tasks)
         return
+    if written := [field.literal.span for field in subject.fields if field.literal]:
+        yield from written
+        return
     pushes = _pushes(traffic, subject)
     for _, _, push in pushes:
         yield from _spans(push.key_literals, push.span)
@@ -44,9 +47,18 @@ def _uses(traffic: Traffic, subject: Subject) -> Iterator[Span]:
         for _, _, pull in traffic.pulls_naming(made):
             ids = [each for each in pull.id_literals if may_match(each.text, made.task.task_id)]
             yield from _spans(ids, pull.span)
-    for pushed in () if subject.role is Role.TASK_ID else _pushes(traffic, subject):
+        for branch in made.links.dag.tasks:
+            targets = branch_targets(TaskUse(made.links, branch))
+            yield from (literal.span for literal, chosen in targets if chosen.task is made.task)
+    pushes = _pushes(traffic, subject) if subject.role in (Role.PULL, Role.PUSH) else ()
+    for pushed in pushes:
         for _, _, pull in traffic.readers(pushed):
             yield from _spans(pull.key_literals, pull.span)
+    # With `multiple_outputs`, one literal is both a key and a field of the returned dict.
+    literals = [field.literal for field in subject.fields if field.literal]
+    literals += [literal for use in pushes for literal in use.push.key_literals]
+    for read in traffic.reads_of_field({each.span for each in literals}):
+        yield read.literal.span if read.literal else read.span
 
 
 def _pushes(traffic: Traffic, subject: Subject) -> Sequence[PushUse]:

@@ -1,6 +1,6 @@
 """The questions that an editor asks of the model: who pushes this, and who reads it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,6 +8,9 @@ from xcomlint.model.dag import Task
 from xcomlint.model.index import Index, PullUse, PushUse
 from xcomlint.model.links import Links
 from xcomlint.model.names import HOLE, may_match
+from xcomlint.model.reads import Read
+from xcomlint.model.span import Literal, Span
+from xcomlint.model.value_type import Field, ValueType
 
 
 class TaskUse(NamedTuple):
@@ -55,6 +58,35 @@ class Traffic(Index):
                 for task in (target.links.tasks_named(name) if name != HOLE else ())
             )
         ]
+
+    def reads_of_field(self, written: Collection[Span]) -> Iterator[Read]:
+        """The reads of a field whose name the producer writes at one of these places."""
+        for use in self.pulls:
+            for read in use.pull.reads:
+                field = field_read(read)
+                if field and field.literal and field.literal.span in written:
+                    yield read
+
+
+def branch_targets(use: TaskUse) -> Iterator[tuple[Literal, TaskUse]]:
+    """Each id that a branch task spells, with the task that has it."""
+    for choice in use.task.choices:
+        for target in choice.targets:
+            if target.literal and target.name in use.links.by_id:
+                yield target.literal, TaskUse(use.links, use.links.by_id[target.name])
+
+
+def field_read(read: Read) -> Field | None:
+    return read.subject.field(read.field) if read.field is not None else None
+
+
+def fields_in(value: ValueType) -> Iterator[Field]:
+    """At any depth."""
+    for field in value.fields:
+        yield field
+        yield from fields_in(field.type)
+    if value.item:
+        yield from fields_in(value.item)
 
 
 def pushes_of(tasks: Iterable[TaskUse]) -> list[PushUse]:

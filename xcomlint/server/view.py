@@ -10,16 +10,25 @@ from xcomlint.engine.live.project import LiveProject
 from xcomlint.model.dag import PullVia, PushVia
 from xcomlint.model.index import PullUse, PushUse
 from xcomlint.model.span import Span
+from xcomlint.model.value_type import Field
 from xcomlint.server.documents import Cursor, Editor, Positions
 from xcomlint.server.half_typed import parsable
 from xcomlint.server.signatures import DefinedName, defined_name_at
-from xcomlint.server.traffic import TaskUse, Traffic, pushes_of
+from xcomlint.server.traffic import (
+    TaskUse,
+    Traffic,
+    branch_targets,
+    field_read,
+    fields_in,
+    pushes_of,
+)
 
 
 class Role(Enum):
-    TASK_ID = auto()  # in a pull
+    TASK_ID = auto()  # in a pull, or as a branch returns it
     PULL = auto()  # or its key, or the parameter that receives its value
     PUSH = auto()  # or its key
+    FIELD = auto()  # of a value, where it is read or made
     TASK = auto()  # where it is made, or its function's name
 
 
@@ -31,6 +40,7 @@ class Subject(NamedTuple):
     tasks: Sequence[TaskUse] = ()
     pulls: Sequence[PullUse] = ()
     pushes: Sequence[PushUse] = ()
+    fields: Sequence[Field] = ()
 
 
 class View(NamedTuple):
@@ -59,6 +69,7 @@ def _innermost(found: list[Subject]) -> Subject:
         tasks=[use for each in same for use in each.tasks],
         pulls=[use for each in same for use in each.pulls],
         pushes=[use for each in same for use in each.pushes],
+        fields=[field for each in same for field in each.fields],
     )
 
 
@@ -68,19 +79,28 @@ def _subjects(traffic: Traffic, cursor: Cursor, lines: list[str]) -> Iterator[Su
     for use in traffic.pulls:
         yield from _in_pull(traffic, use, cursor, definition)
     for pushed in pushes_of(traffic.tasks):
-        push = pushed.push
-        for literal in push.key_literals:
-            yield Subject(Role.PUSH, _with_quotes(literal.span), pushes=[pushed])
-        if push.via in (PushVia.RETURN, PushVia.CALL):
-            yield Subject(Role.PUSH, push.span, pushes=[pushed])
-    line = lines[cursor.line - 1]
+        yield from _in_push(pushed)
     for made in traffic.tasks:
-        task = made.task
         # The other lines of a long operator call are about other things.
-        if cursor.line == task.span.line or "task_id" in line:
-            yield Subject(Role.TASK, task.span, tasks=[made])
-        if definition and definition.is_of(task.function) and not definition.parameter:
+        if cursor.line == made.task.span.line or "task_id" in lines[cursor.line - 1]:
+            yield Subject(Role.TASK, made.task.span, tasks=[made])
+        if definition and definition.is_of(made.task.function) and not definition.parameter:
             yield Subject(Role.TASK, definition.span, tasks=[made])
+        for literal, chosen in branch_targets(made):
+            yield Subject(Role.TASK_ID, _with_quotes(literal.span), tasks=[chosen])
+
+
+def _in_push(use: PushUse) -> Iterator[Subject]:
+    push = use.push
+    for literal in push.key_literals:
+        yield Subject(Role.PUSH, _with_quotes(literal.span), pushes=[use])
+    for field in fields_in(push.content.arrives):
+        if field.literal:
+            yield Subject(
+                Role.FIELD, _with_quotes(field.literal.span), pushes=[use], fields=[field]
+            )
+    if push.via in (PushVia.RETURN, PushVia.CALL):
+        yield Subject(Role.PUSH, push.span, pushes=[use])
 
 
 def _in_pull(
@@ -93,6 +113,9 @@ def _in_pull(
             yield Subject(Role.TASK_ID, _with_quotes(span), tasks, [use])
     for literal in pull.key_literals:
         yield Subject(Role.PULL, _with_quotes(literal.span), pulls=[use])
+    for read in pull.reads:
+        if read.literal and (field := field_read(read)):
+            yield Subject(Role.FIELD, _with_quotes(read.literal.span), pulls=[use], fields=[field])
     yield Subject(Role.PULL, pull.span, pulls=[use])
     receives = definition and pull.parameter and definition.parameter == pull.parameter
     if definition and receives and pull.via is not PullVia.CALL and definition.is_of(pull.function):
