@@ -84,6 +84,7 @@ def test_an_internal_failure_costs_only_its_own_file(tmp_path, analysed):
     assert reported("") == []
 
 
+@pytest.mark.slow
 def test_other_commands_do_not_import_pygls():
     program = (
         "import sys, xcomlint.cli.main as m; m.run(['--help']); sys.exit('pygls' in sys.modules)"

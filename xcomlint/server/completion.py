@@ -133,7 +133,8 @@ def _fields(traffic: Traffic, cursor: Cursor) -> Iterator[Offer]:
     for use in traffic.pulls:
         for read in use.pull.reads:
             if read.literal and cursor.is_in(read.literal.span):
-                yield from (Offer(0, each.name, str(each.type)) for each in read.subject.fields)
+                fields = traffic.fields_at(use, read)
+                yield from (Offer(0, each.name, str(each.type)) for each in fields)
 
 
 def _dag_ids(graphs: Iterable[Links]) -> Iterator[Offer]:

@@ -13,7 +13,7 @@ from xcomlint.model.payload import Content
 from xcomlint.model.span import Span
 from xcomlint.model.value_type import Field, Kind, ValueType
 from xcomlint.report.plain import printable
-from xcomlint.server.traffic import Traffic, pushes_of
+from xcomlint.server.traffic import Traffic, field_holder, pushes_of
 from xcomlint.server.view import Role, Subject, View
 
 _MOST_SHOWN = 8
@@ -101,7 +101,7 @@ def _about_value(content: Content) -> Iterator[str]:
 
 def _fields(value: ValueType) -> Iterator[str]:
     """One list, if the value or each of its items has fields."""
-    holder = value if value.fields or value.item is None else value.item
+    holder = field_holder(value)
     lines = [f"- {_field(field)}" for field in holder.fields]
     if lines:
         yield "\n".join(

@@ -8,7 +8,7 @@ from xcomlint.model.dag import Task
 from xcomlint.model.index import Index, PullUse, PushUse
 from xcomlint.model.links import Links
 from xcomlint.model.names import HOLE, may_match
-from xcomlint.model.reads import Read
+from xcomlint.model.reads import ANY_ITEM, Read
 from xcomlint.model.span import Literal, Span
 from xcomlint.model.value_type import Field, ValueType
 
@@ -59,13 +59,35 @@ class Traffic(Index):
             )
         ]
 
+    def fields_at(self, use: PullUse, read: Read) -> list[Field]:
+        """The fields of what the read is done to. Only the push knows their types and places."""
+        values = [pushed.push.content.arrives for pushed in self.pushes_read_by([use])]
+        for step in read.path:
+            values = [part for value in values for part in _parts(value, step)]
+        pushed = [field for value in values for field in field_holder(value).fields]
+        known = {field.name for field in read.subject.fields}
+        return [field for field in pushed if field.name in known] or list(read.subject.fields)
+
+    def fields_read(self, use: PullUse, read: Read) -> list[Field]:
+        fields = self.fields_at(use, read) if read.field else ()
+        return [field for field in fields if field.name == read.field]
+
     def reads_of_field(self, written: Collection[Span]) -> Iterator[Read]:
         """The reads of a field whose name the producer writes at one of these places."""
         for use in self.pulls:
             for read in use.pull.reads:
-                field = field_read(read)
-                if field and field.literal and field.literal.span in written:
+                fields = self.fields_read(use, read)
+                if any(field.literal and field.literal.span in written for field in fields):
                     yield read
+
+
+def _parts(value: ValueType, step: str) -> list[ValueType]:
+    """A position is passed over, as a pull may gather what was pushed into one more list."""
+    if field := field_holder(value).field(step):
+        return [field.type]
+    if step == ANY_ITEM:
+        return [value, *(field.type for field in value.fields)]
+    return [value] if step.lstrip("-").isdigit() else []
 
 
 def branch_targets(use: TaskUse) -> Iterator[tuple[Literal, TaskUse]]:
@@ -76,8 +98,9 @@ def branch_targets(use: TaskUse) -> Iterator[tuple[Literal, TaskUse]]:
                 yield target.literal, TaskUse(use.links, use.links.by_id[target.name])
 
 
-def field_read(read: Read) -> Field | None:
-    return read.subject.field(read.field) if read.field is not None else None
+def field_holder(value: ValueType) -> ValueType:
+    """The value itself or, of a list, the dicts in it."""
+    return value if value.fields or value.item is None else field_holder(value.item)
 
 
 def fields_in(value: ValueType) -> Iterator[Field]:

@@ -18,7 +18,6 @@ from xcomlint.server.traffic import (
     TaskUse,
     Traffic,
     branch_targets,
-    field_read,
     fields_in,
     pushes_of,
 )
@@ -114,8 +113,8 @@ def _in_pull(
     for literal in pull.key_literals:
         yield Subject(Role.PULL, _with_quotes(literal.span), pulls=[use])
     for read in pull.reads:
-        if read.literal and (field := field_read(read)):
-            yield Subject(Role.FIELD, _with_quotes(read.literal.span), pulls=[use], fields=[field])
+        if read.literal and cursor.is_in(span := _with_quotes(read.literal.span)):
+            yield Subject(Role.FIELD, span, pulls=[use], fields=traffic.fields_read(use, read))
     yield Subject(Role.PULL, pull.span, pulls=[use])
     receives = definition and pull.parameter and definition.parameter == pull.parameter
     if definition and receives and pull.via is not PullVia.CALL and definition.is_of(pull.function):
