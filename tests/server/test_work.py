@@ -53,6 +53,16 @@ def test_only_what_an_edit_touches_is_redone(tmp_path, analysed, name, redone):
     assert analysed == redone
 
 
+def test_a_files_findings_can_come_before_the_rest(tmp_path, analysed):
+    steps = tmp_path / "dags/steps.py"
+    write(tmp_path, {"dags/apart.py": "import airflow", "dags/report.py": ""})
+    project = LiveProject(str(tmp_path))
+    project.lay_over({str(steps): steps.read_bytes().replace(b'"row_count"))', b'"rows"))')})
+    early = project.findings_in(str(steps))
+    assert "apart.py" not in analysed
+    assert early == project.verdict().findings != []
+
+
 def test_a_check_that_is_dropped_keeps_the_files_that_it_finished(tmp_path, analysed):
     def stop_once(done, total):
         if analysed == ["orders.py"]:

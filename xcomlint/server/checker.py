@@ -10,13 +10,14 @@ from typing import TypeVar
 
 from lsprotocol import types as lsp
 from pygls.lsp.server import LanguageServer
-from pygls.uris import from_fs_path, to_fs_path
+from pygls.uris import to_fs_path
 
 from xcomlint.config import ConfigError
 from xcomlint.engine.live.project import LiveProject
 from xcomlint.engine.workers import InternalFailure, collector_off
 from xcomlint.server.documents import Document, Editor
-from xcomlint.server.projects import Projects, Report, failure_text
+from xcomlint.server.projects import Projects, Report
+from xcomlint.server.publisher import Publisher
 
 P = TypeVar("P")
 T = TypeVar("T")
@@ -38,9 +39,7 @@ class Checker:
         self._may_stop = False
         self._next_look = 0.0
         self._task: asyncio.Task[None] | None = None
-        self._published: dict[str, tuple[Document | None, list[lsp.Diagnostic]]] = {}
-        self._errors: list[str] = []
-        self._failures: set[str] = set()
+        self._publisher = Publisher(server)
 
     def note_edit(self) -> None:
         self._edited.set()
@@ -76,9 +75,19 @@ class Checker:
             await self._check(self._editor())
 
     async def _check(self, editor: Editor) -> None:
-        report = await self._run(lambda: self._report(editor), "the open files")
+        loop, edited = asyncio.get_running_loop(), self._publisher.unanswered(editor)
+
+        def check() -> Report:
+            self._catch_up(editor)
+            for path in edited:
+                if (found := self._projects.preview(editor, path)) is not None:
+                    self._stop_if_stale()
+                    loop.call_soon_threadsafe(self._publisher.publish_file, editor, path, found)
+            return self._projects.report(editor)
+
+        report = await self._run(lambda: self._until_stale(check), "the open files")
         if report and not self._edited.is_set():
-            self._publish(report, editor)
+            self._publisher.publish(editor, report)
 
     async def _run(self, work: Callable[[], T], subject: str) -> T | None:
         try:
@@ -87,49 +96,28 @@ class Checker:
         except ConfigError:  # the check reports it
             return None
         except Exception as error:
-            failure = InternalFailure.of(subject, error)
-            if failure.cause not in self._failures:
-                self._failures.add(failure.cause)
-                self._show_error(failure_text(failure))
+            self._publisher.show_failure(InternalFailure.of(subject, error))
             return None
 
-    def _report(self, editor: Editor) -> Report | None:
+    def _catch_up(self, editor: Editor) -> None:
         if time.monotonic() >= self._next_look:
             self._projects.look_at_disk()
             self._next_look = time.monotonic() + _LOOK_SECONDS
         self._projects.follow(editor)
+
+    def _until_stale(self, check: Callable[[], Report]) -> Report | None:
+        """A request is never dropped: the editor goes on waiting for it while the user types."""
         self._may_stop = True
         try:
-            return self._projects.report(editor)
+            return check()
         except _Stale:
             return None
         finally:
             self._may_stop = False
 
-    def _stop_if_stale(self, done: int, total: int) -> None:
+    def _stop_if_stale(self, *progress: int) -> None:
         if self._may_stop and self._edited.is_set():
             raise _Stale
-
-    def _publish(self, report: Report, editor: Editor) -> None:
-        """An edit moves the editor's marks, so each version of an open file gets its own."""
-        for path in sorted({*self._published, *report.diagnostics, *editor.documents}):
-            document, found = editor.documents.get(path), report.diagnostics.get(path, [])
-            earlier = self._published.pop(path, (None, []))
-            if (document, found) != earlier:
-                uri = document.uri if document else str(from_fs_path(path))
-                version = document.version if document else None
-                self._server.text_document_publish_diagnostics(
-                    lsp.PublishDiagnosticsParams(uri, found, version)
-                )
-            if document or found:
-                self._published[path] = document, found
-        for error in report.errors:
-            if error not in self._errors:
-                self._show_error(error)
-        self._errors = report.errors
-
-    def _show_error(self, text: str) -> None:
-        self._server.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Error, text))
 
     def _editor(self) -> Editor:
         workspace = self._server.workspace

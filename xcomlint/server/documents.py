@@ -26,6 +26,10 @@ class Editor(NamedTuple):
     codec: PositionCodec
     creates_files: bool  # an edit may make a new file
 
+    def uri(self, path: str) -> str:
+        """An open file keeps the editor's own spelling."""
+        return self.documents[path].uri if path in self.documents else str(from_fs_path(path))
+
 
 class Cursor(NamedTuple):
     """Counts as a Span does."""
@@ -53,11 +57,6 @@ class Positions:
             self._lines[path] = decode_lines(self._disk.bytes_of(path), path)
         return self._lines[path]
 
-    def uri(self, path: str) -> str:
-        """An open file keeps the editor's own spelling."""
-        document = self.editor.documents.get(path)
-        return document.uri if document else str(from_fs_path(path))
-
     def cursor(self, path: str, position: lsp.Position) -> Cursor:
         place = self.editor.codec.position_from_client_units(self.lines(path), position)
         return Cursor(path, place.line + 1, place.character + 1)
@@ -68,4 +67,4 @@ class Positions:
         return self.editor.codec.range_to_client_units(self.lines(span.path), lsp.Range(start, end))
 
     def location(self, span: Span) -> lsp.Location:
-        return lsp.Location(self.uri(span.path), self.range(span))
+        return lsp.Location(self.editor.uri(span.path), self.range(span))

@@ -13,14 +13,14 @@ from xcomlint.source.text import decode_lines
 
 def replacing(span: Span, text: str, positions: Positions) -> lsp.WorkspaceEdit:
     edit = lsp.TextEdit(positions.range(span), text)
-    return lsp.WorkspaceEdit(changes={positions.uri(span.path): [edit]})
+    return lsp.WorkspaceEdit(changes={positions.editor.uri(span.path): [edit]})
 
 
 def rewriting(files: Iterable[FileChange], positions: Positions) -> lsp.WorkspaceEdit:
     """With versions, so that the editor refuses it if one of the files was edited meanwhile."""
     steps: list[lsp.TextDocumentEdit | lsp.CreateFile] = []
     for file in sorted(files, key=lambda file: file.before is not None):
-        uri, document = positions.uri(file.path), positions.editor.documents.get(file.path)
+        uri, document = positions.editor.uri(file.path), positions.editor.documents.get(file.path)
         if file.before is None:
             steps.append(lsp.CreateFile(uri))
         name = lsp.OptionalVersionedTextDocumentIdentifier(uri, document and document.version)

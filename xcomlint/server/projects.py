@@ -1,6 +1,7 @@
 """The projects that the editor's open files belong to, and what there is to report on them."""
 
 import os
+import time
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -18,10 +19,18 @@ from xcomlint.server.documents import Editor, Positions
 from xcomlint.source.imports import is_inside
 from xcomlint.source.text import encode_text
 
+_NOTICEABLE_SECONDS = 0.2
+
 
 class Report(NamedTuple):
     diagnostics: dict[str, list[lsp.Diagnostic]]  # by path
     errors: list[str]  # why a file or a project was not checked
+
+
+class _Check(NamedTuple):
+    revision: int
+    seconds: float
+    report: Report
 
 
 class Projects:
@@ -31,7 +40,7 @@ class Projects:
         self._progress = progress
         self._by_root: dict[str, LiveProject] = {}
         self._roots: dict[str, str] = {}
-        self._reports: dict[str, tuple[int, Report]] = {}
+        self._checks: dict[str, _Check] = {}
 
     def follow(self, editor: Editor) -> None:
         """Take in the editor's text. A project stays after its last file is closed."""
@@ -59,17 +68,33 @@ class Projects:
                 project.look_at_disk()
             else:
                 del self._by_root[root]
-                self._reports.pop(root, None)
+                self._checks.pop(root, None)
 
     def project_of(self, path: str) -> LiveProject | None:
         return self._by_root.get(self._roots.get(path, ""))
 
+    def preview(self, editor: Editor, path: str) -> list[lsp.Diagnostic] | None:
+        """One file's diagnostics, if those of its whole project would keep the user waiting."""
+        project = self.project_of(path)
+        if project is None or not path.endswith(".py"):
+            return None
+        last = self._checks.get(project.root)
+        if last and (last.revision == project.revision or last.seconds < _NOTICEABLE_SECONDS):
+            return None
+        positions = Positions(editor, project.disk)
+        try:
+            return [diagnostic(each, positions) for each in project.findings_in(path)]
+        except Exception:  # the report meets it again, and tells
+            return None
+
     def report(self, editor: Editor) -> Report:
         whole = Report(defaultdict(list), [])
         for root, project in self._by_root.items():
-            if root not in self._reports or self._reports[root][0] != project.revision:
-                self._reports[root] = project.revision, _report_on(project, editor)
-            report = self._reports[root][1]
+            if root not in self._checks or self._checks[root].revision != project.revision:
+                start = time.monotonic()
+                report = _report_on(project, editor)
+                self._checks[root] = _Check(project.revision, time.monotonic() - start, report)
+            report = self._checks[root].report
             whole.errors.extend(report.errors)
             for path, found in report.diagnostics.items():
                 known = whole.diagnostics[path]

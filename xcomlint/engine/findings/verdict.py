@@ -24,17 +24,21 @@ class Verdict(NamedTuple):
 
 
 def judge(analysis: Analysis, *, fix_status: bool = False) -> Verdict:
-    verdict = Verdict(analysis, unsuppressed_findings(analysis))
-    if analysis.config.baseline:
-        from xcomlint.engine.findings.baseline import Baseline
-
-        baseline = Baseline(analysis.config.baseline, analysis)
-        verdict = Verdict(analysis, *baseline.compare(analysis, verdict.findings))
+    verdict = against_baseline(analysis, unsuppressed_findings(analysis))
     if fix_status and verdict.findings:
         from xcomlint.engine.findings.fixing import with_fix_status
 
         verdict = verdict._replace(findings=with_fix_status(analysis, verdict.findings))
     return verdict
+
+
+def against_baseline(analysis: Analysis, findings: list[Finding]) -> Verdict:
+    if not analysis.config.baseline:
+        return Verdict(analysis, findings)
+    from xcomlint.engine.findings.baseline import Baseline
+
+    baseline = Baseline(analysis.config.baseline, analysis)
+    return Verdict(analysis, *baseline.compare(analysis, findings))
 
 
 def record_baseline(path: str, analyses: Sequence[Analysis]) -> int:

@@ -4,10 +4,13 @@ from collections.abc import Mapping, Set
 
 from xcomlint.engine.analysis import Analysis
 from xcomlint.engine.discovery.roots import load_config
-from xcomlint.engine.findings.verdict import Verdict, judge
+from xcomlint.engine.findings.noqa import without_suppressed
+from xcomlint.engine.findings.selection import findings_in_paths
+from xcomlint.engine.findings.verdict import Verdict, against_baseline, judge
 from xcomlint.engine.live.disk import LiveDisk
 from xcomlint.engine.project import Effort, Progress, Project
 from xcomlint.model.facts import Flow
+from xcomlint.model.finding import Finding
 from xcomlint.source.text import decode_lines, encode_text
 
 
@@ -37,6 +40,15 @@ class LiveProject:
         if self._verdict is None:
             self._verdict = judge(self._analysis())
         return self._verdict
+
+    def findings_in(self, path: str) -> list[Finding]:
+        """The verdict's findings in one Python file, from only the files that bear on it."""
+        project = self._current()
+        if path not in project.tree.python:
+            return []
+        analysis = Analysis(project, [path])
+        findings = without_suppressed(findings_in_paths(analysis), self.disk)
+        return against_baseline(analysis, findings).findings
 
     def flow_with(self, path: str, lines: list[str]) -> Flow:
         """The project as it would be with these lines in the file."""
