@@ -65,6 +65,7 @@ def vscode(vsix, project, browser, tmp_path):
         command += ["--user-data-dir", home / "data", "--extensions-dir", home / "extensions"]
         path = os.pathsep.join([os.path.dirname(program("xcomlint")), os.environ["PATH"]])
         environment = os.environ | {"HOME": str(home), "EXTENSIONS_GALLERY": "{}", "PATH": path}
+        environment["VSCODE_CLI"] = "1"  # or it would take PATH from a login shell
         run_checked([*command, "--install-extension", vsix], env=environment)
         command += [*OFFLINE, *["--disable-workspace-trust"] * trusted]
         with (
