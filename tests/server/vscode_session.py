@@ -70,7 +70,7 @@ def vscode(vsix, project, browser, tmp_path):
         command += [*OFFLINE, *["--disable-workspace-trust"] * trusted]
         with (
             _serving(command, environment) as address,
-            browser.new_context(viewport={"width": 1100, "height": 640}) as context,
+            browser.new_context(viewport={"width": 1100, "height": 760}) as context,
         ):
             context.set_default_timeout(PATIENCE_MS)
             context.route(re.compile(r"^https?://(?!127\.0\.0\.1:)"), lambda each: each.abort())
@@ -109,10 +109,12 @@ def go_to(page, line, column):
     page.keyboard.press("Enter")
 
 
-def quick_fix(page, title):
+def quick_fix(page, title, picture=None):
     page.locator(".lightBulbWidget, [class*=codicon-gutter-lightbulb]").first.wait_for()
     page.keyboard.press("Control+Period")
     expect(page.locator(".action-widget .monaco-list-row.focused")).to_contain_text(title)
+    if picture:
+        page.screenshot(path=picture)
     page.keyboard.press("Enter")
 
 
@@ -120,6 +122,8 @@ def test_a_finding_its_quick_fix_and_a_completion(vscode, project):
     with vscode() as page:
         errors = page.locator(".squiggly-error")
         expect(errors).to_have_count(1)
+        page.keyboard.press("Control+Shift+m")
+        expect(page.locator(".markers-panel")).to_contain_text("XCM101")
         page.locator(".view-line", has_text="import pandas").click()
         page.keyboard.press("Control+b")
         go_to(page, 24, 45)
@@ -128,7 +132,7 @@ def test_a_finding_its_quick_fix_and_a_completion(vscode, project):
         expect(page.locator(".monaco-hover", has_text="XCM201")).to_be_visible()
         page.keyboard.press("Escape")
 
-        quick_fix(page, 'Change "exchange_rates" to "exchange_rate"')
+        quick_fix(page, 'Change "exchange_rates" to "exchange_rate"', os.environ.get("PICTURE"))
         expect(errors).to_have_count(0)
         expect(page.locator(".view-line", has_text='task_ids="exchange_rate")')).to_be_visible()
 
@@ -139,8 +143,6 @@ def test_a_finding_its_quick_fix_and_a_completion(vscode, project):
         expect(offered).to_have_text(
             ["read_sales", "list_regions", "exchange_rate", "report", "revenue"]
         )
-        if picture := os.environ.get("PICTURE"):
-            page.screenshot(path=picture)
         page.keyboard.type("list", delay=30)
         expect(offered).to_have_text(["list_regions"])
         page.keyboard.press("Enter")
@@ -178,7 +180,7 @@ def test_it_stays_off_in_an_untrusted_workspace(vscode):
         expect(page.locator(".statusbar")).to_contain_text("Restricted Mode")
         page.keyboard.press("Control+Shift+x")
         page.locator(".extensions-viewlet .monaco-editor").click()
-        page.keyboard.type("@workspaceUnsupported")
+        page.keyboard.type("@workspaceUnsupported xcomlint")
         disabled = page.locator(".pane", has_text="Disabled in Restricted Mode")
         expect(disabled).to_contain_text("xcomlint")
         expect(page.locator(".squiggly-error")).to_have_count(0)

@@ -65,7 +65,7 @@ def _rewrite(finding: Finding, verdict: Verdict, positions: Positions) -> lsp.Co
         return _refusal("xcomlint failed on a file that may hold a reader")
     if not status.available:
         return _refusal("\n".join(filter(None, [status.text, status.step])))
-    if not changes.files:
+    if not changes.fixed:
         return _refusal('set `storage-root = "s3://conn_id@bucket/xcom"` in xcomlint.toml first')
     if not positions.editor.creates_files and any(file.before is None for file in changes.files):
         return _refusal("this editor cannot add a file; run `xcomlint check --fix`")

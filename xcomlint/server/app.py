@@ -18,6 +18,7 @@ T = TypeVar("T")
 
 # The interpreter recurses deeply, and some systems give a thread only half a megabyte.
 _STACK_BYTES = 64 * 2**20
+_TELL_NOTICES = "xcomlint.tellNotices"
 
 
 def serve() -> None:
@@ -73,11 +74,22 @@ def _answer_at_cursor(server: LanguageServer, checker: Checker) -> None:
 
 def _offer_fixes(server: LanguageServer, checker: Checker) -> None:
     options = lsp.CodeActionOptions([lsp.CodeActionKind.QuickFix])
+    # VS Code drops a command's arguments once the fix's edit is made, so these are kept here.
+    notices: list[str] = []
 
     @server.feature(lsp.TEXT_DOCUMENT_CODE_ACTION, options)
     async def quick_fixes(params: lsp.CodeActionParams) -> list[lsp.CodeAction] | None:
-        return await checker.ask(params.text_document, params.range, actions.quick_fixes)
+        found = await checker.ask(params.text_document, params.range, actions.quick_fixes)
+        for action in found or ():
+            if action.edit and action.command:
+                notices[:] = action.command.arguments or ()
+                action.command = lsp.Command(action.command.title, _TELL_NOTICES)
+        return found
 
     @server.command(actions.TELL)
     def tell(text: str) -> None:
         server.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Info, text))
+
+    @server.command(_TELL_NOTICES)
+    def tell_notices() -> None:
+        tell("".join(notices))
