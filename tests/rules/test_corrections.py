@@ -63,6 +63,14 @@ def test_only_the_wrong_pull_of_a_template_is_corrected(tmp_path):
     assert corrections(tmp_path, command=repr(both)) == [("widht", "width")]
 
 
+def test_a_field_is_corrected_in_the_tag_and_not_in_the_text_around_it(tmp_path):
+    command = "'select t.widths, {{ ti.xcom_pull(\"sizes\").widths }}'"
+    (finding,) = lint(tmp_path, DAG.format(pull="1", argument="", command=command))
+    (((span, _), _),) = finding.corrections
+    line = (tmp_path / "dag.py").read_text(encoding="utf-8").split("\n")[span.line - 1]
+    assert line[span.column - 3 :].startswith(").widths }}")
+
+
 def test_literal_that_another_dag_relies_on_stays(tmp_path):
     (finding,) = lint(
         tmp_path,

@@ -48,6 +48,8 @@ async def test_in_python(editor, line, expected):
         (SCRIPT, "'daily.extract', key='row_count') }}", "'¦", "tell"),
         (SCRIPT, "'row_count') }}", "'r¦", "row_count"),
         (SCRIPT, ", key='row_count') }}", ")['¦", "path"),
+        (SCRIPT, ", key='row_count') }}", ").¦", "path"),
+        (ORDERS, "'start') }}", "'daily.extract').¦ }} t.x", "path"),
         (REPORT, '()["width"]', '()["¦"]', "return_value"),
     ],
 )

@@ -12,6 +12,7 @@ from pygls.lsp.server import LanguageServer
 from xcomlint import __version__
 from xcomlint.server import actions, completion, hover, navigation
 from xcomlint.server.checker import Checker
+from xcomlint.server.documents import path_of
 from xcomlint.server.view import View, view_at
 
 T = TypeVar("T")
@@ -67,9 +68,12 @@ def _answer_at_cursor(server: LanguageServer, checker: Checker) -> None:
         declared = params.context.include_declaration
         return await at_cursor(lambda view: navigation.references(view, declared))(params)
 
-    @server.feature(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions(["'", '"']))
+    @server.feature(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions(["'", '"', "."]))
     async def complete(params: lsp.CompletionParams) -> list[lsp.CompletionItem] | None:
-        return await checker.ask(params.text_document, params.position, completion.complete)
+        document, position = params.text_document, params.position
+        if not completion.can_complete(checker.editor(), path_of(document.uri), position):
+            return []
+        return await checker.ask(document, position, completion.complete)
 
 
 def _offer_fixes(server: LanguageServer, checker: Checker) -> None:

@@ -1,7 +1,6 @@
 """Keeps the editor's diagnostics current, and runs all analysis on one thread of its own."""
 
 import asyncio
-import os
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -10,12 +9,11 @@ from typing import TypeVar
 
 from lsprotocol import types as lsp
 from pygls.lsp.server import LanguageServer
-from pygls.uris import to_fs_path
 
 from xcomlint.config import ConfigError
 from xcomlint.engine.live.project import LiveProject
 from xcomlint.engine.workers import InternalFailure, collector_off
-from xcomlint.server.documents import Document, Editor
+from xcomlint.server.documents import Document, Editor, path_of
 from xcomlint.server.projects import Projects, Report
 from xcomlint.server.publisher import Publisher
 
@@ -57,7 +55,7 @@ class Checker:
         question: Callable[[LiveProject, Editor, str, P], T],
     ) -> T | None:
         """Answer a request about a file, by the text that the editor has now."""
-        editor, path = self._editor(), _path_of(document.uri)
+        editor, path = self.editor(), path_of(document.uri)
 
         def answer() -> T | None:
             self._projects.follow(editor)
@@ -72,7 +70,7 @@ class Checker:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._edited.wait(), _LOOK_SECONDS)
             self._edited.clear()
-            await self._check(self._editor())
+            await self._check(self.editor())
 
     async def _check(self, editor: Editor) -> None:
         loop, edited = asyncio.get_running_loop(), self._publisher.unanswered(editor)
@@ -119,22 +117,16 @@ class Checker:
         if self._may_stop and self._edited.is_set():
             raise _Stale
 
-    def _editor(self) -> Editor:
+    def editor(self) -> Editor:
         workspace = self._server.workspace
         documents = {
             path: Document(each.uri, each.version, each.source)
             for each in workspace.text_documents.values()
-            if (path := _path_of(each.uri))
+            if (path := path_of(each.uri))
         }
         uris = [each.uri for each in workspace.folders.values()] or [workspace.root_uri or ""]
         abilities = self._server.client_capabilities.workspace
         edits = abilities.workspace_edit if abilities else None
         creates = lsp.ResourceOperationKind.Create in ((edits and edits.resource_operations) or ())
-        folders = tuple(filter(None, map(_path_of, uris)))
+        folders = tuple(filter(None, map(path_of, uris)))
         return Editor(documents, folders, workspace.position_codec, creates)
-
-
-def _path_of(uri: str) -> str:
-    """Empty for a buffer that has no file name."""
-    path = to_fs_path(uri)
-    return os.path.normpath(path) if path else ""

@@ -1,6 +1,5 @@
 """Completes the string at the cursor with a task id, a key, a DAG's id or a field."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -13,19 +12,11 @@ from xcomlint.model.links import Links
 from xcomlint.model.names import display, is_known
 from xcomlint.model.span import Span
 from xcomlint.server.documents import Cursor, Editor, Positions
-from xcomlint.server.half_typed import mended, parsable
+from xcomlint.server.half_typed import error_line, mended, with_line
+from xcomlint.server.slots import Slot, slot_at
 from xcomlint.server.traffic import TaskUse, Traffic
-from xcomlint.source.written_calls import written_calls
-
-_OPEN_SUBSCRIPT = re.compile(r"""(?:\[|\.get\(|\.pop\()\s*\\?["']([^"'\\]*)$""")
-_REST_OF_STRING = re.compile(r"""[\w.-]*(?=\\?["'])""")
-
-
-class Slot(NamedTuple):
-    """The string that is being typed."""
-
-    parameter: str  # of `xcom_pull`; empty in a subscript
-    typed: str  # up to the cursor
+from xcomlint.source.disk import Disk
+from xcomlint.source.text import encode_text
 
 
 class Offer(NamedTuple):
@@ -34,36 +25,40 @@ class Offer(NamedTuple):
     detail: str
 
 
+def can_complete(editor: Editor, path: str, position: lsp.Position) -> bool:
+    """Needs no analysis. An editor holds back its other offers until it has ours."""
+    if path not in editor.documents:
+        return False
+    positions = Positions(editor, Disk({path: encode_text(editor.documents[path].text, path)}))
+    return slot_at(positions.cursor(path, position), positions.lines(path)) is not None
+
+
 def complete(
     project: LiveProject, editor: Editor, path: str, position: lsp.Position
 ) -> list[lsp.CompletionItem]:
     positions = Positions(editor, project.disk)
     cursor, lines = positions.cursor(path, position), positions.lines(path)
-    if (slot := _slot_at(cursor, lines)) is None:
+    if (slot := slot_at(cursor, lines)) is None:
         return []
-    # The line as it stands says the most, if it can be followed.
-    for text in (lines, mended(lines, cursor)):
-        if text is lines and path.endswith(".py") and parsable(lines) != lines:
-            continue
+    offers: list[Offer] = []
+    for text in _readings(lines, cursor):
         traffic = Traffic(project.flow_with(path, text))
         if offers := list(_offers(traffic, slot, _pulls_at(traffic, cursor), cursor)):
             break
     else:
         offers = list(_offers(traffic, slot, _pulls_around(traffic, cursor), cursor))
-    rest = _REST_OF_STRING.match(lines[cursor.line - 1], cursor.column - 1)
-    start, end = cursor.column - len(slot.typed), cursor.column + len(rest[0] if rest else "")
-    return _items(offers, positions.range(Span(path, cursor.line, start, cursor.line, end)))
+    return _items(offers, positions.range(slot.span))
 
 
-def _slot_at(cursor: Cursor, lines: list[str]) -> Slot | None:
-    head = lines[cursor.line - 1][: cursor.column - 1]
-    before = "\n".join([*lines[: cursor.line - 1], head])
-    for call in written_calls(before):
-        for parameter, text, start in call.strings if call.pulls else ():
-            if start + len(text) == len(before):
-                return Slot(parameter, text)
-    found = _OPEN_SUBSCRIPT.search(head)
-    return Slot("", found[1]) if found else None
+def _readings(lines: list[str], cursor: Cursor) -> Iterator[list[str]]:
+    """The line as it stands says the most, if it can be followed. An empty name cannot."""
+    line, at = lines[cursor.line - 1], cursor.column - 1
+    if not line[:at][-1:].isalnum():
+        lines = with_line(lines, cursor.line, line[:at] + "x" + line[at:])
+        cursor = cursor._replace(column=cursor.column + 1)
+    if not cursor.path.endswith(".py") or not error_line(lines):
+        yield lines
+    yield mended(lines, cursor)
 
 
 def _pulls_at(traffic: Traffic, cursor: Cursor) -> list[PullUse]:

@@ -1,10 +1,11 @@
 """The editor's open files, and the passage between its positions and our spans."""
 
+import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from lsprotocol import types as lsp
-from pygls.uris import from_fs_path
+from pygls.uris import from_fs_path, to_fs_path
 from pygls.workspace import PositionCodec
 
 from xcomlint.model.span import Span
@@ -68,3 +69,9 @@ class Positions:
 
     def location(self, span: Span) -> lsp.Location:
         return lsp.Location(self.editor.uri(span.path), self.range(span))
+
+
+def path_of(uri: str) -> str:
+    """Empty for a buffer that has no file name."""
+    path = to_fs_path(uri)
+    return os.path.normpath(path) if path else ""

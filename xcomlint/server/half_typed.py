@@ -19,24 +19,24 @@ def mended(lines: list[str], cursor: Cursor) -> list[str]:
     line = lines[cursor.line - 1]
     head, tail = line[: cursor.column - 1], line[cursor.column - 1 :]
     if not cursor.path.endswith(".py"):
-        return _with_line(lines, cursor.line, next(_endings(head, tail), line))
+        return with_line(lines, cursor.line, next(_endings(head, tail), line))
     return _with_parsing_line(lines, cursor.line, head, tail) or parsable(lines)
 
 
 def parsable(lines: list[str]) -> list[str]:
     """Closes or empties the lines at which Python finds a syntax error."""
     for _ in range(_MOST_LINES_MENDED):
-        if not (number := _error_line(lines)):
+        if not (number := error_line(lines)):
             break
         line = lines[number - 1]
-        lines = _with_parsing_line(lines, number, line, "") or _with_line(lines, number, "")
+        lines = _with_parsing_line(lines, number, line, "") or with_line(lines, number, "")
     return lines
 
 
 def _with_parsing_line(lines: list[str], number: int, head: str, tail: str) -> list[str] | None:
     indent = head[: len(head) - len(head.lstrip())]
-    texts = (_with_line(lines, number, each) for each in [*_endings(head, tail), indent + "pass"])
-    return next((text for text in texts if not _error_line(text)), None)
+    texts = (with_line(lines, number, each) for each in [*_endings(head, tail), indent + "pass"])
+    return next((text for text in texts if not error_line(text)), None)
 
 
 def _endings(head: str, tail: str) -> Iterator[str]:
@@ -64,11 +64,11 @@ def _open_at_end(text: str) -> list[str]:
     return closers[::-1]
 
 
-def _with_line(lines: list[str], number: int, line: str) -> list[str]:
+def with_line(lines: list[str], number: int, line: str) -> list[str]:
     return [*lines[: number - 1], line, *lines[number:]]
 
 
-def _error_line(lines: list[str]) -> int | None:
+def error_line(lines: list[str]) -> int | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             ast.parse("\n".join(lines))

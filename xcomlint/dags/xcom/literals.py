@@ -11,6 +11,8 @@ from xcomlint.source.literals import literals_in
 from xcomlint.source.tree import Node, keyword_nodes
 from xcomlint.source.written_calls import span_within, written_calls
 
+_TAG = re.compile(r"\{[{%].*?(?:[}%]\}|\Z)", re.DOTALL)
+
 
 def with_literals(pull: Pull, node: Node) -> Pull:
     """`node` is the call that pulls, or the subscript of a task's result."""
@@ -51,9 +53,11 @@ class TemplateText:
         return pull._replace(id_literals=tuple(found["task_ids"]), key_literals=tuple(found["key"]))
 
     def field_literal(self, name: str | None) -> Literal | None:
-        """Where the template first takes a field of this name, as `.name` or `['name']`."""
+        """Where a tag first takes a field of this name, as `.name` or `['name']`."""
         spelling = rf"""(?:\.|\[\s*\\?['"])({re.escape(name or "")})(?![\w(])"""
-        found = re.search(spelling, self._text) if name else None
+        tags = _TAG.finditer(self._text) if name else ()
+        matches = (re.compile(spelling).search(self._text, *tag.span()) for tag in tags)
+        found = next(filter(None, matches), None)
         if name is None or found is None:
             return None
         return Literal(span_within(self._span, self._text, found.start(1), len(name)), name)
