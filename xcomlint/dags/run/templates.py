@@ -8,7 +8,7 @@ from typing import Any
 from xcomlint import limits
 from xcomlint.dags.faults.jinja import check_template
 from xcomlint.dags.state import PullRecord, TaskState, World
-from xcomlint.dags.xcom.literals import TemplateText
+from xcomlint.dags.xcom.literals import TAG, TemplateText
 from xcomlint.dags.xcom.pull_calls import pulls_of
 from xcomlint.dags.xcom.traffic import record_pull
 from xcomlint.interp.values.joins import constant, known_text, walk
@@ -19,7 +19,6 @@ from xcomlint.model.span import Span
 from xcomlint.source.tree import Node, span_of, text_of_node
 
 _HALVED = re.compile(r"(?<!\{)\{\s*((?:ti|task_instance)\.xcom_pull\([^{}]*\)[^{}]*)\}")
-_TAG = re.compile(r"\{\{.*?(?:\}\}|\Z)|\{%.*?(?:%\}|\Z)", re.S)
 _HANDS_ON_TI = re.compile(r"[(,=]\s*(?:ti|task_instance)\s*[,)]|\b(?:ti|task_instance)\s*\|")
 _VARIABLE = re.compile(r"\bvar\.(?:value|json)\.(?:get\(\s*['\"]([^'\"]+)|(\w+))")
 _EXPECTS_A_MISS = re.compile(r"\b(?:or|if|default)\b")
@@ -35,7 +34,7 @@ def is_lone_pull(text: str) -> bool:
 
 
 def without_tags(text: str) -> str:
-    return _TAG.sub(HOLE, text)
+    return TAG.sub(HOLE, text)
 
 
 def template_file(world: World, task: TaskState, name: str, node: Node) -> tuple[str, str] | None:
@@ -111,7 +110,7 @@ def string_pulls(
         getattr(getattr(each, "task", None), "task_id", None) for each in template.embedded
     }
     tree, records = _parse(world, text, node), {}
-    fields["tested"] = any(map(_EXPECTS_A_MISS.search, _TAG.findall(text)))
+    fields["tested"] = any(map(_EXPECTS_A_MISS.search, TAG.findall(text)))
     fields["loaded"] = "xcom_load(" in text  # the macro that `--fix` gives a DAG
     for call, args in _calls(world, tree, node):
         via = (
@@ -123,7 +122,7 @@ def string_pulls(
             record_pull(world, written.with_literals(pull)._replace(**fields))
             for pull in pulls_of(world, args, span, via)
         ]
-    for halved in _HALVED.findall(_TAG.sub("", text)):
+    for halved in _HALVED.findall(TAG.sub("", text)):
         why = "it has single braces, as an f-string or `.format` leaves of double ones"
         for _, args in _calls(world, _parse(world, "{{ " + halved + " }}", node), node):
             for pull in pulls_of(world, args, span, PullVia.TEMPLATE):
@@ -137,7 +136,7 @@ def string_pulls(
 def _note_other_uses(world: World, text: str, node: Node) -> None:
     task = world.task
     assert task is not None
-    for tag in _TAG.findall(text) if "{" in text else ():
+    for tag in TAG.findall(text) if "{" in text else ():
         for quoted, plain in _VARIABLE.findall(tag):
             task.variables.append(VariableUse(span_of(node or task.node), plain or quoted, False))
         if _HANDS_ON_TI.search(tag) or "xcom_push" in tag:
@@ -146,7 +145,7 @@ def _note_other_uses(world: World, text: str, node: Node) -> None:
 
 def _parse(world: World, text: str, node: Node) -> Any:
     """The tree of a template that pulls, or None."""
-    if "xcom_pull" not in text or not _TAG.search(text):
+    if "xcom_pull" not in text or not TAG.search(text):
         return None
     import jinja2
 

@@ -11,7 +11,7 @@ from xcomlint.source.literals import literals_in
 from xcomlint.source.tree import Node, keyword_nodes
 from xcomlint.source.written_calls import span_within, written_calls
 
-_TAG = re.compile(r"\{[{%].*?(?:[}%]\}|\Z)", re.DOTALL)
+TAG = re.compile(r"\{\{.*?(?:\}\}|\Z)|\{%.*?(?:%\}|\Z)", re.DOTALL)  # of Jinja
 
 
 def with_literals(pull: Pull, node: Node) -> Pull:
@@ -55,7 +55,7 @@ class TemplateText:
     def field_literal(self, name: str | None) -> Literal | None:
         """Where a tag first takes a field of this name, as `.name` or `['name']`."""
         spelling = rf"""(?:\.|\[\s*\\?['"])({re.escape(name or "")})(?![\w(])"""
-        tags = _TAG.finditer(self._text) if name else ()
+        tags = TAG.finditer(self._text) if name else ()
         matches = (re.compile(spelling).search(self._text, *tag.span()) for tag in tags)
         found = next(filter(None, matches), None)
         if name is None or found is None:
