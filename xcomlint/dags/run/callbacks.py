@@ -60,8 +60,10 @@ def _run_when_over(world: World, task: TaskState, given: list[Value]) -> None:
 def _run_all(world: World, task: TaskState, given: list[Value]) -> None:
     world.in_callback = True
     for callback in walk(given):
-        if type(callback) is Instance and classes.find(callback.cls, "notify"):
-            callback = world.it.attribute(callback, "notify", task.node)
+        if type(callback) is Instance:
+            methods = (name for name in ("notify", "__call__") if classes.find(callback.cls, name))
+            if method := next(methods, None):
+                callback = world.it.attribute(callback, method, task.node)
         function = function_in(callback)
         if function is None:
             if callback is UNKNOWN or (

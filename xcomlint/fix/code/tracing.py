@@ -208,14 +208,14 @@ class Tracer:
             return [held.at(parent)]
         call = call_of(parent)
         onward = _from_method(held, parent.attrname, call) if call else None
-        if onward is None and call and held.outer is In.MAPPING:
-            methods = self._references.definitions(parent) if last_name(node) == "self" else []
-            selves = ((each, signature_of(each).names[:1]) for each in methods)
-            inside = [
-                e for m, names in selves for n in names for e in self.variable(m, n, held.layers)
-            ]
-            return [*inside, *held.taken(parent, parent.attrname)]
-        return held.taken(parent, parent.attrname) if onward is None else onward
+        if onward is not None:
+            return onward
+        onward = held.taken(parent, parent.attrname)
+        if last_name(node) == "self":  # a method or a property gets the object too
+            for method in self._references.definitions(parent):
+                for name in signature_of(method).names[:1]:
+                    onward += self.variable(method, name, held.layers)
+        return onward
 
     def _given(self, held: Held, call: Node) -> Onward:
         """The value is an argument of the call."""

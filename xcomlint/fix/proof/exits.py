@@ -54,12 +54,15 @@ def _only_closes(references: References, end: Node) -> bool:
     words = built_in_words()
     if not end.is_statement:
         manager = sole_value(end)
+        if called_name(manager) == "closing" and getattr(manager, "args", None):
+            closed = sole_value(manager.args[0])
+            return type(closed) is nodes.Call and not references.definitions(closed.func)
         is_own = type(manager) is nodes.Call and references.definitions(manager.func)
         return called_name(manager) in words.closing_managers and not is_own
     stores = find_all(end, nodes.AssignAttr, nodes.AugAssign)
     stores += (each for each in find_all(end, nodes.Subscript) if each.ctx.name != "Load")
     return not stores and all(
-        is_logged(call)
+        called_name(call) in ("str", "repr", "format")
         or called_name(call) in words.logging_functions
         or called_name(call) in words.inspecting_functions
         or (called_name(call) in words.closing_methods and not _may_be_data(references, call))

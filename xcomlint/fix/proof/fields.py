@@ -37,7 +37,7 @@ def load_field(evidence: Evidence, reader: PullUse) -> list[Edit]:
     _check_not_used_earlier(evidence, placed, lineage, entries, field)
     edits = []
     for method in entries:
-        _check_always_has(evidence, method, classes[0], field)
+        _check_is_attribute(evidence, method, classes[0], field)
         name = f"{signature_of(method).names[0]}.{field}"
         edits += (
             [] if is_loaded_first(method, name, None) else [Edit(method, Action.LOAD_FIRST, name)]
@@ -87,8 +87,11 @@ def _check_not_used_earlier(
     list(tracer.uses(starts, until_field))
 
 
-def _check_always_has(evidence: Evidence, method: Node, cls: Node, field: str) -> None:
-    """Other classes may inherit the method, and lack the field."""
+def _check_is_attribute(evidence: Evidence, method: Node, cls: Node, field: str) -> None:
+    """The field must be a plain attribute, also of other classes that inherit the method."""
+    for accessor in evidence.references.methods(cls, field):
+        reason = f"`{field}` is a property, whose code would get the reference"
+        raise refusal(accessor, reason, "make it a plain attribute")
     constructors = evidence.references.methods(method.parent, "__init__")
     assigned = (
         getattr(target, "attrname", None)

@@ -1,6 +1,6 @@
 """Shows that only a task's function sees its argument, and only XCom its result."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from astroid import nodes
 
@@ -117,14 +117,18 @@ def _check_templates(evidence: Evidence, links: Links, field: str, keyword: str 
                 raise _seen_unloaded(string, "a template")
     for tree in evidence.trees_spelling(links, *_RENDERED_LATE) if keyword else ():
         values = (value for name in _RENDERED_LATE for value in settings_in(tree, name))
-        for string in (string for value in values for string in _strings_behind(value, set())):
-            if keyword in names_in_template(string.value):
-                raise _seen_unloaded(string, "a template")
+        _check_not_named(keyword, (s for value in values for s in _strings_behind(value, set())))
+
+
+def _check_not_named(keyword: str | None, strings: Iterable[Node]) -> None:
+    for string in (each for each in strings if "{" in each.value):
+        if keyword in names_in_template(string.value):
+            raise _seen_unloaded(string, "a template")
 
 
 def _strings_behind(value: Node, seen: set[Node]) -> Iterator[Node]:
     seen.add(value)
-    yield from (each for each in strings_in(value) if "{" in each.value)
+    yield from strings_in(value)
     for assigned in map(sole_value, find_all(value, nodes.Name)):
         yield from () if assigned in seen else _strings_behind(assigned, seen)
 
@@ -158,6 +162,8 @@ def _check_context(
     for held in tracer.uses([h for layers in directly for h in contexts(layers)], _until_argument):
         if called_name(call_given(held.node)) not in built_in_words().context_takers:
             raise _seen_unloaded(held.node, "this code")
+        for tree in evidence.trees_spelling(links, "{{", "{%"):  # which it may render
+            _check_not_named(keyword, strings_in(tree))
 
 
 def _current_contexts(evidence: Evidence, links: Links, function: Span | None) -> Iterator[Node]:

@@ -77,13 +77,13 @@ class Readers:
 
 
 def _check_fully_seen(links: Links) -> None:
-    if not links.has_unseen_readers and not links.dag.more_edges:
+    if not links.has_unseen_readers:
         return
     for task in links.dag.tasks:
         if note := task.unseen_pulls:
             reason = f"{named(task)} may read it unseen: {note.text}"
             raise DeclinedError(reason, note.span, _SHOW_THE_CODE)
-    # Other gaps, such as an id that is known only in part, hide no task and no argument.
-    for gap in links.dag.gaps[-1:] if links.dag.more_tasks or links.dag.more_edges else ():
+    # Other gaps, such as an edge or a part of an id, hide no reader.
+    for gap in links.dag.gaps[-1:] if links.dag.more_tasks else ():
         reason = f"the DAG may have readers that are not known: {gap.text}"
         raise DeclinedError(reason, gap.span, _SHOW_THE_CODE)

@@ -18,6 +18,7 @@ from xcomlint.fix.code.syntax import (
     function_of,
     is_logged,
     last_name,
+    settings_in,
     storage_name,
 )
 from xcomlint.fix.code.tracing import ITEM, RETURNED, Held, In, Layer, Onward
@@ -29,6 +30,7 @@ from xcomlint.model.names import RETURN_KEY, is_known, may_match
 from xcomlint.source.tree import Node, span_of
 
 _OPERATOR = Layer(In.OPERATOR)
+_RENDERED = "template_fields"
 _TRANSFORMS = ("map", "zip", "concat")
 # Where a DAG or a task gives out other tasks, and how it holds them.
 _LOOKUPS = {
@@ -147,7 +149,21 @@ class _Search:
             return []
         if name in TASK_EXPANSIONS and not held.layers:
             self.uses.expanded.append(node)
-        return [] if self._is_argument_of_a_task(node, call) else None
+        if self._is_argument_of_a_task(node, call):
+            return []
+        if not self._evidence.tasks_made_by(call) and self._makes_a_rendered_object(call):
+            reason = "its result is put into an object, in which `load` does not look"
+            raise refusal(node, reason, "pass the result to the task as an argument of its own")
+        return None
+
+    def _makes_a_rendered_object(self, call: Node) -> bool:
+        references = self._evidence.references
+        own = (each for each in references.definitions(call.func) if type(each) is nodes.ClassDef)
+        return argument(call, _RENDERED) is not None or any(
+            _RENDERED in cls.locals or settings_in(cls, _RENDERED)
+            for each in own
+            for cls in references.lineage(each)
+        )
 
     def _transformed(self, node: Node) -> None:
         call = call_of(node.parent)
