@@ -3,6 +3,7 @@
 import pytest
 
 from tests.engine.workspace import heavy_dag
+from tests.support.pages import unpacked
 from xcomlint.cli.check_report import FORMATS
 from xcomlint.cli.main import run
 from xcomlint.model.masking import masked
@@ -75,7 +76,7 @@ def test_no_report_and_no_cache_holds_a_password(workspace, form):
 def test_no_graph_holds_a_password(workspace, capsys, form):
     workspace.write({"dags/a.py": LEAKY})
     run(["graph", "--format", form])
-    output = "".join(capsys.readouterr())
+    output = unpacked("".join(capsys.readouterr()))
     assert "extract" in output
     assert "HUNTER2" not in output
 

@@ -8,15 +8,19 @@ def open_page(browser, tmp_path):
     context.set_default_timeout(120_000)
     faults = []
 
-    def open_document(text, name="page.html"):
+    def open_document(text, name="page.html", fragment=""):
         file = tmp_path / name
         file.write_text(text, encoding="utf-8")
         page = context.new_page()
         page.on("pageerror", faults.append)
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda sent: sent.url == file.as_uri() or faults.append(sent.url))
-        page.goto(file.as_uri())
+        page.on(
+            "request", lambda sent: sent.url.startswith(file.as_uri()) or faults.append(sent.url)
+        )
+        page.goto(file.as_uri() + fragment)
+        if 'id="data"' in text:
+            page.wait_for_selector("#panel > *")
         return page
 
     yield open_document

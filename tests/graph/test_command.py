@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.graph.builders import QUIET, SALES
+from tests.support.pages import unpacked
 from xcomlint.cli.graph import FORMATS
 
 MEASURED = {
@@ -143,7 +144,9 @@ def test_a_bad_latency_is_a_usage_error(graph, latency):
 def test_measured_sizes_are_shown(graph, format_name):
     Path("audit.json").write_text(json.dumps({"xcoms": [MEASURED]}))
     result = graph("--format", format_name, "--audit", "audit.json", sales=SALES)
-    assert ('"max_bytes": 19600000' if format_name == "json" else "19.6 MB") in result.stdout
+    assert ('"max_bytes": 19600000' if format_name == "json" else "19.6 MB") in unpacked(
+        result.stdout
+    )
     assert result.stderr == ""
 
 

@@ -17,6 +17,7 @@ from tests.graph.builders import (
     troubled,
     views,
 )
+from tests.support.pages import unpacked
 from xcomlint.cli.graph import FORMATS
 from xcomlint.graph import layout
 from xcomlint.graph.formats import dot, mermaid
@@ -124,7 +125,7 @@ def test_dot_holds_every_dag(draw_with_dot):
 @pytest.mark.parametrize("format_name", FORMATS)
 def test_a_cycle_is_named(format_name):
     expected = '"cycle": [\n' if format_name == "json" else "as it has a cycle"
-    assert expected in render(format_name, cyclic())
+    assert expected in unpacked(render(format_name, cyclic()))
 
 
 @pytest.mark.parametrize("format_name", FORMATS)

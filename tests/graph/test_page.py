@@ -44,6 +44,7 @@ def test_the_worst_dag_comes_first_and_the_others_are_a_click_away(sales):
     sales.locator("#dags a:visible").click()
     sales.locator("#name", has_text="a_quiet_one").wait_for()
     sales.reload()
+    sales.wait_for_selector("#panel > *")
     assert sales.inner_text("#name") == "a_quiet_one"
     assert sales.locator("#canvas .node").count() == 2
 

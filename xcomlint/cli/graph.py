@@ -2,7 +2,7 @@
 
 import importlib
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -20,19 +20,25 @@ from xcomlint.config import OBJECT_STORAGE, nearest
 from xcomlint.engine.analysis import Analysis
 from xcomlint.graph.formats.mermaid import size_warning
 from xcomlint.graph.measured import AuditFileError, DagSizes, read_audit
+from xcomlint.graph.narrowing import Question, names_in, narrowed
 from xcomlint.graph.view import DagView, build_views
 from xcomlint.model.dag import Dag
+from xcomlint.model.masking import masked
 from xcomlint.model.names import display, may_match
+from xcomlint.model.span import Note, Span
 from xcomlint.report.plain import line_place, printable
 from xcomlint.rules import run_rules
 
 FORMATS = ("text", "json", "mermaid", "dot", "svg", "html")
+_LIST_UNREAD_FILES = ("json", "html")
 _LONGEST_LATENCY_MS = 60_000
 _PICTURES_NOT_MADE = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf")
 
 
 @click.command("graph", short_help="Show each DAG's XCom traffic and round trips.")
 @click.option("--dag", "dag_id", metavar="ID", help="Show only this DAG.")
+@click.option("--task", "task_id", metavar="ID", help="Show only what this task pushes and pulls.")
+@click.option("--key", metavar="NAME", help="Show only who pushes and reads this key or field.")
 @format_option(FORMATS)
 @output_option
 @click.option(
@@ -50,6 +56,8 @@ _PICTURES_NOT_MADE = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf")
 @analysis_options
 def command(
     dag_id: str | None,
+    task_id: str | None,
+    key: str | None,
     form: str | None,
     output: str | None,
     latency_ms: float | None,
@@ -72,17 +80,20 @@ def command(
         raise Failure(str(error)) from error
 
     analyses = run_analysis(**shared)
-    for analysis in analyses:
-        _mention_unread_files(analysis)
+    unread = [note for analysis in analyses for note in _unread_files(analysis)]
+    for note in unread:
+        notice(printable(f"{line_place(note.span)}: not analysed: {note.text}"))
     views = [view for each in analyses for view in _views(each, dag_id, sizes, latency_ms)]
     if not views and dag_id is not None:
         raise Failure(_no_such_dag(dag_id, [dag for each in analyses for dag in each.dags]))
+    if (task_id, key) != (None, None):
+        views = _answer(views, Question(task_id, key))
     if not views:
         notice("No DAG was found.")
     elif audit_file and not any(xcom.size for view in views for xcom in view.xcoms):
         notice(printable(f"{audit_file} has no size for any task that is shown."))
 
-    text = render(views)
+    text = render(views, unread) if format_name in _LIST_UNREAD_FILES else render(views)
     _write(text, output, format_name)
     if format_name == "mermaid" and (warning := size_warning(text)):
         notice(warning)
@@ -96,7 +107,7 @@ def _write(text: str, output: str | None, format_name: str) -> None:
         write_output(text.encode(errors="backslashreplace"), output)
 
 
-def _renderer(format_name: str) -> Callable[[Sequence[DagView]], str]:
+def _renderer(format_name: str) -> Callable[..., str]:
     try:
         module = importlib.import_module(f"xcomlint.graph.formats.{format_name}")
     except ModuleNotFoundError as error:
@@ -106,7 +117,7 @@ def _renderer(format_name: str) -> Callable[[Sequence[DagView]], str]:
             f"--format {format_name} needs pygraphviz: install xcomlint with its extra `html`,"
             " or use --format dot or mermaid"
         ) from error
-    render: Callable[[Sequence[DagView]], str] = module.render
+    render: Callable[..., str] = module.render
     return render
 
 
@@ -120,12 +131,28 @@ def _views(
         patterned = (dag for dag in dags if display(dag.dag_id).strip("*"))
         dags = named or [dag for dag in patterned if may_match(dag.dag_id, dag_id)]
     offloaded = analysis.config.xcom_backend == OBJECT_STORAGE
-    return build_views(dags, run_rules(analysis.flow, object_storage=offloaded), sizes, latency_ms)
+    findings = run_rules(analysis.flow, object_storage=offloaded)
+    return build_views(dags, findings, sizes, latency_ms, analysis.flow.dags)
 
 
-def _mention_unread_files(analysis: Analysis) -> None:
-    for problem in analysis.flow.problems:
-        notice(printable(f"{line_place(problem.span)}: not analysed: {problem.cause}"))
+def _answer(views: list[DagView], question: Question) -> list[DagView]:
+    if found := narrowed(views, question):
+        return found
+    task_id, key = question
+    if task_id is not None and not narrowed(views, Question(task_id)):
+        fault, wanted, names = f"no task has the id `{task_id}`", task_id, names_in(views)[0]
+    else:
+        who = "no task" if task_id is None else f"no task `{task_id}`"
+        of_task = views if task_id is None else narrowed(views, Question(task_id))
+        fault, wanted, names = f"{who} pushes or reads `{key}`", str(key), names_in(of_task)[1]
+    raise Failure(f"{fault}; {nearest(wanted, names)}" if names else fault)
+
+
+def _unread_files(analysis: Analysis) -> list[Note]:
+    failures = [
+        Note(Span(each.path, 1, 1, 1, 1), "xcomlint failed on it") for each in analysis.failures
+    ]
+    return [Note(each.span, masked(each.cause)) for each in analysis.flow.problems] + failures
 
 
 def _no_such_dag(dag_id: str, dags: list[Dag]) -> str:

@@ -1,57 +1,48 @@
 """Ties findings and measured sizes to the XCom edges that they are about."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable
 
 from xcomlint.graph.measured import DagSizes, combine
 from xcomlint.graph.xcom import Xcom
-from xcomlint.model.dag import Push
-from xcomlint.model.finding import Finding
+from xcomlint.model.dag import Push, PushVia
+from xcomlint.model.finding import Category, Finding, Use
 from xcomlint.model.links import Links
 from xcomlint.model.names import may_match
 from xcomlint.model.span import Span
 
 
-def attach_findings(
-    xcoms: list[Xcom], findings: Mapping[Span, Sequence[Finding]], links: Links
-) -> None:
-    """A finding stands for a place in the source, where only some edges may have its fault."""
+def attach_findings(xcoms: list[Xcom], uses: Iterable[tuple[Finding, Use]]) -> None:
+    """`uses` are those of one DAG."""
+    by_site: dict[tuple[str | None, Span], list[tuple[Finding, Use]]] = defaultdict(list)
+    for finding, use in uses:
+        if use.site:
+            by_site[use.task_id, use.site.span].append((finding, use))
     for xcom in xcoms:
         found = [
             finding
             for push in xcom.pushes
-            for finding in findings.get(push.span, ())
-            if _fits_push(finding.code, push)
+            for finding, use in by_site.get((xcom.producer, push.span), ())
+            if use.site == push or _holds_the_part(push, finding, use)
         ] + [
             finding
-            for pull in xcom.pulls
-            for finding in findings.get(pull.span, ())
-            if _fits_pull(finding.code, xcom, links)
+            for pull in (() if xcom.through_dict else xcom.pulls)
+            for finding, use in by_site.get((xcom.consumer, pull.span), ())
+            if use.site == pull and (not use.producers or xcom.producer in use.producers)
         ]
-        xcom.findings = list(dict.fromkeys(found))
+        xcom.findings = list({(each.span, each.code): each for each in found}.values())
 
 
-def _fits_push(code: str, push: Push) -> bool:
-    if code.startswith("XCM1"):
-        return push.content.payload is not None
-    if code.startswith("XCM4"):
-        return push.content.secret is not None
-    if code.startswith("XCM2"):
-        return push.content.unserialisable is not None
-    return True
-
-
-def _fits_pull(code: str, xcom: Xcom, links: Links) -> bool:
-    if code == "XCM201":
-        return xcom.outside is not None and not links.tasks_named(xcom.producer)
-    if code == "XCM202":
-        return not xcom.pushes
-    if code == "XCM203":
-        if xcom.outside or xcom.consumer is None:
-            return False
-        return not links.is_upstream(links.by_id[xcom.producer], links.by_id[xcom.consumer])
-    # `return ti.xcom_pull(...)` in a lambda is a push too, of which the pull is not guilty.
-    return not code.startswith(("XCM1", "XCM4"))
+def _holds_the_part(row: Push, finding: Finding, use: Use) -> bool:
+    """Whether one key of a `multiple_outputs` return is what the return's finding is about."""
+    if row.via is not PushVia.OUTPUT_KEY or not isinstance(use.site, Push):
+        return False
+    parts = {
+        Category.PAYLOAD: row.content.payload,
+        Category.SECRET: row.content.secret,
+        Category.BROKEN: row.content.unserialisable,
+    }
+    return bool(parts.get(finding.category))
 
 
 def attach_sizes(xcoms: list[Xcom], sizes: DagSizes, links: Links) -> None:

@@ -19,19 +19,24 @@ _X_OF_POINT = re.compile(r"(-?[\d.]+),")
 def lay_out(pictures: Iterable[Picture], *, headed: bool) -> list[ElementTree.Element]:
     """`svg` elements whose tags have no namespace, so that they can go into HTML as well."""
     drawings = []
+    drawn: dict[tuple[str, ...], ElementTree.Element] = {}  # generated DAGs often look the same
     # On a few tangled graphs Graphviz drops an arrow or aborts. So it runs in another process,
     # and such a graph goes on the grid.
     graphviz = _new_process()
     try:
         for picture in pictures:
-            try:
-                text = graphviz.submit(_draw, dot.source(picture, headed=headed)).result()
-            except (BrokenExecutor, ValueError):
-                graphviz.shutdown()
-                graphviz, text = _new_process(), b""
-            if not text or text.count(b'class="edge">') < len(picture.arrows):
-                text = graphviz.submit(_draw, dot.on_grid(picture, headed=headed)).result()
-            drawings.append(_tidy(ElementTree.fromstring(text), picture))
+            source = dot.source(picture, headed=headed)
+            look = (source, *(box.name for box in picture.boxes))
+            if look not in drawn:
+                try:
+                    text = graphviz.submit(_draw, source).result()
+                except (BrokenExecutor, ValueError):
+                    graphviz.shutdown()
+                    graphviz, text = _new_process(), b""
+                if not text or text.count(b'class="edge">') < len(picture.arrows):
+                    text = graphviz.submit(_draw, dot.on_grid(picture, headed=headed)).result()
+                drawn[look] = _tidy(ElementTree.fromstring(text), picture)
+            drawings.append(drawn[look])
     finally:
         graphviz.shutdown()
     return drawings

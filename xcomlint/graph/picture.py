@@ -9,20 +9,21 @@ from typing import NamedTuple
 from xcomlint.graph.sizes import format_bytes
 from xcomlint.graph.view import DagView
 from xcomlint.graph.wording import cycle_warning, legible, round_trips_line
-from xcomlint.graph.xcom import NO_READER, Status, Xcom
+from xcomlint.graph.xcom import Status, Xcom
 from xcomlint.model.dag import Task
 from xcomlint.model.finding import Finding, Severity
 from xcomlint.report.plain import line_place, relative
 
 _LONGEST_LABEL = 250  # Airflow's own limit for a task id
 _KEYS_SHOWN = 3
+_LONGEST_FIELDS = 40
 _NOTES_SHOWN = 8
 
 INK = {
-    Status.BROKEN: "#cf222e",
-    Status.SECRET: "#bf3989",
-    Status.HEAVY: "#bc5b00",
-    Status.UNKNOWN: "#8250df",
+    Status.BROKEN: "#c01c28",
+    Status.SECRET: "#a82a74",
+    Status.HEAVY: "#a34d00",
+    Status.UNKNOWN: "#7340cf",
     Status.PLAIN: "#0969da",
 }
 WASH = {
@@ -98,7 +99,12 @@ class Picture:
                 self._arrow(self.tasks[parent], self.tasks[task.task_id]).dependency = True
         for xcom in sorted(view.xcoms, key=lambda xcom: xcom.status.rank):
             # A light value that nothing reads would only crowd the picture.
-            if xcom.consumer is not None or xcom.status is not Status.PLAIN:
+            if (
+                xcom.consumer
+                or xcom.read_elsewhere
+                or view.whole
+                or xcom.status is not Status.PLAIN
+            ):
                 self._arrow(self._tail(xcom), self._head(xcom)).xcoms.append(xcom)
         self.arrows = list(self._arrows.values())
 
@@ -115,6 +121,7 @@ class Picture:
             _line(f"{line_place(found.span)}: {found.code} {found.message}", _status_of(found))
             for found in view.findings
         ]
+        notes += [_line(f"{line_place(each.span)}: {each.text}") for each in view.mentions]
         notes += [_line(f"{line_place(gap.span)}: {gap.text}", Status.UNKNOWN) for gap in view.gaps]
         notes += [_line(f"{name} = {note.text}") for name, note in view.unknowns.items()]
         if len(notes) > _NOTES_SHOWN + 1:
@@ -166,11 +173,11 @@ class Picture:
     def _head(self, xcom: Xcom) -> Box:
         if xcom.consumer is not None:
             return self.tasks[xcom.consumer]
-        key = (xcom.producer,)
+        key = (xcom.producer, xcom.nowhere)
         if key not in self._stand_ins:
             group = self.tasks[xcom.producer].group
-            label = [Line(NO_READER)]
-            self._stand_ins[key] = self._box(Role.DATABASE, NO_READER, label, xcom.status, group)
+            label = [Line(xcom.nowhere)]
+            self._stand_ins[key] = self._box(Role.DATABASE, xcom.nowhere, label, xcom.status, group)
         return self._stand_ins[key]
 
     def _box(
@@ -202,6 +209,8 @@ def _xcom_label(xcom: Xcom) -> Iterator[Line]:
         yield Line(f"{status}: {what}" if what else status, status, strong=True)
     elif what:
         yield Line(what, strong=True)
+    if fields := xcom.field_list:
+        yield _line(fields if len(fields) <= _LONGEST_FIELDS else fields[:_LONGEST_FIELDS] + "…}")
 
 
 def _line(text: str, status: Status = Status.PLAIN, strong: bool = False) -> Line:

@@ -21,7 +21,11 @@ class RoundTrips(NamedTuple):
     worst_path: tuple[str, ...]
     per_task: dict[str, Count]  # for all instances of the task together
     unknowns: dict[str, Note]  # what each name in these counts stands for
-    lower_bound: bool  # some tasks, pushes or pulls could not be seen
+    unseen: tuple[Note, ...]  # why there may be more tasks, pushes or pulls than were counted
+
+    @property
+    def lower_bound(self) -> bool:
+        return bool(self.unseen)
 
     @property
     def unit(self) -> str:
@@ -32,6 +36,7 @@ class RoundTrips(NamedTuple):
             "airflow": self.airflow_major,
             "unit": self.unit,
             "lower_bound": self.lower_bound,
+            "lower_bound_reasons": [display(note.text) for note in self.unseen],
             "total": self.total.as_json(latency_ms),
             "worst_path": {
                 **self.worst.as_json(latency_ms),
@@ -63,9 +68,19 @@ def count_round_trips(dag: Dag, airflow_major: int) -> RoundTrips:
         worst_path=path,
         per_task=per_task,
         unknowns={name: note for note, name in tariff.unknowns.names.items() if name in used},
-        lower_bound=not dag.complete
-        or any(task.unseen_pushes or task.unseen_pulls for task in dag.tasks),
+        unseen=tuple(dict.fromkeys([*dag.gaps, *_unseen_traffic(dag)])),
     )
+
+
+def _unseen_traffic(dag: Dag) -> Iterator[Note]:
+    """Each reason once, however many tasks share it."""
+    tasks: dict[Note, dict[str, None]] = defaultdict(dict)
+    for task in dag.tasks:
+        for note in filter(None, (task.unseen_pushes, task.unseen_pulls)):
+            tasks[note][task.task_id] = None
+    for note, (first, *others) in tasks.items():
+        who = f"`{display(first)}`" + (f" and {len(others):,} more" if others else "")
+        yield Note(note.span, f"{who}: {note.text}")
 
 
 class _Tariff:

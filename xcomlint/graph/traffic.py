@@ -1,16 +1,18 @@
 """Turns the pushes and pulls of a DAG into XCom edges, the ones that lead nowhere included."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from xcomlint.graph.xcom import Xcom
-from xcomlint.model.dag import Pull, Push, Task
-from xcomlint.model.links import Links
-from xcomlint.model.names import HOLE, display, is_known
+from xcomlint.graph.xcom import Xcom, fields_read
+from xcomlint.model.dag import Pull, Push, PushVia, Task
+from xcomlint.model.links import Link, Links
+from xcomlint.model.names import HOLE, RETURN_KEY, display, is_known
 
 # A pull that fits more pushes than this gets one edge, from a stand-in for them all.
 _MOST_CANDIDATES = 4
+
+_Edges = dict[tuple[str, str, str | None], Xcom]  # of one reader: by producer, key and `outside`
 
 
 class _Source(NamedTuple):
@@ -35,20 +37,38 @@ class _Traffic:
 
     def pulled(self) -> Iterator[Xcom]:
         for task in self.dag.tasks:
-            xcoms: dict[tuple[str, str, str | None], Xcom] = {}
+            xcoms: _Edges = {}
             for pull in task.pulls:
                 for producer, key, pushes, outside, doubt in self._sources(task, pull):
                     new = Xcom(producer, task.task_id, key, outside, doubt, list(pushes))
                     xcom = xcoms.setdefault((producer, key, outside), new)
                     xcom.doubt = xcom.doubt and doubt
                     xcom.pulls.append(pull)
+            for whole in list(xcoms.values()):
+                self._add_keys_taken_from(whole, xcoms)
             yield from xcoms.values()
 
     def unread(self) -> Iterator[Xcom]:
         for task in self.dag.tasks:
             for key, pushes in _by_key(task.pushes).items():
-                if (task.task_id, key) not in self._read:
+                # The return itself stands for the keys of a dict that is not known.
+                is_real = not all(map(_is_unknown_output, pushes))
+                if is_real and (task.task_id, key) not in self._read:
                     yield Xcom(task.task_id, None, key, pushes=pushes)
+
+    def _add_keys_taken_from(self, whole: Xcom, xcoms: _Edges) -> None:
+        """A reader that takes a field from a `multiple_outputs` dict relies on that key."""
+        if whole.outside or whole.key != RETURN_KEY:
+            return
+        pushes = self.links.by_id[whole.producer].pushes
+        outputs = _by_key(push for push in pushes if push.via is PushVia.OUTPUT_KEY)
+        for key in (each for each in whole.fields_read if each in outputs):
+            pulls = [pull for pull in whole.pulls if key in fields_read([pull])]
+            edge = Xcom(whole.producer, whole.consumer, key, pushes=outputs[key], pulls=pulls)
+            edge.through_dict = True
+            xcoms.setdefault((whole.producer, key, None), edge)
+            whole.fields_with_edges.add(key)
+            self._read.add((whole.producer, key))
 
     def _sources(self, consumer: Task, pull: Pull) -> Iterator[_Source]:
         key = HOLE if pull.key is None else pull.key
@@ -67,21 +87,31 @@ class _Traffic:
     def _resolve(self, consumer: Task, pull: Pull, name: str | None, key: str) -> list[_Source]:
         single = pull._replace(task_ids=None if name is None else (name,))
         found: dict[tuple[str, str], list[Push]] = defaultdict(list)
-        certain = True
-        for link in self.links.sources(consumer, single):
+        links = list(self.links.sources(consumer, single))
+        # A row that has the very key is what the pull means, whatever else might fit.
+        exact = {link.producer.task_id for link in links if link.push.key == pull.key}
+        links = [
+            each
+            for each in links
+            if each.push.key == pull.key or each.producer.task_id not in exact
+        ]
+        for link in links:
             found[link.producer.task_id, link.push.key].append(link.push)
-            certain &= link.certain
         self._read.update(found)
         if not found:
             return [self._miss(name, key)]
+        certain = all(link.certain for link in links)
         certain |= name is None and len(found) == 1 and is_known(key)
-        doubt = None if certain else _doubt(name, key)
+        doubt = None if certain else _doubt(name, key, links)
         if len(found) > _MOST_CANDIDATES:
             pushes = [push for pushes in found.values() for push in pushes]
             heavy = {push.span: push for push in pushes if push.content.payload}
             outside = f"any of {len(found):,} pushes"
             return [_Source(name or HOLE, key, tuple(heavy.values()), outside, doubt)]
-        return [_Source(*end, tuple(pushes), doubt=doubt) for end, pushes in found.items()]
+        return [
+            _Source(producer, key if is_known(key) else pushed, tuple(pushes), doubt=doubt)
+            for (producer, pushed), pushes in found.items()
+        ]
 
     def _miss(self, name: str | None, key: str) -> _Source:
         """The source of a pull that reads no known push."""
@@ -100,14 +130,22 @@ class _Traffic:
         return _Source(name, key, outside="no such task")
 
 
-def _doubt(name: str | None, key: str) -> str:
+def _doubt(name: str | None, key: str, links: Sequence[Link] = ()) -> str:
     if name is None:
         return "the pull names no task"
     if not is_known(name):
         return "the task id is known only at run time"
     if not is_known(key):
         return "the key is known only at run time"
-    return "the producer's id or key is known only at run time"
+    if all(link.producer.task_id != name for link in links):
+        return "the producer's id is known only at run time"
+    if all(_is_unknown_output(link.push) for link in links):
+        return "the keys of the dict that the producer returns are not known"
+    return "the producer computes its key at run time"
+
+
+def _is_unknown_output(push: Push) -> bool:
+    return push.via is PushVia.OUTPUT_KEY and push.key == HOLE
 
 
 def _by_key(pushes: Iterable[Push]) -> dict[str, list[Push]]:

@@ -2,18 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
 from xcomlint.graph.evidence import attach_findings, attach_sizes
 from xcomlint.graph.measured import DagSizes
+from xcomlint.graph.other_dags import OtherDags
 from xcomlint.graph.round_trips import RoundTrips, possible_round_trips
 from xcomlint.graph.traffic import xcoms_of
 from xcomlint.graph.unknowns import Unknowns
 from xcomlint.graph.xcom import Status, Xcom
 from xcomlint.model.dag import Dag, Task
-from xcomlint.model.finding import Finding, Severity
+from xcomlint.model.finding import Finding, Severity, Use
 from xcomlint.model.links import Links
 from xcomlint.model.names import display, is_known
 from xcomlint.model.span import Note, Span
@@ -26,14 +27,25 @@ class DagView:
     xcoms: list[Xcom]
     findings: list[Finding]  # those that belong to no edge, such as a call that cannot work
     latency_ms: float | None = None
+    whole: "DagView | None" = None  # set on a view that is narrowed to a task or key
+    mentions: list[Note] = field(default_factory=list)  # other code that spells that task's id
 
     @cached_property
     def tasks(self) -> dict[str, Task]:
         return {task.task_id: task for task in self.dag.tasks}
 
     @cached_property
+    def findings_by_task(self) -> dict[str | None, list[Finding]]:
+        found = defaultdict(list)
+        for finding in self.findings:
+            for task_id in {use.task_id for use in finding.uses}:
+                found[task_id].append(finding)
+        return dict(found)
+
+    @cached_property
     def round_trips(self) -> list[RoundTrips]:
-        return possible_round_trips(self.dag)
+        """They are a whole run's, so a narrowed view has none."""
+        return [] if self.whole else possible_round_trips(self.dag)
 
     @cached_property
     def gaps(self) -> list[Note]:
@@ -67,8 +79,10 @@ class DagView:
 
     @property
     def summary(self) -> str:
+        tasks = count(len((self.whole or self).dag.tasks), "task")
+        tasks = f"{len(self.dag.tasks):,} of {tasks}" if self.whole else tasks
         trouble = (f"{number:,} {status}" for status, number in self.tally.items() if number)
-        return ", ".join((count(len(self.dag.tasks), "task"), *trouble))
+        return ", ".join((tasks, *trouble))
 
     @property
     def unknowns(self) -> dict[str, Note]:
@@ -96,15 +110,19 @@ class DagView:
     @cached_property
     def _unseen_pulls(self) -> dict[Note, list[str]]:
         task_ids = defaultdict(list)
-        for task in self.dag.tasks:
+        for task in (self.whole or self).dag.tasks:
             if task.unseen_pulls:
                 task_ids[task.unseen_pulls].append(task.task_id)
         return task_ids
 
     @cached_property
     def _faulty_tasks(self) -> set[str | None]:
-        errors = (found for found in self.findings if found.severity is Severity.ERROR)
-        return {*self.cycle, *(finding.task_id for finding in errors)}
+        faulty = (
+            task_id
+            for task_id, findings in self.findings_by_task.items()
+            if any(each.severity is Severity.ERROR for each in findings)
+        )
+        return {*self.cycle, *faulty}
 
     def _xcom_gaps(self) -> Iterator[Note]:
         for xcom in self.xcoms:
@@ -125,24 +143,29 @@ def build_views(
     findings: Sequence[Finding],
     sizes: Mapping[str, DagSizes],
     latency_ms: float | None = None,
+    all_dags: Sequence[Dag] = (),
 ) -> list[DagView]:
-    by_span: dict[Span, list[Finding]] = defaultdict(list)
-    by_dag: dict[str | None, list[Finding]] = defaultdict(list)
+    """`all_dags` may hold readers of the DAGs that are shown."""
+    other_dags = OtherDags(all_dags or dags)
+    by_dag: dict[str | None, list[tuple[Finding, Use]]] = defaultdict(list)
     for finding in findings:
-        by_span[finding.span].append(finding)
-        by_dag[finding.dag_id].append(finding)
+        for use in finding.uses:
+            by_dag[use.dag_id].append((finding, use))
     views = []
     for dag in dags:
         links = Links(dag)
         xcoms = xcoms_of(links)
-        attach_findings(xcoms, by_span, links)
+        other_dags.join(xcoms, links)
+        uses = [pair for pair in by_dag[dag.dag_id] if pair[1].dag in (None, dag.span)]
+        attach_findings(xcoms, uses)
         attach_sizes(xcoms, sizes.get(dag.dag_id, {}), links)
-        views.append(DagView(dag, xcoms, [], latency_ms))
-    drawn = {finding for view in views for xcom in view.xcoms for finding in xcom.findings}
-    for view in views:
-        files = _files_of(view.dag)  # two files may use one DAG id
-        own = (finding for finding in by_dag[view.dag.dag_id] if finding.span.path in files)
-        view.findings += [finding for finding in own if finding not in drawn]
+        drawn = {(each.span, each.code) for xcom in xcoms for each in xcom.findings}
+        others: dict[tuple[Span, str], Finding] = {}
+        for finding, use in uses:
+            if (site := (finding.span, finding.code)) not in drawn:
+                earlier = others[site].uses if site in others else ()
+                others[site] = finding._replace(uses=(*earlier, use))
+        views.append(DagView(dag, xcoms, list(others.values()), latency_ms))
     return views
 
 
@@ -151,13 +174,8 @@ def worst_first(views: Sequence[DagView]) -> list[DagView]:
         tally = view.tally
         largest = max((xcom.size.max_bytes for xcom in view.xcoms if xcom.size), default=0)
         errors = tally[Status.BROKEN] + tally[Status.SECRET]
-        trips = view.round_trips[0].total.weight
+        trips = sum(each.total.weight for each in view.round_trips[:1])
         heavy = tally[Status.HEAVY]
         return errors, largest if heavy else 0, heavy, tally[Status.UNKNOWN], trips
 
     return sorted(views, key=trouble, reverse=True)
-
-
-def _files_of(dag: Dag) -> set[str]:
-    spans = (span for task in dag.tasks for span in (task.span, task.function) if span)
-    return {dag.path, dag.span.path, *(span.path for span in spans)}

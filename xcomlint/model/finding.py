@@ -30,6 +30,7 @@ class Use(NamedTuple):
     task_id: str | None
     site: Push | Pull | VariableUse | None = None
     dag: Span | None = None  # where the DAG is made, as two files can give one id
+    producers: tuple[str, ...] = ()  # the ids at fault, if only some of a pull's ids are
 
     @property
     def wrapper_returns(self) -> tuple[Span, ...]:

@@ -9,11 +9,13 @@ from xcomlint.graph.xcom import Xcom
 from xcomlint.model.dag import Task
 from xcomlint.model.finding import Finding
 from xcomlint.model.names import display
+from xcomlint.model.span import Note
 from xcomlint.report.plain import place_fields, relative
 
 
-def render(views: Sequence[DagView]) -> str:
-    return json.dumps({"dags": [_dag(view) for view in views]}, indent=2) + "\n"
+def render(views: Sequence[DagView], unread: Sequence[Note] = ()) -> str:
+    skipped = [{"reason": note.text, **place_fields(note.span)} for note in unread]
+    return json.dumps({"dags": list(map(_dag, views)), "not_analysed": skipped}, indent=2) + "\n"
 
 
 def _dag(view: DagView) -> dict[str, Any]:
@@ -23,12 +25,13 @@ def _dag(view: DagView) -> dict[str, Any]:
         "path": relative(dag.path),
         "line": dag.span.line if dag.span.path == dag.path else None,
         "airflow": dag.airflow_major,
-        "complete": dag.complete,
+        "complete": (view.whole or view).dag.complete,
         "gaps": [{"reason": display(gap.text), **place_fields(gap.span)} for gap in view.gaps],
         "cycle": [display(task_id) for task_id in view.cycle],
         "tasks": [_task(task) for task in dag.tasks],
         "xcoms": [_xcom(xcom) for xcom in view.xcoms],
         "findings": [_finding(finding) for finding in view.findings],
+        "mentions": [_note(each) for each in view.mentions],
         "round_trips": [trips.as_json(view.latency_ms) for trips in view.round_trips],
     }
 
@@ -54,6 +57,11 @@ def _xcom(xcom: Xcom) -> dict[str, Any]:
         "status": xcom.status,
         "heavy": xcom.heavy,
         "kind": xcom.kind,
+        "type": xcom.type,
+        "fields": list(map(display, xcom.fields)),
+        "fields_read": list(map(display, xcom.fields_read)),
+        "through_dict": xcom.through_dict,
+        "read_elsewhere": [_note(each) for each in xcom.read_elsewhere],
         "description": xcom.description,
         "outside": xcom.outside,
         "doubt": xcom.doubt,
@@ -66,3 +74,7 @@ def _xcom(xcom: Xcom) -> dict[str, Any]:
 
 def _finding(finding: Finding) -> dict[str, Any]:
     return {"code": finding.code, "message": finding.message, **place_fields(finding.span)}
+
+
+def _note(note: Note) -> dict[str, Any]:
+    return {"message": note.text, **place_fields(note.span)}

@@ -1,16 +1,17 @@
 """What the page's script is given: all wording is done here, and the script only arranges it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
 from xcomlint.graph.page.excerpts import Excerpts, shows
-from xcomlint.graph.picture import Picture
+from xcomlint.graph.picture import Picture, Role
 from xcomlint.graph.view import DagView
-from xcomlint.graph.wording import cost, cycle_warning, legible, round_trips_title, route
-from xcomlint.graph.xcom import NO_READER, Status, Xcom
+from xcomlint.graph.wording import cost, cycle_warning, legible, round_trips_title
+from xcomlint.graph.xcom import Status, Xcom
 from xcomlint.model.dag import PullVia, Task
-from xcomlint.model.finding import Finding
+from xcomlint.model.finding import Finding, Severity
 from xcomlint.model.span import Note
 from xcomlint.report.plain import line_place, relative
 
@@ -26,37 +27,71 @@ _READS = {
 }
 
 
+class _Links:
+    """Names for the URL. They come from ids, so a link still works when the page is made anew."""
+
+    def __init__(self) -> None:
+        self._given: Counter[str] = Counter()
+
+    def to(self, name: str, prefix: str = "") -> str:
+        link = prefix + quote(legible(name))
+        self._given[link] += 1
+        return link if self._given[link] == 1 else f"{link};{self._given[link]}"
+
+
+def anchors(pictures: Sequence[Picture]) -> list[str]:
+    """DAGs that share a file and an id are numbered in the order of their lines."""
+    links = _Links()
+    dags = [picture.view.dag for picture in pictures]
+    in_order = sorted(range(len(dags)), key=lambda index: dags[index].span)
+    found = {n: links.to(f"{relative(dags[n].path)}/{dags[n].dag_id}") for n in in_order}
+    return [found[index] for index in range(len(dags))]
+
+
 def dag_data(picture: Picture, excerpts: Excerpts) -> Json:
-    view = picture.view
+    view, links = picture.view, _Links()
     numbers = {id(xcom): number for number, xcom in enumerate(view.xcoms)}
     of_task = defaultdict(list)
     for number, xcom in enumerate(view.xcoms):
         for task_id in {None if xcom.outside else xcom.producer, xcom.consumer}:
             of_task[task_id].append(number)
+    notes = [
+        *(_finding(finding, excerpts) for finding in view.findings),
+        *(_note("branch", each, excerpts) for each in view.mentions),
+        *(_note(Status.UNKNOWN, gap, excerpts) for gap in view.gaps),
+    ]
     return {
         "name": legible(view.dag.dag_id),
         "path": legible(relative(view.dag.path)),
-        "anchor": quote(legible(f"{relative(view.dag.path)}/{view.dag.dag_id}")),
+        "statuses": [status for status, number in view.tally.items() if number],
         "complete": view.dag.complete,
         "roundTrips": _round_trips(picture),
         "unknowns": [legible(f"{name} = {note.text}") for name, note in view.unknowns.items()],
         "cycle": legible(cycle_warning(view)) if view.cycle else None,
-        "xcoms": [_xcom(xcom, picture, excerpts) for xcom in view.xcoms],
-        "notes": [
-            *(_finding(finding, excerpts) for finding in view.findings),
-            *(_note(Status.UNKNOWN, gap, excerpts) for gap in view.gaps),
+        "xcoms": [
+            _xcom(xcom, picture, excerpts)
+            | {"link": links.to(f"{xcom.producer}/{xcom.key}/{xcom.consumer or ''}", "xcom=")}
+            for xcom in view.xcoms
         ],
+        "notes": [note | {"link": links.to(note["place"], "note=")} for note in notes],
         "tasks": {
             picture.tasks[task.task_id].id: {
                 **_task(task, view, excerpts),
+                "link": links.to(task.task_id, "task="),
                 "xcoms": of_task[task.task_id],
             }
             for task in view.dag.tasks
+        },
+        "standIns": {
+            box.id: {"name": box.name, "link": links.to(box.name, "box=")}
+            for box in picture.boxes
+            if box.role is not Role.TASK
         },
         "arrows": {
             arrow.id: {
                 "ends": [arrow.tail.id, arrow.head.id],
                 "name": f"{arrow.tail.name} → {arrow.head.name}",
+                "link": links.to(f"{arrow.tail.name}/{arrow.head.name}", "edge="),
                 "status": arrow.status,
                 "xcoms": [numbers[id(xcom)] for xcom in arrow.xcoms],
             }
@@ -70,10 +105,14 @@ def _round_trips(picture: Picture) -> list[Json]:
     return [
         {
             "title": round_trips_title(trips),
+            "link": f"worst-path={trips.airflow_major}",
             "total": cost(trips.total, trips, latency),
             "worst": cost(trips.worst, trips, latency),
-            "route": legible(route(trips.worst_path)),
-            "boxes": [picture.tasks[task_id].id for task_id in trips.worst_path],
+            "unseen": [legible(f"{note.text} ({line_place(note.span)})") for note in trips.unseen],
+            "steps": [
+                {"box": picture.tasks[task_id].id, "cost": str(trips.per_task[task_id])}
+                for task_id in trips.worst_path
+            ],
         }
         for trips in picture.view.round_trips
     ]
@@ -90,6 +129,8 @@ def _task(task: Task, view: DagView, excerpts: Excerpts) -> Json:
         "name": legible(task.task_id),
         "facts": [legible(fact) for fact in facts],
         "code": excerpts.of(task.span, f"`{task.task_id}` is created"),
+        "inCycle": task.task_id in view.cycle,
+        "findings": [_advice(each) for each in view.findings_by_task.get(task.task_id, ())],
     }
 
 
@@ -106,16 +147,17 @@ def _xcom(xcom: Xcom, picture: Picture, excerpts: Excerpts) -> Json:
         excerpts.of(pull.span, f"`{xcom.consumer}` {_READS[pull.via]}")
         for pull in {pull.span: pull for pull in xcom.pulls}.values()
     ]
+    pulled += [excerpts.of(each.span, f"{each.text} pulls it") for each in xcom.read_elsewhere]
     for pull in xcom.pulls:
         if pull.function and pull.parameter:
             signature = excerpts.signature(pull.function)
             pulled.append(excerpts.of(signature, f"It arrives as `{pull.parameter}`", before=0))
     return {
-        "name": legible(f"{xcom.producer} → {xcom.consumer or NO_READER}"),
+        "name": legible(f"{xcom.producer} → {xcom.consumer or xcom.nowhere}"),
         "key": legible(xcom.key),
         "status": xcom.status,
         "rank": xcom.status.rank,
-        "description": legible(xcom.description),
+        "description": legible("; ".join(filter(None, (xcom.description, xcom.reading)))),
         "doubt": xcom.doubt and legible(xcom.doubt),
         "size": xcom.size and str(xcom.size),
         "bytes": xcom.size.max_bytes if xcom.size else 0,
@@ -127,12 +169,22 @@ def _xcom(xcom: Xcom, picture: Picture, excerpts: Excerpts) -> Json:
 
 def _advice(finding: Finding) -> Json:
     suggestion = "\n".join(map(legible, finding.suggestion.split("\n")))
-    return {"code": finding.code, "message": legible(finding.message), "suggestion": suggestion}
+    return {
+        "code": finding.code,
+        "status": _status_of(finding),
+        "message": legible(finding.message),
+        "place": legible(line_place(finding.span)),
+        "suggestion": suggestion,
+    }
+
+
+def _status_of(finding: Finding) -> str:
+    return Status.BROKEN if finding.severity is Severity.ERROR else "warning"
 
 
 def _finding(finding: Finding, excerpts: Excerpts) -> Json:
     note = Note(finding.span, f"{finding.code} {finding.message}")
-    return _note(Status.BROKEN if finding.severity == "error" else "warning", note, excerpts)
+    return _note(_status_of(finding), note, excerpts)
 
 
 def _note(status: str, note: Note, excerpts: Excerpts) -> Json:

@@ -1,7 +1,7 @@
 """What the rules about pulls have in common: when to stay silent, and how to report."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from itertools import filterfalse
+from itertools import compress, filterfalse
 from typing import NamedTuple
 
 from xcomlint.model.dag import Pull, Task
@@ -63,9 +63,18 @@ def pull_findings(
             label="pulled here",
             related=fault.related,
             notes=tuple(note for note in dict.fromkeys(notes) if note != fault.message),
-            uses=tuple(each.use for each in uses),
+            uses=tuple(
+                each.use._replace(producers=_ids_at_fault(each, is_faulty)) for each in uses
+            ),
             corrections=_corrections(site, uses, [fault, *others]),
         )
+
+
+def _ids_at_fault(use: PullUse, is_faulty: Callable[[PullUse], bool]) -> tuple[str, ...]:
+    """Of a list of ids, those that have the fault by themselves."""
+    names = use.pull.task_ids or ()
+    alone = (use._replace(pull=use.pull._replace(task_ids=(name,))) for name in names)
+    return tuple(compress(names, map(is_faulty, alone))) if len(names) > 1 else ()
 
 
 def _corrections(
