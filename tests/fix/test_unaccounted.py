@@ -27,7 +27,8 @@ def changes(tmp_path_factory):
 
 @pytest.mark.parametrize("case", CASES)
 def test_is_declined(changes, case):
-    (finding,) = (each for each in heavy(changes) if each.span.path.endswith(f"/{case}.py"))
+    in_dags = (each for each in heavy(changes) if each.dag_id)
+    (finding,) = (each for each in in_dags if each.span.path.endswith(f"/{case}.py"))
     assert not finding.fix.available
     assert finding.fix.span.path == finding.span.path
     assert line_at(finding.fix.span).endswith("# why"), finding.fix
