@@ -1,5 +1,7 @@
 """The paths choose what is reported, not what is read."""
 
+from textwrap import dedent
+
 import pytest
 
 from tests.engine.workspace import READER, dag_calling, heavy_dag, miswired_dag
@@ -95,6 +97,20 @@ def test_a_reader_in_another_dag_is_seen_without_being_named(workspace):
     (finding,) = workspace.findings("a.py")
     assert "z.py" in [note["path"] for note in finding["related"]]
     assert [finding] == workspace.findings()
+
+
+@pytest.mark.parametrize("named", ["stock.py", "orders.py"])
+def test_a_pull_from_another_dag_is_checked_whichever_is_named(workspace, named):
+    pull = "{{ ti.xcom_pull('cuont', dag_id='stock') }}"
+    reader = f"""
+        from airflow import DAG
+        from airflow.operators.bash import BashOperator
+
+        with DAG("orders"):
+            BashOperator(task_id="order", bash_command="{pull}")
+        """
+    workspace.write({"stock.py": miswired_dag("stock", "count"), "orders.py": dedent(reader)})
+    assert workspace.sites(named) == [("orders.py", 6, "XCM201")]
 
 
 def test_a_task_library_is_judged_by_the_dags_that_use_it(workspace):
