@@ -30,13 +30,17 @@ PRINTED = {
     "XCM208": (["0", "0"], ["0", "100"]),
     "XCM209": (["{{ ti.xcom_pull(task_ids='newest') }}"], ["2025-03"]),
     "XCM210": (["None"], ["batch-17"]),
+    "XCM212": ([], ["march"]),
+    "XCM213": ([], ["310"]),
+    "XCM214": ([], ["0"]),
+    "XCM215": ([str(list("a.pq"))], ["['a.pq']"]),
     "XCM216": ([], ["fast"]),
     "XCM217": ([], ["a.csv"]),
     "XCM218": ([], ["200"]),
     "XCM219": ([], ["orders", "returns"]),
     "XCM220": (["batch-17"], ["batch-17"]),  # `dag.test()` runs all tasks in one process
 }
-FAILING = {"XCM216", "XCM217", "XCM218", "XCM219", "XCM206", "XCM208"}
+FAILING = {f"XCM{number}" for number in (206, 208, 212, 213, 214, 216, 217, 218, 219)}
 
 
 @pytest.fixture(scope="module")
@@ -65,7 +69,7 @@ def runs(airflow, tmp_path_factory):
 @pytest.mark.parametrize("code", [rule.code for rule in RULES if rule.code != "XCM211"])
 def test_examples(airflow, runs, code):
     wrong, right = PRINTED[code]
-    if code == "XCM204" and airflow.major == 2:  # which is why the rule needs the version
+    if code in ("XCM204", "XCM215") and airflow.major == 2:  # which is why they need the version
         wrong = right
     assert runs[f"{code}_Bad"] == ("failed" if code in FAILING else "success", wrong)
     assert runs[f"{code}_Good"] == ("success", right)

@@ -24,7 +24,8 @@ def run_before(world: World, task: TaskState) -> None:
 
 def run_after(world: World, task: TaskState) -> None:
     result = task.facts.result
-    called_elsewhere = (*CALLABLE_FIELDS, *_BEFORE, *_AFTER, result.through if result else "")
+    own_callable = CALLABLE_FIELDS if task.calls_function else ()
+    called_elsewhere = (*own_callable, *_BEFORE, *_AFTER, result.through if result else "")
     others = (value for name, value in task.keywords.items() if name not in called_elsewhere)
     # A library operator's other functions, such as `response_check`, may take the context too.
     functions = filter(function_in, others) if task.runs is not Runs.CUSTOM else ()

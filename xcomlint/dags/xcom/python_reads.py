@@ -7,7 +7,7 @@ from astroid import nodes
 from xcomlint.dags.state import World
 from xcomlint.dags.xcom.value_types import kinds_of
 from xcomlint.dags.xcom.watching import Watched
-from xcomlint.interp.values.joins import is_none, known_text, present, walk
+from xcomlint.interp.values.joins import is_none, known_text, parts, present, walk
 from xcomlint.interp.values.kinds import (
     PLAIN,
     Args,
@@ -85,12 +85,21 @@ class Reader(Watched):
             return
         if need is Need.JSON_VALUE:
             given = [] if {"default", "cls"} & args.keywords.keys() else self._written(args.first)
-        elif need is Need.COMPARABLE and len(args.values()) > 1:
+        elif need in (Need.COMPARABLE, Need.NUMBERS) and len(args.values()) > 1:
             given = []
         else:
             given = args.positional[: None if need is Need.PATH and "join" in name else 1]
         for value in given:
+            if need in (Need.TEXT, Need.JSON_TEXT):
+                self._watch_gathered(value)
             self.needed(value, need, shown, args.node)
+
+    def _watch_gathered(self, value: Value) -> None:
+        """A list in which the reader has gathered pulled values needs no decoding either."""
+        items = parts(value) if type(value) is Seq and not self.watches(value) else ()
+        for origin in (origin for item in items for origin in self.origins(item)):
+            if not origin.path:
+                self.add(value, origin)
 
     def _written(self, value: Value) -> list[Value]:
         """The pulled values that `json.dumps` meets, which may sit in a dict of the reader's."""

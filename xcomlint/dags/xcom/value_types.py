@@ -6,7 +6,17 @@ from collections.abc import Hashable
 from xcomlint import limits
 from xcomlint.interp.objects.classes import inherits
 from xcomlint.interp.values.joins import options, parts
-from xcomlint.interp.values.kinds import PLAIN, Const, Data, Instance, Map, Seq, Str, Value
+from xcomlint.interp.values.kinds import (
+    PLAIN,
+    RECURSIVE,
+    Const,
+    Data,
+    Instance,
+    Map,
+    Seq,
+    Str,
+    Value,
+)
 from xcomlint.model.value_type import Field, Kind, ValueType
 from xcomlint.source.literals import literal_of
 
@@ -49,7 +59,11 @@ def plain_form(value: Value) -> Value | None:
 
 
 def kinds_of(*values: Value) -> tuple[Kind, ...]:
-    found = {kind for value in values for each in options(value) for kind in _kinds(each)}
+    given = [each for value in values for each in options(value)]
+    # Beside containers, the result of a recursive call is taken to be one more of their kind.
+    if any(isinstance(each, (Seq, Map)) for each in given):
+        given = [each for each in given if each is not RECURSIVE]
+    found = {kind for each in given for kind in _kinds(each)}
     return tuple(sorted(found, key=_ORDER.index))
 
 
@@ -106,7 +120,7 @@ def _outline(each: tuple[Value, ...]) -> ValueType:
     lengths = {_length(one) for one in each if Kind.NONE not in _kinds(one)}
     return ValueType(
         kinds,
-        more_fields=Kind.UNKNOWN in kinds or any(map(_is_open, dicts)),
+        more_fields=Kind.UNKNOWN in kinds or RECURSIVE in each or any(map(_is_open, dicts)),
         handed_out=any(type(one) is Map and one.handed_out for one in dicts),
         length=lengths.pop() if len(lengths) == 1 else None,
     )

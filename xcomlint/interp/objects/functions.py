@@ -14,6 +14,7 @@ from xcomlint.interp.values.kinds import (
     FOREIGN,
     NONE,
     PLAIN,
+    RECURSIVE,
     UNKNOWN,
     Args,
     Bound,
@@ -120,7 +121,7 @@ def call(it: Machine, function: Function, args: Args) -> Value:
     ):
         it.recorder.give_up()  # what happens here depends on who called
     if earlier and it.in_task:
-        return PLAIN  # the call in progress already shows what the function does
+        return RECURSIVE  # the call in progress already shows what the function does
     # Recursion under conditions that we cannot decide would have no end.
     if (earlier and it.region.beyond(earlier.region)) or too_deep:
         it.host.not_followed(function.name, args.node)

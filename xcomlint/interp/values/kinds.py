@@ -76,6 +76,7 @@ class Reason(Enum):
     UNSEEN = auto()  # code that we cannot see made it, so it may be anything, even a task
     LIBRARY = auto()  # a well-known library made it: it is no task, and its methods make none
     FORGOTTEN = auto()  # it is one of the values that were seen, no longer told apart
+    RECURSION = auto()  # a call in progress gives it, so it is like what its other paths give
     MANY_NUMBERS = auto()  # it is one of too many numbers, flags or bytes to list
     MANY_OBJECTS = auto()  # likewise, of containers, functions or objects
 
@@ -90,6 +91,7 @@ class Unknown(Value):
 UNKNOWN = Unknown(Reason.UNSEEN)
 PLAIN = Unknown(Reason.LIBRARY)
 FORGOTTEN = Unknown(Reason.FORGOTTEN)
+RECURSIVE = Unknown(Reason.RECURSION)
 
 
 class Const(Value):

@@ -8,6 +8,7 @@ The rule applies when the project is on Airflow 3, or is checked with `--airflow
 | `map_indexes=None` | All instances | `None` | `task_ids=["id"]` |
 | `default=` with nothing stored | The default | `None` | Add `map_indexes=-1`, or test for `None` |
 | A list of ids, one without a value | It is left out | `None` in its place | Filter the list |
+| `include_prior_dates=True` | The newest value | A list, from two runs on | Add `map_indexes=-1` |
 | From a branch that skips a task | What it returned | `None` | `key="skipmixin_key"` |
 
 A reader that tests the value for its type or for `None` allows for both, and is not reported.

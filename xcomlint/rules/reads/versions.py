@@ -24,7 +24,7 @@ _ON_SEQUENCES = (Operation.ITERATE, Operation.UNPACK, Operation.SLICE)
 def difference(use: PullUse) -> Fault | None:
     if use.links.dag.airflow_major != 3 or use.pull.unrendered or use.pull.task_ids is None:
         return None
-    checks = (_choice_of_a_branch, _no_indexes, _bare_value, _holes, _ignored_default)
+    checks = (_choice_of_a_branch, _no_indexes, _bare_value, _holes, _all_runs, _ignored_default)
     return next(filter(None, (check(use) for check in checks)), None)
 
 
@@ -143,6 +143,24 @@ def _trips_on_a_hole(read: Read) -> bool:
         return error is not None and not is_caught(read, error)
     takes_the_first = read.operation is Operation.SUBSCRIPT and read.name in ("0", "-1")
     return (takes_the_first or read.need in REFUSED_ITEMS) and not read.caught
+
+
+def _all_runs(use: PullUse) -> Fault | None:
+    """A pull that finds nothing in another DAG, or its own new row, is left to XCM208."""
+    pull = use.pull
+    if not pull.prior_dates or pull.many or pull.map_indexes or pull.sees_own_push:
+        return None
+    producers = named_tasks(use) if pull.dag_id is None else []
+    if not producers or producers[0].mapped or not pushes_under(producers[0], pull.key):
+        return None
+    takes_the_last = any(read.name == "-1" or read.need is Need.COMPARABLE for read in pull.reads)
+    if takes_the_last or _does(use, Operation.TEST_TYPE):
+        return None
+    return Fault(
+        f"{pulls(use)} from {quoted(producers[0].task_id)} with `include_prior_dates=True`; once "
+        "two runs have stored it, Airflow 3 gives a list of all their values, not the newest",
+        "add `map_indexes=-1`, which gives the newest value",
+    )
 
 
 def _ignored_default(use: PullUse) -> Fault | None:
