@@ -67,4 +67,5 @@ def _closing_lines(
     has_root = all(verdict.analysis.config.storage_root for verdict in verdicts)
     found, *partial = summary.verdict(findings, dags, sum(each.excused for each in verdicts))
     versions = version_lines([verdict.analysis for verdict in verdicts])
-    return [*lines, found, *versions, *summary.fixable(findings, has_root), *partial]
+    unread = summary.unread([call for verdict in verdicts for call in verdict.analysis.unread])
+    return [*lines, found, *versions, *summary.fixable(findings, has_root), *partial, *unread]

@@ -89,8 +89,7 @@ class _Entry:
         if any(dag.own and not dag.unused_code for dag in world.dags):
             check_storage_imports(world)
         misuses = tuple(world.misuses)
-        # With tasks of the file's own, the DAG is in the graph, and its gap says the same.
-        unread = () if world.stand_in and world.unseen_dag else tuple(world.unread.values())
+        unread = tuple(world.unread.values())
         # Unused code may name a real DAG, and must not add to it.
         dags = [export_dag(world, dag) for dag in world.dags if dag.own]
         ends = unused_definitions(world, it.modules[it.entry])

@@ -12,7 +12,7 @@ from xcomlint.source.tree import Node, span_of
 
 def note_unread(world: World, builder: str, node: Node, why: str) -> None:
     world.it.recorder.give_up()
-    world.unread.setdefault(node, Note(span_of(node), f"`{builder}`: {why}"))
+    world.unread.setdefault(node, Note(span_of(node), f"`{builder}`, {why}"))
 
 
 def note_if_builder(world: World, name: str, args: Args) -> None:
@@ -22,7 +22,7 @@ def note_if_builder(world: World, name: str, args: Args) -> None:
         return
     is_named_so = "_".join(words_in(name.rpartition(".")[2])) in world.it.catalog.words.dag_builders
     if is_named_so or _publishes(call):
-        note_unread(world, name, call, "it builds DAGs by code that is not in the project")
+        note_unread(world, name, call, "which builds DAGs and is not in the project")
 
 
 def _publishes(call: Node) -> bool:

@@ -10,9 +10,9 @@ from xcomlint.dags.build.groups import new_group
 from xcomlint.dags.build.tasks import TaskValue
 from xcomlint.dags.build.unseen_calls import may_make_tasks, note_unseen_call
 from xcomlint.dags.builders import note_if_builder
+from xcomlint.dags.factory import library as factory
 from xcomlint.dags.faults.mapping import MAPPING_METHODS, refuse_mapping
 from xcomlint.dags.faults.parse_time import check_decoding
-from xcomlint.dags.factory import library as factory
 from xcomlint.dags.names import AirflowNames
 from xcomlint.dags.run.context import TaskInstance
 from xcomlint.dags.run.other_instances import call_on_unknown, library_call

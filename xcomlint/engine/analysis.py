@@ -8,6 +8,7 @@ from xcomlint.engine.project import Project
 from xcomlint.engine.workers import InternalFailure
 from xcomlint.model.dag import Dag
 from xcomlint.model.facts import FileFacts, Flow, merge
+from xcomlint.model.span import Note
 
 
 class Analysis:
@@ -52,8 +53,17 @@ class Analysis:
     @property
     def dags(self) -> list[Dag]:
         """The real DAGs that are defined in the named files, or use one."""
-        paths = self.named_entries.union(facts.path for facts in self.dependents)
+        paths = self._concerned_entries()
         return [dag for dag in self.flow.dags if dag.unused_code is None and dag.path in paths]
+
+    @property
+    def unread(self) -> list[Note]:
+        """The calls, in the same files, that build DAGs which cannot be seen."""
+        facts = (self.facts[path] for path in self._concerned_entries() & self.facts.keys())
+        return sorted({note for each in facts for note in each.unread})
+
+    def _concerned_entries(self) -> set[str]:
+        return self.named_entries.union(facts.path for facts in self.dependents)
 
     def is_named(self, path: str) -> bool:
         if path in self.paths:

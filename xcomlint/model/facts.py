@@ -111,7 +111,6 @@ class Flow(NamedTuple):
     problems: tuple[Problem, ...] = ()
     settings: tuple[Setting, ...] = ()
     called: tuple[Note, ...] = ()
-    unread: tuple[Note, ...] = ()
 
 
 def merge(files: Iterable[FileFacts]) -> Flow:
@@ -127,5 +126,4 @@ def merge(files: Iterable[FileFacts]) -> Flow:
         problems=tuple(dict.fromkeys(each for facts in ordered for each in facts.problems)),
         settings=tuple(each for facts in ordered for each in facts.settings),
         called=tuple(dict.fromkeys(each for facts in ordered for each in facts.called)),
-        unread=tuple(dict.fromkeys(each for facts in ordered for each in facts.unread)),
     )

@@ -5,8 +5,11 @@ from collections.abc import Sequence
 
 from xcomlint.model.dag import Dag
 from xcomlint.model.finding import Finding, Severity
-from xcomlint.report.plain import count
+from xcomlint.model.span import Note
+from xcomlint.report.plain import count, line_place
 from xcomlint.rules import all_rules
+
+_MOST_CALLS = 10
 
 
 def statistics(findings: Sequence[Finding]) -> list[str]:
@@ -23,9 +26,18 @@ def verdict(findings: Sequence[Finding], dags: Sequence[Dag], excused: int) -> l
     opening = f"Found {found}" if found else "No new findings" if excused else "No findings"
     known = f" ({excused:,} in the baseline)" if excused else ""
     lines = [f"{opening} in {count(len(dags), 'DAG')}{known}."]
+    if not dags:
+        lines = [f"{opening}{known}. No DAG was found."]
     if partial := sum(not dag.complete for dag in dags):
         subject = f"{count(partial, 'DAG')} {'was' if partial == 1 else 'were'}"
         lines.append(f"{subject} only partly understood; `xcomlint graph` shows the gaps.")
+    return lines
+
+
+def unread(calls: Sequence[Note]) -> list[str]:
+    lines = [f"Not followed: {line_place(call.span)} calls {call.text}." for call in calls]
+    if len(lines) > _MOST_CALLS:
+        lines[_MOST_CALLS - 1 :] = [f"`xcomlint graph` names all {len(lines):,} such calls."]
     return lines
 
 

@@ -1,7 +1,7 @@
 """Which files one call of dag-factory loads, and the defaults that each of their DAGs gets."""
 
 import os
-from collections.abc import Iterator
+import posixpath
 
 from xcomlint import limits
 from xcomlint.dags.factory.building import DagBuilder, has_tasks
@@ -9,8 +9,9 @@ from xcomlint.dags.factory.paths import dags_folder, files_under, located
 from xcomlint.dags.factory.reading import read_yaml
 from xcomlint.dags.factory.settings import Settings
 from xcomlint.dags.state import World
-from xcomlint.interp.values.joins import is_none, known_text, walk
-from xcomlint.interp.values.kinds import NONE, Value
+from xcomlint.interp.values.joins import is_none, known_text, present, walk
+from xcomlint.interp.values.kinds import NONE, PLAIN, Str, Value
+from xcomlint.model.names import HOLE
 from xcomlint.source.imports import is_inside
 from xcomlint.source.tree import Node, UnusableSourceError
 
@@ -33,30 +34,43 @@ class Loading:
         """Builds the DAGs. If some cannot be seen, says why."""
         it, given = self._it, self._given
         if "config_filepath" in given:
-            path = located(it, given["config_filepath"])
-            if path is None or not it.sources.disk.is_file(path):
-                return "its YAML file was not found"
-            count = self._build(self._read(path, is_named=True), path)
+            paths = [located(it, each) for each in present(given["config_filepath"])]
+            files = [path for path in paths if path and it.sources.disk.is_file(path)]
+            if files:
+                count = sum(self._build(self._read(path, is_named=True), path) for path in files)
+            elif any(region.repeats for region in it.region.outwards()):
+                count = self._build_all(self._folder_of_loop(given["config_filepath"]))
+            else:
+                return "whose YAML file was not found"
         elif "config_dict" in given:
             config = Settings.of(given["config_dict"], self._node)
             count = self._build(config, None)
             if config.unseen:
-                return "the dict that it is given is not known from the source"
+                return "whose dict is not known from the source"
         else:
             folder = self._folder("dags_folder")
             if folder is None:
-                return "its folder was not found"
-            count = sum(self._build(self._read(path), path) for path in self._scan(folder))
-        return None if count else "no DAG was found in what it loads"
+                return "whose folder was not found"
+            count = self._build_all(folder)
+        return None if count else "in whose YAML no DAG was found"
 
     def _folder(self, argument: str) -> str | None:
-        given = self._given.get(argument)
-        return located(self._it, given) if given else dags_folder(self._it)
+        """One that comes wholly from the environment is taken to be the DAGs folder."""
+        given = self._given.get(argument, PLAIN)
+        if self._it.text_of(given, self._node).text.strip("/") == HOLE:
+            return dags_folder(self._it)
+        return located(self._it, given)
 
-    def _scan(self, folder: str) -> Iterator[str]:
+    def _folder_of_loop(self, path: Value) -> str:
+        """A loop over files that we cannot list is taken to load those of their folder."""
+        folder = posixpath.dirname(self._it.text_of(path, self._node).text)
+        return (located(self._it, Str(folder)) if folder else None) or dags_folder(self._it)
+
+    def _build_all(self, folder: str) -> int:
         endings = tuple(filter(None, map(known_text, walk([self._given.get("suffix", NONE)]))))
         ignores = None if self._is_old else ()
-        return files_under(self._it, folder, endings or (".yaml", ".yml"), ignores)
+        paths = files_under(self._it, folder, endings or (".yaml", ".yml"), ignores)
+        return sum(self._build(self._read(path), path) for path in paths)
 
     def _read(self, path: str, is_named: bool = False) -> Settings:
         it = self._it

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator, Sequence
 
 from xcomlint.interp.machine import Machine
-from xcomlint.interp.values.joins import present
 from xcomlint.interp.values.kinds import Value
 from xcomlint.model.names import HOLE
 from xcomlint.source.imports import is_inside
@@ -13,18 +12,14 @@ from xcomlint.source.patterns import Patterns, is_ignored, read_airflowignore
 
 def located(it: Machine, given: Value) -> str | None:
     """A path must be absolute, so it is the image's or starts with a variable: its tail decides."""
-    for option in present(given):
-        path = it.text_of(option, None).text
-        if "\0" in path.replace(HOLE, ""):
-            continue
-        if HOLE not in path and (found := it.sources.locate(path, it.roots)):
-            return found
-        _, hole, tail = path.rpartition(HOLE)
-        parts = list(filter(None, tail.split("/")[bool(hole) :]))
-        for start in range(len(parts)):
-            if found := it.sources.locate("/".join(parts[start:]), it.roots):
-                return found
-    return None
+    path = it.text_of(given, None).text
+    _, hole, tail = path.rpartition(HOLE)
+    parts = list(filter(None, tail.split("/")[bool(hole) :]))
+    tails = ["/".join(parts[start:]) for start in range(len(parts))]
+    if "\0" in tail:
+        return None
+    found = (it.sources.locate(each, it.roots) for each in ([] if hole else [path]) + tails)
+    return next(filter(None, found), None)
 
 
 def dags_folder(it: Machine) -> str:

@@ -171,6 +171,7 @@ def _tester(test: str) -> Implementation:
 
 PATH_FUNCTIONS: dict[str, Implementation] = {
     **{f"pathlib.{name}": _path for name in ("Path", "PurePath", "PosixPath", "PurePosixPath")},
+    "pathlib.Path.cwd": lambda it, args: PathValue(HOLE, args.node),
     "os.path.join": lambda it, args: it.text_of(_path(it, args), args.node),
     "os.path.dirname": _of_known(posixpath.dirname),
     "os.path.basename": _of_known(posixpath.basename),
