@@ -257,3 +257,70 @@ def test_another_file_is_rewritten_too(tmp_path, case):
     source, expected = ELSEWHERE[case]
     assert fix(project(tmp_path, {"dags/d.py": classic(""), "dags/other.py": source})).fixed
     assert expected in (tmp_path / "dags/other.py").read_text()
+
+
+def test_a_fault_in_a_template_is_still_found_after_the_fix(tmp_path):
+    reader = "@task\ndef each(rows):\n    return [row['id'] for row in rows]\n"
+    source = taskflow("""rows >> each("{{ ti.xcom_pull('fetch') }}")""", reader)
+    before = {each.code for each in fix(project(tmp_path, {"dags/d.py": source})).findings}
+    assert "XCM205" in before & {each.code for each in changes_in(tmp_path).findings}
+
+
+def test_a_template_that_loads_one_pull_is_told_of_the_other(tmp_path):
+    source, _ = CASES["template"]
+    fix(project(tmp_path, {"dags/d.py": source}))
+    text = (tmp_path / "dags/d.py").read_text().replace(" }}", ' }} {{ ti.xcom_pull(["fetch"]) }}')
+    findings = changes_in(project(tmp_path, {"dags/d.py": text})).findings
+    assert [each.code for each in findings] == ["XCM211"]
+
+
+def test_a_relay_passes_the_reference_on(tmp_path):
+    relay = "@task\ndef relay(rows):\n    return rows\n"
+    fix(project(tmp_path, {"dags/d.py": taskflow("count(relay(rows))", relay)}))
+    assert (tmp_path / "dags/d.py").read_text().count(".load(") == 1
+    assert changes_in(tmp_path).findings == []
+
+
+@pytest.mark.parametrize(
+    ("body", "load"),
+    [
+        ('return result["rows"], result.get("n")', 'load(result, keys=["n", "rows"])'),
+        ('return result["n"], len(result)', "load(result)"),
+    ],
+)
+def test_a_reader_loads_only_the_keys_that_it_uses(tmp_path, body, load):
+    code = f"""
+        @task
+        def fetch() -> dict:
+            return {{"rows": requests.get(URL).json(), "all": requests.get(URL).text, "n": 1}}
+
+        @task
+        def use(result):
+            {body}
+
+        with DAG("d"):
+            use(fetch())
+        """
+    fix(project(tmp_path, {"dags/d.py": dag_file(code)}))
+    assert f"result = xcom_storage.{load}\n" in (tmp_path / "dags/d.py").read_text()
+
+
+def test_a_test_that_runs_the_dag_is_a_reader(tmp_path):
+    test = """
+        from d import dag
+
+        def test_rows():
+            ti = dag.test().get_task_instance("fetch")
+            assert ti.xcom_pull("fetch")
+        """
+    fix(project(tmp_path, {"dags/d.py": classic(""), "tests/test_d.py": test}))
+    assert "assert xcom_storage.load(ti" in (tmp_path / "tests/test_d.py").read_text()
+
+
+@pytest.mark.parametrize(
+    ("value", "is_fixed"), [("text", True), ("json()", True), ("json(), 1", False)]
+)
+def test_with_pickling_on_only_what_json_keeps_is_stored(tmp_path, value, is_fixed):
+    source = taskflow("count(rows)").replace("json()", value)
+    files = {"dags/d.py": source, ".env": "AIRFLOW__CORE__ENABLE_XCOM_PICKLING=true\n"}
+    assert bool(fix(project(tmp_path, files)).fixed) == is_fixed

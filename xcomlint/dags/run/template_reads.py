@@ -6,6 +6,7 @@ from typing import Any
 from jinja2 import nodes
 
 from xcomlint.dags.state import PullRecord, World
+from xcomlint.dags.xcom import storage
 from xcomlint.dags.xcom.literals import TemplateText
 from xcomlint.dags.xcom.pulled import pulled_value
 from xcomlint.dags.xcom.python_reads import asked_for, watcher_of
@@ -225,6 +226,8 @@ class TemplateReader:
                 ),
                 PLAIN,
             )
+        if getattr(function, "name", None) == storage.MACRO:
+            return self._it.call(storage.FUNCTIONS["load"], args)
         if not is_method:
             return PLAIN
         if getattr(function.node, "attr", None) == "json" and function.attr == "loads":

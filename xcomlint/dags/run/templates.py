@@ -111,7 +111,6 @@ def string_pulls(
     }
     tree, records = _parse(world, text, node), {}
     fields["tested"] = any(map(_EXPECTS_A_MISS.search, TAG.findall(text)))
-    fields["loaded"] = "xcom_load(" in text  # the macro that `--fix` gives a DAG
     for call, args in _calls(world, tree, node):
         via = (
             PullVia.FORMATTED

@@ -12,6 +12,7 @@ from xcomlint.interp.values.kinds import PLAIN, Args, Bound, Const, Data, Items,
 from xcomlint.source.tree import Node
 
 MODULE = "xcom_storage"
+MACRO = "xcom_load"  # `load`, as `--fix` gives it to templates
 
 
 class Saved(Special):

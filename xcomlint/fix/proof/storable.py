@@ -5,9 +5,11 @@ from xcomlint.model.dag import PushVia
 from xcomlint.model.deployment import BACKEND, PICKLING, Deployment, is_true
 from xcomlint.model.index import PushUse
 from xcomlint.model.payload import Content, PayloadKind, Shape
+from xcomlint.model.value_type import Kind, ValueType
 
 _BY_HAND = "write it to object storage in its library's own format, and push the path"
 _PARSED = (PayloadKind.JSON, PayloadKind.HTTP, PayloadKind.FILE)
+_ONLY_PICKLED = frozenset((Kind.TUPLE, Kind.SET, Kind.BYTES, Kind.FRAME))
 
 
 def check_storable(deployment: Deployment, uses: list[PushUse]) -> None:
@@ -37,4 +39,10 @@ def _needs_no_pickle(content: Content) -> bool:
     """`save` checks again, and leaves in XCom whatever JSON would change."""
     is_parsed = content.payload is not None and content.payload.kind in _PARSED
     is_plain = content.shape in (Shape.LIST, Shape.DICT, Shape.UNKNOWN) and is_parsed
-    return is_plain or content.shape in (Shape.TEXT, Shape.BYTES, Shape.JSON)
+    is_whole = content.shape in (Shape.TEXT, Shape.BYTES, Shape.JSON)
+    return is_whole or (is_plain and _is_json(content.arrives))
+
+
+def _is_json(value: ValueType) -> bool:
+    parts = [*(field.type for field in value.fields), *filter(None, [value.item])]
+    return _ONLY_PICKLED.isdisjoint(value.kinds) and all(map(_is_json, parts))
