@@ -25,7 +25,7 @@ def lint(folder, files, *, airflow=None, object_storage=False):
         paths.append(str(path))
     disk = Disk()
     analyser = Analyser(Sources(str(folder), disk))
-    version = (airflow,) if airflow else None
+    version = (airflow,) if isinstance(airflow, int) else airflow
     facts = [analyser.analyse(path, version) for path in paths if path.endswith(".py")]
     facts += [read_settings(path, disk) for path in paths if is_settings_file(path)]
     return run_rules(merge(facts), object_storage=object_storage)

@@ -8,6 +8,7 @@ PULL = "ti.xcom_pull(task_ids=\\'a\\')"
 BROKEN = {
     "{{ PULL }} ${#names}": "Missing end of comment tag",
     "{{ PULL | to_json }}": "did you mean `tojson`?",
+    "{{ macros.table_for(PULL) }}": "`macros.<plugin>.table_for`",
     "{{ len(PULL) }}": "`| length`",
     "{{ context['ti'].xcom_pull(task_ids='a') }}": "write `ti.xcom_pull(...)`",
     "{{ xcom_pull(task_ids='a') }}": "write `ti.xcom_pull(...)`",
@@ -93,3 +94,10 @@ def test_unknown_parts_files_and_commands(tmp_path):
     check(
         tmp_path, {"dag.py": dag, "run.sh": script, "part.sh": "{{ ti.xcom_pull('a') }}{{ name }}"}
     )
+
+
+@pytest.mark.parametrize("airflow", [2, 3])
+def test_on_airflow_3_a_run_that_assets_started_has_no_date(tmp_path, airflow):
+    expect = "  # expect: XCM217" * (airflow == 3)
+    text = dag_with(["{{ PULL }}/{{ ds }}"], "schedule=[unseen()]", expect)
+    check(tmp_path, text, airflow=airflow)

@@ -27,6 +27,15 @@ def test_handovers(tmp_path):
                     def load(self):
                         print(self.path)  # expect: XCM220
 
+                class Tally:
+                    def note(self, count):
+                        self.count = count
+
+                    def show(self):
+                        print(self.count)  # expect: XCM220
+
+                TALLY = Tally()
+
                 def remember():
                     global frame
                     frame = unseen()
@@ -37,6 +46,7 @@ def test_handovers(tmp_path):
                     @task
                     def first():
                         remember()
+                        TALLY.note(1)
                         STATE["rows"].append(1)
                         Store.token = "a"
                         state.latest = 1
@@ -46,7 +56,7 @@ def test_handovers(tmp_path):
                     def second():
                         global frame
                         frame = frame.dropna()  # expect: XCM220
-                        print(STATE["region"])
+                        print(STATE["region"], TALLY.show())
                         print(STATE.get("rows"))  # expect: XCM220
                         print(Store.token)  # expect: XCM220
                         print(state.latest)  # expect: XCM220

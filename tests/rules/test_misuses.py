@@ -90,3 +90,39 @@ CALLS = """
 def test_calls_that_cannot_work(tmp_path, airflow):
     on_3 = "  # expect: XCM210" if airflow == 3 else ""
     check(tmp_path, CALLS.format(on_3=on_3), airflow=airflow)
+
+
+def test_calls_on_what_is_no_task_instance(tmp_path):
+    check(
+        tmp_path,
+        """
+        from airflow.models import TaskInstance
+
+        @task
+        def use(**context):
+            context.xcom_push(key="a", value=1)  # expect: XCM210
+            TaskInstance.xcom_pull(task_ids="use")  # expect: XCM210
+            TaskInstance.xcom_push(context["ti"], key="a", value=1)
+            context["ti"].xcom_push([1], key="a")  # expect: XCM210
+            context["task"].xcom_push(key="a", value=1)  # expect: XCM210
+            unseen().xcom_push(unseen(), key="a", value=1)
+
+        with DAG("d"):
+            use()
+        """,
+    )
+
+
+def test_an_operator_that_no_dag_uses_is_checked_too(tmp_path):
+    (finding,) = check(
+        tmp_path,
+        """
+        class Counting(BaseOperator):
+            def execute(self, context):
+                self.xcom_push(context, key="n", value=1)  # expect: XCM210
+                if AIRFLOW_VERSION < 3:
+                    self.xcom_push(context, key="m", value=1)
+        """,
+        airflow=3,
+    )
+    assert finding.dag_id is None

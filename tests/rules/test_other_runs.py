@@ -54,6 +54,11 @@ def test_the_run_of_another_dag(tmp_path, airflow, maker, reader, trigger, pull,
     check(tmp_path, text, airflow=airflow)
 
 
+def test_before_3_2_2_earlier_runs_are_found_by_date(tmp_path):
+    text = DAGS.format(maker="'@daily'", reader="[Dataset('a')]", trigger="", pull=PRIOR, expect="")
+    check(tmp_path, text, airflow=(3, 2, 1))
+
+
 def test_earlier_runs_include_this_one(tmp_path):
     check(
         tmp_path,

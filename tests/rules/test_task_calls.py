@@ -23,7 +23,19 @@ def test_decorated_tasks(tmp_path):
         @task.pyspark(conn_id="spark")
         def crunch(spark, sc): ...
 
+        def logged(function):
+            @functools.wraps(function)
+            def wrapper(*args, **kwargs):
+                return function(*args, **kwargs)
+            return wrapper
+
+        @task
+        @logged
+        def behind(table): ...
+
         with DAG("d"):
+            behind()  # expect: XCM218
+            behind("orders")
             pair(1, first=2)  # expect: XCM218
             pair(1, 2, 3, 4)  # expect: XCM218
             pair.expand(first=[1])  # expect: XCM218
@@ -97,6 +109,9 @@ def test_other_interpreters(tmp_path):
         def careful(ds, ti=None, **context):
             if ti:
                 ti.xcom_push("a", context["run_id"])
+            if context["flag"]:
+                from airflow.operators.python import get_current_context
+                get_current_context()
 
         with DAG("d"):
             by_default()  # expect: XCM218

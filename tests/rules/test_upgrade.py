@@ -43,7 +43,7 @@ for method in sys.argv[2:]:
         found[method] = [
             [each.name for each in taken if each.kind is each.POSITIONAL_OR_KEYWORD],
             [each.name for each in taken],
-            [each.name for each in taken if each.default is each.empty],
+            [each.name for each in taken if each.default is each.empty and each.name != "session"],
         ]
 print("found:", json.dumps([sorted(KNOWN_CONTEXT_KEYS), found]))
 """

@@ -22,14 +22,14 @@ class Interface(NamedTuple):
     context: frozenset[str]
     withheld: frozenset[str]
     local: frozenset[str]
+    dated: frozenset[str]
     dropped_arguments: frozenset[str]
     methods: Mapping[str, Parameters]  # by owner and name: "ti.xcom_pull"
     instead: Mapping[str, str]
 
-    @property
-    def given(self) -> frozenset[str]:
+    def given(self, *, by_assets: bool = False) -> frozenset[str]:
         """The context names that a task's function and templates get."""
-        return self.context - self.withheld
+        return self.context - self.withheld - (self.dated if by_assets else frozenset())
 
 
 @cache

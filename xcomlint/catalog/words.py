@@ -99,6 +99,7 @@ class Words(NamedTuple):
     need_a_value: WordList
     text_decoders: WordList
     template_names: WordList
+    template_macros: WordList
     template_filters: WordList
     layout_options: WordList
     plain_filters: WordList

@@ -19,7 +19,7 @@ from xcomlint.interp.stack import with_deep_stack
 from xcomlint.interp.values.joins import walk
 from xcomlint.interp.values.kinds import Value
 from xcomlint.model.dag import Dag
-from xcomlint.model.facts import FileFacts, Problem, ProblemKind
+from xcomlint.model.facts import WRONG_IN_ANY_DAG, FileFacts, Misuse, Problem, ProblemKind
 from xcomlint.model.span import Note, Span
 from xcomlint.source.sources import Sources
 from xcomlint.source.tree import Node, span_of
@@ -96,7 +96,9 @@ class _Entry:
         for definition, make_tasks in ends.items():
             if span_of(definition) not in used_elsewhere:
                 before = dict(it.called)
+                world.misuses = {}
                 dags += self._follow_unused(definition, make_tasks)
+                misuses += self._misuses_of_unused(definition)
                 # A factory that other code builds on gives no whole DAG by itself.
                 run = (node for node, count in it.called.items() if count > before.get(node, 0))
                 helpers = (node for node in run if node is not definition and may_return_dag(node))
@@ -153,6 +155,15 @@ class _Entry:
                 self.runner.follow(task)
             if tasks:
                 self.runner.follow_dag_callbacks(dag, tasks[-1])
+
+    def _misuses_of_unused(self, definition: Node) -> tuple[Misuse, ...]:
+        """Unless the code made a whole DAG, only what its unknown arguments cannot excuse."""
+        whole = {span_of(dag.node) for dag in self.world.dags if dag.factory}
+        return tuple(
+            each._replace(unused_code=span_of(definition), dag_id=each.dag_id if known else None)
+            for each in self.world.misuses
+            if (known := each.dag in whole) or each.kind in WRONG_IN_ANY_DAG
+        )
 
     def _follow_unused(self, definition: Node, make_tasks: Maker) -> list[Dag]:
         world = self.world

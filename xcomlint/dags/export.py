@@ -52,6 +52,7 @@ def export_dag(world: World, dag: DagState) -> Dag:
         more_tasks=dag.more_tasks,
         more_edges=dag.more_edges,
         airflow_major=world.major,
+        airflow_version=world.version or (),
         schedule=schedule_of(world, dag),
         max_active_runs=known_int(dag.keywords.get("max_active_runs")),
         unused_code=dag.unused_code,

@@ -15,7 +15,7 @@ from xcomlint.dags.faults.mapping import MAPPING_METHODS, refuse_mapping
 from xcomlint.dags.faults.parse_time import check_decoding
 from xcomlint.dags.names import AirflowNames
 from xcomlint.dags.run.context import TaskInstance
-from xcomlint.dags.run.other_instances import call_on_unknown, library_call
+from xcomlint.dags.run.other_instances import call_on_context, call_on_unknown, library_call
 from xcomlint.dags.run.outcomes import note_raise
 from xcomlint.dags.state import World, native
 from xcomlint.dags.xcom import storage
@@ -30,7 +30,9 @@ from xcomlint.interp.values.kinds import (
     Args,
     Class,
     External,
+    Function,
     Instance,
+    Map,
     Str,
     Value,
 )
@@ -125,8 +127,10 @@ class AirflowHost:
     def template_given(self, callee: str, template: Str, node: Node) -> None:
         check_decoding(self.world, callee, template, node)
 
-    def method_of_function(self, name: str, args: Args) -> None:
-        if name in (*MAPPING_METHODS, "partial"):
+    def lacks_method(self, receiver: Function | Map, name: str, args: Args) -> None:
+        if type(receiver) is Map:
+            call_on_context(self.world, receiver, name, args)
+        elif name in (*MAPPING_METHODS, "partial"):
             instead = "put `@task` or `@task_group` above the function"
             refuse_mapping(self.world, args.node, name, "a plain function", instead)
 

@@ -50,8 +50,8 @@ def memory_uses(world: World, tasks: list[TaskState]) -> dict[TaskState, tuple[M
 
 def _uses(world: World, task: TaskState, *, writes: bool) -> Iterator[_Use]:
     changers = world.it.catalog.words.adding_methods
-    for function in task.functions_run:
-        for access in outer_accesses(function):
+    for function in task.definitions_run:
+        for access in () if type(function) is nodes.ClassDef else outer_accesses(function):
             if (access.stores or access.method in changers) != writes:
                 continue
             variable = _variable(world, task, function, access)
@@ -66,7 +66,7 @@ def _variable(world: World, task: TaskState, function: Node, access: Access) -> 
         return _attribute(task, function, access.parts)
     if scope.parent is not None:  # a function that ran in the task made it anew there
         made = first_values(scope, access.name)
-        return None if scope in task.functions_run else _Variable(str(span_of(scope)), path, made)
+        return None if scope in task.definitions_run else _Variable(str(span_of(scope)), path, made)
     return _global(world, scope, path, set())
 
 
@@ -88,19 +88,28 @@ def _global(world: World, tree: Node, path: tuple[str, ...], seen: set[Node]) ->
 
 
 def _attribute(task: TaskState, method: Node, parts: tuple[str, ...]) -> _Variable | None:
-    """An attribute of `self`, where the task's callable is a method of an object made before."""
+    """An attribute of `self`, where that object was made before the task ran."""
     callee = task.keywords.get("python_callable")
     owner = callee.positional[0] if type(callee) is Bound and callee.positional else None
-    if type(owner) is not Instance or not parts:
+    classes = [each.node for each in owner.cls.lineage] if type(owner) is Instance else []
+    if method.parent not in classes:
+        # What a base or a subclass does with the attribute could not be told from here.
+        classes = [] if method.parent.bases or _has_subclass(method.parent) else [method.parent]
+    if not parts or not classes or any(each in task.definitions_run for each in classes):
         return None
-    classes = [each.node for each in owner.cls.lineage]
     constructors = [each for cls in classes for each in cls.locals.get("__init__", ())]
-    if method.parent not in classes or any(each in task.functions_run for each in constructors):
+    if any(each in task.definitions_run for each in constructors):
         return None
     assigned = (each for init in constructors for each in find_all(init, nodes.AssignAttr))
     made = [getattr(e.parent, "value", e) for e in assigned if e.attrname == parts[0]]
     made += [each for cls in classes for each in first_values(cls, parts[0])]
-    return _Variable(str(span_of(owner.node)), parts, made)
+    return _Variable(str(span_of(classes[-1])), parts, made)
+
+
+@once_per_node
+def _has_subclass(cls: Node) -> bool:
+    bases = (base for each in find_all(cls.root(), nodes.ClassDef) for base in each.bases)
+    return any(dotted_name(base)[-1:] == [cls.name] for base in bases)
 
 
 def _changes(world: World, access: Access, variable: _Variable) -> bool:

@@ -46,3 +46,7 @@ def trigger_of(task: TaskState) -> Trigger | None:
         may_set("trigger_run_id"),
         may_set("logical_date", "execution_date"),
     )
+
+
+def is_started_by_assets(world: World, task: TaskState) -> bool:
+    return task.dag is not None and schedule_of(world, task.dag).starts is Starts.BY_ASSETS

@@ -172,7 +172,7 @@ class TaskState:
         self.variables: list[VariableUse] = []
         self.unseen_arguments = False  # it may have arguments beyond `keywords`
         self.guessed = False  # it was made while one option of several was tried
-        self.functions_run: list[Node] = []
+        self.definitions_run: list[Node] = []  # each `def` and `class` that it called
         self.querying: set[Node] = set()  # its functions that query the XCom table
         self.mapped_over: dict[MappedOver, None] = {}
         self.choices: dict[Choice, None] = {}

@@ -206,8 +206,8 @@ class Host(Protocol):
     def template_given(self, callee: str, template: Str, node: Node) -> None:
         """Note that a library function gets a text for which `is_template` holds."""
 
-    def method_of_function(self, name: str, args: Args) -> None:
-        """Note that a method is called on a plain function, which has none."""
+    def lacks_method(self, receiver: Function | Map, name: str, args: Args) -> None:
+        """Note the call of a method that a plain function or a dict does not have."""
 
     def call_one_of(self, callees: list[Value], args: Args) -> Value | None:
         """Take over a call whose callee is one of several."""

@@ -169,6 +169,7 @@ class Dag(NamedTuple):
     more_tasks: bool = False  # it may hold tasks whose ids match no name in `tasks`
     more_edges: bool = False  # it may hold edges beyond each task's `upstream`
     airflow_major: int | None = None
+    airflow_version: tuple[int, ...] = ()  # as far as a pin or an option gives it
     schedule: Schedule = Schedule()
     max_active_runs: int | None = None
     # Set on a stand-in that holds task code no DAG was seen to use, such as an operator class

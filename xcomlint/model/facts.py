@@ -64,6 +64,16 @@ class MisuseKind(StrEnum):
     NO_STORAGE_FUNCTION = "no-storage-function"
 
 
+WRONG_IN_ANY_DAG = (
+    MisuseKind.BAD_ARGUMENTS,
+    MisuseKind.NO_SUCH_METHOD,
+    MisuseKind.BAD_KEY,
+    MisuseKind.DATABASE,
+    MisuseKind.NO_OUTPUT_KEYS,
+    MisuseKind.TEMPLATE_SYNTAX,
+)
+
+
 class Misuse(NamedTuple):
     kind: MisuseKind
     span: Span
@@ -74,6 +84,7 @@ class Misuse(NamedTuple):
     instead: str = ""  # what to write, where the place itself tells more than its kind does
     related: tuple[Note, ...] = ()
     corrections: tuple[Correction, ...] = ()
+    unused_code: Span | None = None  # as on Dag
 
 
 class Setting(NamedTuple):
@@ -118,11 +129,12 @@ def merge(files: Iterable[FileFacts]) -> Flow:
     ordered = sorted(files, key=lambda facts: facts.path)
     used = {span for facts in ordered for span in facts.used}
     dags = (dag for facts in ordered for dag in facts.dags)
+    misuses = (each for facts in ordered for each in facts.misuses)
     return Flow(
         dags=fullest_versions(
             [dag for dag in dags if used.isdisjoint((dag.unused_code, dag.factory))]
         ),
-        misuses=tuple(dict.fromkeys(each for facts in ordered for each in facts.misuses)),
+        misuses=tuple(dict.fromkeys(each for each in misuses if each.unused_code not in used)),
         problems=tuple(dict.fromkeys(each for facts in ordered for each in facts.problems)),
         settings=tuple(each for facts in ordered for each in facts.settings),
         called=tuple(dict.fromkeys(each for facts in ordered for each in facts.called)),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from astroid import nodes
 
 from xcomlint.model.memory import ANY_PART
-from xcomlint.source.queries import find_all
+from xcomlint.source.queries import calls, find_all
 from xcomlint.source.tree import Node, once_per_node
 
 
@@ -28,7 +28,8 @@ def outer_accesses(function: Node) -> list[Access]:
         for name in statement.names
     }
     is_method = type(function.parent) is nodes.ClassDef and function.args.args
-    own = function.args.args[0] if is_method else None
+    is_static = is_method and function.decorators and calls(function.decorators, "staticmethod")
+    own = function.args.args[0] if is_method and not is_static else None
     accesses = []
     for name in find_all(function, nodes.Name, nodes.AssignName):
         if own and name.name == own.name and name is not own:

@@ -104,9 +104,23 @@ def _name_faults(world: World, tree: nodes.Template, vocabulary: Vocabulary) -> 
                 instead = f"did you mean `{meant}`?" if meant else instead
                 detail = f"there is no filter `{node.name}`"
                 yield _Fault(MisuseKind.TEMPLATE_NAME, node.lineno, detail, instead)
+        elif isinstance(node, nodes.Call) and (name := _unknown_macro(world, node.node, own)):
+            instead = (
+                f"write a plugin's macro as `macros.<plugin>.{name}`, and the DAG's as `{name}`"
+            )
+            if vocabulary.names is not None:
+                yield _Fault(
+                    MisuseKind.TEMPLATE_NAME, node.lineno, f"there is no `macros.{name}`", instead
+                )
         elif isinstance(node, nodes.Getattr) and _is_misspelt_method(node):
             detail = f"the task instance has no `{node.attr}`"
             yield _Fault(MisuseKind.TEMPLATE_NAME, node.lineno, detail, "did you mean `xcom_pull`?")
+
+
+def _unknown_macro(world: World, callee: nodes.Node, own: set[str]) -> str | None:
+    holder = getattr(getattr(callee, "node", None), "name", None)
+    name = getattr(callee, "attr", None) if holder == "macros" and holder not in own else None
+    return None if name is None or name in world.it.catalog.words.template_macros else name
 
 
 def _is_misspelt_method(node: nodes.Getattr) -> bool:
@@ -117,7 +131,10 @@ def _is_misspelt_method(node: nodes.Getattr) -> bool:
 
 def _undefined(world: World, node: nodes.Name, defined: frozenset[str]) -> _Fault:
     name, detail = node.name, f"`{node.name}` is undefined"
-    if any(name in each.given for each in interfaces(None)):
+    if name in interfaces(world.major)[0].dated:
+        detail += " in a run that assets started, which has no logical date"
+        instead = "write `dag_run.run_after`, with the filter `| ds` for the day"
+    elif name != "templates_dict" and any(name in each.given() for each in interfaces(None)):
         detail += f" on Airflow {world.major}"
         instead = interfaces(world.major)[0].instead.get(name, "")
     elif name in ("context", "kwargs", "self") or name.startswith("xcom_"):

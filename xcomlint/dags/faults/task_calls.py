@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from astroid import nodes
+
 from xcomlint.catalog.interfaces import Interface, Parameters, interfaces
 from xcomlint.dags.faults.certainty import is_sure_while_parsing
 from xcomlint.dags.faults.fit import misfit, renamed, similar, unfilled
@@ -12,7 +14,7 @@ from xcomlint.interp.values.joins import is_unknown, options
 from xcomlint.interp.values.kinds import NONE, Args, Bound, Function, Value
 from xcomlint.model.facts import MisuseKind
 from xcomlint.model.span import Note
-from xcomlint.source.queries import reads_of
+from xcomlint.source.queries import calls, find_all, reads_of
 from xcomlint.source.signature import signature_of
 from xcomlint.source.tree import span_of
 
@@ -28,6 +30,7 @@ class _Fault(NamedTuple):
 class _Callee(NamedTuple):
     function: Function
     parameters: Parameters  # those that are left once a method or a partial has bound its own
+    wrapped: bool  # its wrapper shows this signature, but may pass other arguments
 
     @property
     def name(self) -> str:
@@ -62,7 +65,7 @@ def check_task_call(world: World, task: TaskState, callee: Value, args: Args) ->
 def check_group_call(world: World, callee: Value, args: Args) -> None:
     """The function of a task group is called as it is, with no context."""
     found = _callee(callee) if is_sure_while_parsing(world.it) else None
-    if found and (fault := misfit(found.name, found.parameters, args)):
+    if found and not found.wrapped and (fault := misfit(found.name, found.parameters, args)):
         world.misuse(
             MisuseKind.GROUP_ARGUMENTS,
             span_of(args.node),
@@ -79,7 +82,10 @@ def _callee(callee: Value, supplied: Sequence[str] = ()) -> _Callee | None:
     while type(callee) is Bound:
         bound, fixed = bound + len(callee.positional), fixed | callee.keywords.keys()
         callee = callee.callee
-    if type(callee) is not Function or callee.wrapper or callee.inner:
+    if type(callee) is not Function:
+        return None
+    wrapped = callee.wrapper is not None
+    if wrapped and (callee := _seen_through(callee)) is None:
         return None
     signature = signature_of(callee.node)
     taken = signature.by_position[:bound]
@@ -91,19 +97,32 @@ def _callee(callee: Value, supplied: Sequence[str] = ()) -> _Callee | None:
         signature.vararg is not None,
         signature.kwarg is not None,
     )
-    return _Callee(callee, parameters)
+    return _Callee(callee, parameters, wrapped)
+
+
+def _seen_through(wrapper: Function) -> Function | None:
+    """The function whose signature one `functools.wraps` of the project's own shows."""
+    inner = wrapper.inner
+    if inner is None or inner.wrapper or not calls(wrapper.node, "wraps"):
+        return None
+    decorators = inner.node.decorators.nodes if getattr(inner.node, "decorators", None) else []
+    changed = any(
+        each.attrname == "__signature__"
+        for each in find_all(wrapper.node.parent.frame(), nodes.AssignAttr)
+    )
+    return inner if decorators[-1:] == [wrapper.wrapper] and not changed else None
 
 
 def _fault(interface: Interface, task: TaskState, callee: _Callee, args: Args) -> _Fault | None:
     while_parsing = task.facts.decorator and _parse_fault(interface, task, callee, args)
-    return while_parsing or _run_fault(interface, task, callee, args)
+    return while_parsing or (None if callee.wrapped else _run_fault(interface, task, callee, args))
 
 
 def _parse_fault(
     interface: Interface, task: TaskState, callee: _Callee, args: Args
 ) -> _Fault | None:
     """A decorator binds the call at once, with None for each name of the context."""
-    function, parameters = callee
+    function, parameters, _ = callee
     stops = MisuseKind.CALL_STOPS_FILE
     for name, default in function.defaults.items():
         if name in interface.context and not any(
@@ -124,6 +143,8 @@ def _parse_fault(
     if found is None:
         return _reserved_while_mapping(interface, task, args)
     late = task.expansion and ("" in task.expansion.sources or found.name in required)
+    if late and callee.wrapped:
+        return None
     kind = MisuseKind.CALL_FAILS_TASK if late else stops
     return _Fault(kind, found.detail, "", found.name, found.meant)
 
@@ -141,7 +162,7 @@ def _reserved_while_mapping(interface: Interface, task: TaskState, args: Args) -
 def _run_fault(interface: Interface, task: TaskState, callee: _Callee, args: Args) -> _Fault | None:
     """Airflow passes those of the keywords and of the context that the function takes."""
     parameters, fails = callee.parameters, MisuseKind.CALL_FAILS_TASK
-    context = interface.given - interface.local if task.facts.elsewhere else interface.given
+    context = interface.given() - interface.local if task.facts.elsewhere else interface.given()
     for name in () if task.facts.elsewhere else parameters.by_position[: len(args.positional)]:
         if name in context:
             detail = f"`{name}` is a name of the task's context, so it cannot be given by position"

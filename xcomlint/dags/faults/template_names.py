@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from xcomlint.catalog.interfaces import interfaces
+from xcomlint.dags.schedules import is_started_by_assets
 from xcomlint.dags.state import TaskState, World
 from xcomlint.interp.objects import classes
 from xcomlint.interp.values.joins import present
@@ -40,7 +41,8 @@ def vocabulary_of(world: World, task: TaskState, field: str) -> Vocabulary | Non
     if macros is not None and own is not None and field != "map_index_template":
         names = macros | own | {*DEFAULT_NAMESPACE, *words.template_names.patterns}
         for each in interfaces(world.major):
-            names |= each.context if world.in_callback else each.given - {"templates_dict"}
+            given = each.given(by_assets=is_started_by_assets(world, task)) - {"templates_dict"}
+            names |= each.context if world.in_callback else given
     strict = _is_strict(settings.get("template_undefined"))
     return Vocabulary(
         frozenset(names) if names and strict else None, frozenset(filters) if filters else None

@@ -7,7 +7,7 @@ from xcomlint.dags.run.run_conf import DagRun, RunConf
 from xcomlint.dags.state import World
 from xcomlint.dags.xcom.pull_calls import pulls_of
 from xcomlint.dags.xcom.pulled import pulled_value
-from xcomlint.dags.xcom.traffic import function_span, record_pull, record_push
+from xcomlint.dags.xcom.traffic import function_span, record_pull, record_push, task_regions
 from xcomlint.interp.machine import Machine, Special
 from xcomlint.interp.payload import library
 from xcomlint.interp.values.joins import join_all, present
@@ -43,7 +43,9 @@ def new_context(world: World) -> Map:
 
 
 def current_context(world: World, node: Node) -> Value:
-    if world.task and world.task.facts.elsewhere and not (world.in_callback or world.it.guarded):
+    is_elsewhere = world.task and world.task.facts.elsewhere and not world.in_callback
+    # A helper may ask for the context only where it can have one.
+    if is_elsewhere and not any(each.node for each in task_regions(world)):
         detail = "`get_current_context()` raises there"
         world.misuse(MisuseKind.OTHER_INTERPRETER, span_of(node), detail, world.task)
     return new_context(world) if world.task else PLAIN

@@ -5,8 +5,9 @@ from xcomlint.dags.faults.xcom_calls import broken_call, check_call
 from xcomlint.dags.run.context import PULLS, PUSHES, XComClass, xcom_call
 from xcomlint.dags.state import World
 from xcomlint.interp.machine import Machine, Special
-from xcomlint.interp.values.kinds import PLAIN, Args, Items, Map, Value
-from xcomlint.source.tree import Node
+from xcomlint.interp.values.kinds import PLAIN, Args, Items, Map, Str, Value
+from xcomlint.model.facts import MisuseKind
+from xcomlint.source.tree import Node, span_of
 
 
 class OtherInstance(Special):
@@ -32,8 +33,22 @@ class OtherInstance(Special):
 def library_call(world: World, name: str, args: Args) -> Value | None:
     """A call, in a task, of a library function that we know nothing else about."""
     _note_table(world, name.rpartition(".")[2], args)
+    owner, _, method = name.rpartition(".")
+    if method in PUSHES + PULLS and owner.endswith(".TaskInstance"):
+        return _call_on_class(world, method, args)
     is_instance = name.startswith("airflow.") and name.endswith(".TaskInstance")
     return OtherInstance(world, args.node, "TaskInstance(...)") if is_instance else None
+
+
+def _call_on_class(world: World, name: str, args: Args) -> Value:
+    if instance := args.get(0, "self"):
+        rest = args.without_first()
+        rest.keywords.pop("self", None)
+        if type(instance) is not Str:
+            return world.it.call_method(instance, name, rest)
+    detail = f"`{name}` is called on the class `TaskInstance`, and not on the task's `ti`"
+    world.misuse(MisuseKind.BAD_ARGUMENTS, span_of(args.node), detail, world.task)
+    return broken_call(world, name, args.node)
 
 
 def call_on_unknown(world: World, name: str, args: Args) -> Value | None:
@@ -51,6 +66,15 @@ def call_on_unknown(world: World, name: str, args: Args) -> Value | None:
     if first and args.keywords.keys() & {"key" if name in PUSHES else "task_ids"}:
         args = args.without_first()  # it may be an operator, and that its context
     return _checked_call(world, name, args, own=own)
+
+
+def call_on_context(world: World, mapping: Map, name: str, args: Args) -> None:
+    """`context.xcom_pull(...)`, with the `["ti"]` left out."""
+    if name in PUSHES + PULLS and "ti" in mapping.entries and not world.it.guessing:
+        detail, instead = f"the context is a dict, and has no `{name}`", f'write `["ti"].{name}`'
+        kind = MisuseKind.NO_SUCH_METHOD
+        world.misuse(kind, span_of(args.node), detail, world.task, instead=instead)
+        broken_call(world, name, args.node)
 
 
 def operator_xcom_call(world: World, name: str, args: Args, *, own: bool = True) -> Value:

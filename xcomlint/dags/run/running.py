@@ -61,7 +61,7 @@ class Runner:
             self._all_calls, self.world.functions_parsed = it.called, set(it.called)
         outer, it.called = it.called, {}
         yield
-        task.functions_run = [node for node in it.called if node.is_function or node.is_lambda]
+        task.definitions_run = list(it.called)
         for node, count in it.called.items():
             self._all_calls[node] = self._all_calls.get(node, 0) + count
         it.called = outer

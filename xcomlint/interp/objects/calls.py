@@ -117,7 +117,7 @@ def call_method(it: Machine, receiver: Value, name: str, args: Args) -> Value:
     if type(receiver) is Class and (inherited := it.host.call_inherited(receiver, name, args)):
         return inherited
     if type(receiver) is Function and not (it.in_task or receiver.wrapper):
-        it.host.method_of_function(name, args)
+        it.host.lacks_method(receiver, name, args)
     if type(receiver) is Const:
         return PLAIN
     if name == "__init__" and type(receiver) is External and type(args.first) is Instance:

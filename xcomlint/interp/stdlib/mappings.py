@@ -89,6 +89,8 @@ def call_method(it: Machine, mapping: Map, name: str, args: Args) -> Value:
         return NONE
     if name in ("clear", "popitem"):
         remove(it, mapping, PLAIN)
+    else:
+        it.host.lacks_method(mapping, name, args)
     return PLAIN
 
 

@@ -6,8 +6,8 @@ earlier run with `include_prior_dates=True`, in a callback, or after a deferral 
 `include_prior_dates` includes the present run, so pull before you push.
 
 A pull with `dag_id=` looks in that DAG's run with the caller's run id. A run that was triggered, or
-started by assets or by another schedule, has an id of its own. On Airflow 3 this holds even with
-`include_prior_dates=True`.
+started by assets or by another schedule, has an id of its own. From Airflow 3.2.2 this holds even
+with `include_prior_dates=True`.
 
 Bad:
 
@@ -44,14 +44,18 @@ from collections.abc import Iterator
 
 from xcomlint.model.finding import Finding
 from xcomlint.model.index import PullUse
+from xcomlint.model.reads import Operation
 from xcomlint.model.span import Note
 from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.pulls.other_runs import RunIds
 from xcomlint.rules.pulls.own_rows import reads_cleared_row
 from xcomlint.rules.pulls.reporting import Fault, is_local, pull_findings, pulls
+from xcomlint.rules.reads.fits import by_number
 from xcomlint.rules.wording import quoted
 
 CODE = "XCM208"
+
+_ON_LISTS = (Operation.ITERATE, Operation.SLICE, Operation.TEST_TYPE)
 
 
 def check(project: ProjectModel) -> Iterator[Finding]:
@@ -83,9 +87,15 @@ def _describe(use: PullUse) -> Fault:
 
 
 def _reads_own_push(use: PullUse) -> bool:
-    _, task, pull = use
+    links, task, pull = use
     is_own = pull.task_ids in (None, (task.task_id,)) and pull.dag_id is None
-    return is_own and pull.prior_dates and pull.sees_own_push and not pull.in_callback
+    # Airflow 3 gives the values of all runs as a list, which the code may be written for.
+    wants_all = links.dag.airflow_major == 3 and any(
+        not read.path and (read.operation in _ON_LISTS or by_number(read)) for read in pull.reads
+    )
+    return (
+        is_own and pull.prior_dates and pull.sees_own_push and not (pull.in_callback or wants_all)
+    )
 
 
 def _describe_own_push(use: PullUse) -> Fault:

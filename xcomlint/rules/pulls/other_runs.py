@@ -19,8 +19,7 @@ class RunIds:
         pull, caller = use.pull, use.links.dag
         if pull.dag_id is None or not is_known(pull.dag_id) or pull.unrendered:
             return None
-        # Airflow 2 looks for earlier runs by their date, but Airflow 3 starts from the id.
-        by_date = pull.prior_dates and caller.airflow_major == 3 and not pull.names_run
+        by_date = pull.prior_dates and _needs_its_run_id(caller) and not pull.names_run
         if pull.other_runs and not by_date:
             return None
         if any(each.sets_run_id for each in self._starting(caller.dag_id, pull.dag_id)):
@@ -57,6 +56,12 @@ class RunIds:
         if sure := [each for each in triggers if each.dag_id == dag.dag_id]:
             return Note(sure[0].span, f"a triggered run of {name} has an id of its own")
         return Note(dag.span, f"a manual run of {name} has an id of its own") if by_date else None
+
+
+def _needs_its_run_id(caller: Dag) -> bool:
+    """From 3.2.2, earlier runs count from the other DAG's run that has the caller's id."""
+    version = caller.airflow_version
+    return caller.airflow_major == 3 and (len(version) < 2 or version >= (3, 2, 2))
 
 
 def _misses(ours: str, theirs: str) -> bool:
