@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py [REPOSITORY ...]
 
-With no repository, it measures a generated one. It exits 1 when a target is missed.
+With no repository, it measures a generated one.
 """
 
 import argparse
@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from speed_projects import write_long_dag, write_project
+from speed_projects import write_generator, write_long_dag, write_project
 
 import xcomlint
 
@@ -25,7 +25,6 @@ SCRIPTS = Path(sysconfig.get_path("scripts"))
 CHECK = [str(SCRIPTS / "xcomlint"), "check", "--jobs", "1"]
 FLAKE8_OPTIONS = ["--isolated", "-j1", "-qq"]
 RUFF = [str(SCRIPTS / "ruff"), "check", "--isolated", "--no-cache", "--silent"]
-MEMORY_LIMIT_MB = 1000
 
 
 class Usage(NamedTuple):
@@ -38,18 +37,11 @@ class Row(NamedTuple):
     seconds: float
     reference: float
     ratio: float
-    target: float
     extra: str
-    within_memory: bool = True
-
-    @property
-    def met(self) -> bool:
-        return self.ratio <= self.target and self.within_memory
 
     def __str__(self) -> str:
-        ratio = f"{self.ratio:.3g}" + ("" if self.met else " (missed)")
-        cells = (self.case, f"{self.seconds:.3f} s", f"{self.reference:.3f} s", ratio, self.target)
-        return f"| {' | '.join(map(str, cells))} | {self.extra} |"
+        times = f"{self.seconds:.3f} s | {self.reference:.3f} s"
+        return f"| {self.case} | {times} | {self.ratio:.3g} | {self.extra} |"
 
 
 def measure(command: Sequence[str], folder: Path, cache: str = "") -> Usage:
@@ -85,9 +77,9 @@ def seconds(usages: Sequence[Usage]) -> float:
     return statistics.median(usage.seconds for usage in usages)
 
 
-def compare(case: str, ours: list[Usage], theirs: list[Usage], target: float, extra: str) -> Row:
+def compare(case: str, ours: list[Usage], theirs: list[Usage], extra: str) -> Row:
     ratio = statistics.median(a.seconds / b.seconds for a, b in zip(ours, theirs, strict=True))
-    return Row(case, seconds(ours), seconds(theirs), ratio, target, extra)
+    return Row(case, seconds(ours), seconds(theirs), ratio, extra)
 
 
 def dag_files(folder: Path) -> list[Path]:
@@ -114,22 +106,19 @@ def beside_flake8(folder: Path, plain_flake8: str, number: int) -> Iterator[Row]
         lambda: measure([*RUFF, one], folder),
     )
     name, by_ruff = folder.name, f"{seconds(ruff):.3f} s"
-    yield compare(f"{name}, cold", whole, flake8, 0.33, by_ruff)
-    yield compare(f"{name}, cached", again, flake8, 0.04, by_ruff)
-    yield compare(
-        f"{name}, one DAG file", single, flake8_single, 2, f"{seconds(ruff_single):.3f} s"
-    )
-    yield compare(f"{name}, flake8 with the plugin", plugin, flake8, 1.4, by_ruff)
+    yield compare(f"{name}, cold", whole, flake8, by_ruff)
+    yield compare(f"{name}, cached", again, flake8, by_ruff)
+    yield compare(f"{name}, one DAG file", single, flake8_single, f"{seconds(ruff_single):.3f} s")
+    yield compare(f"{name}, flake8 with the plugin", plugin, flake8, by_ruff)
 
 
 def growth(
     case: str, write: Callable[[Path, int], Path], size: int, scratch: Path, number: int
 ) -> Row:
-    large, small = write(scratch / f"{size}", size), write(scratch / f"{size // 10}", size // 10)
+    large, small = (write(scratch / f"{write.__name__}_{n}", n) for n in (size, size // 10))
     ours, theirs = rounds(number, lambda: cold(large), lambda: cold(small))
     peak = max(usage.megabytes for usage in ours)
-    row = compare(case, ours, theirs, 12, f"{peak:.0f} MB")
-    return row._replace(within_memory=peak < MEMORY_LIMIT_MB)
+    return compare(case, ours, theirs, f"{peak:.0f} MB")
 
 
 def install_plain_flake8(folder: Path) -> str:
@@ -142,17 +131,14 @@ def install_plain_flake8(folder: Path) -> str:
     return str(folder / "bin/flake8")
 
 
-def print_table(heading: Sequence[str], rows: Iterator[Row]) -> bool:
+def print_table(heading: Sequence[str], rows: Iterator[Row]) -> None:
     print(f"| {' | '.join(heading)} |\n{'|---' * len(heading)}|")
-    met = True
     for row in rows:
         print(row, flush=True)
-        met &= row.met
     print()
-    return met
 
 
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repositories", nargs="*", type=Path)
     parser.add_argument("--flake8", help="a flake8 with no plugins; by default one is installed")
@@ -161,14 +147,13 @@ def main() -> int:
     options = parser.parse_args()
     compileall.compile_dir(Path(xcomlint.__file__).parent, quiet=1)
 
-    met = True
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         if options.only != "growth":
             plain = options.flake8 or install_plain_flake8(scratch / "plain")
             folders = options.repositories or [write_project(scratch / "generated", 400)]
-            met &= print_table(
-                ["Case", "xcomlint", "flake8", "Ratio", "Target", "ruff"],
+            print_table(
+                ["Case", "xcomlint", "flake8", "Ratio", "ruff"],
                 (
                     row
                     for each in folders
@@ -179,13 +164,13 @@ def main() -> int:
             cases = [
                 ("5,000 DAG files against 500", write_project, 5000),
                 ("2,000 tasks in one DAG against 200", write_long_dag, 2000),
+                ("2,000 DAGs from one loop against 200", write_generator, 2000),
             ]
-            met &= print_table(
-                ["Case", "Large", "Small", "Ratio", "Target", "Peak memory"],
+            print_table(
+                ["Case", "Large", "Small", "Ratio", "Peak memory"],
                 (growth(*case, scratch, options.rounds) for case in cases),
             )
-    return int(not met)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -95,6 +95,34 @@ task_{this} = PythonOperator(task_id="step_{this}", python_callable=step_{this},
 task_{last} >> task_{this}
 """
 
+_GENERATOR = """\
+from airflow import DAG
+from airflow.decorators import task
+from airflow.operators.bash import BashOperator
+from airflow.operators.python import PythonOperator
+from house.shared import DEFAULT_ARGS, read_table
+
+
+def report(table, ti):
+    print(table, ti.xcom_pull(task_ids="count"))
+
+
+for number in range(COUNT):
+    with DAG(f"table_{number}", default_args=DEFAULT_ARGS) as dag:
+
+        @task
+        def count(table):
+            return len(read_table(table))
+
+        table = f"table_{number}"
+        (
+            count(table)
+            >> PythonOperator(task_id="report", python_callable=report, op_args=[table])
+            >> BashOperator(task_id="tell", bash_command="echo {{ ti.xcom_pull('count') }}")
+        )
+    globals()[dag.dag_id] = dag
+"""
+
 
 def write_project(folder: Path, files: int) -> Path:
     """DAG files of eight tasks that share one module. Every tenth has a heavy XCom."""
@@ -112,4 +140,11 @@ def write_long_dag(folder: Path, tasks: int) -> Path:
     (folder / "dags").mkdir(parents=True)
     steps = (_LONG_DAG_STEP.format(this=number, last=number - 1) for number in range(1, tasks))
     (folder / "dags/long.py").write_text(_LONG_DAG_HEAD + "".join(steps))
+    return folder
+
+
+def write_generator(folder: Path, dags: int) -> Path:
+    """One loop that makes DAGs of three tasks."""
+    write_project(folder, 0)
+    (folder / "dags/tables.py").write_text(_GENERATOR.replace("COUNT", str(dags)))
     return folder
