@@ -47,7 +47,7 @@ def test_the_cause_and_the_remedy(tmp_path, options, make, pull, cause, remedy):
         ("", 'ti.xcom_push("n", 1)', '"make", key=ti.run_id'),
         ("", "return 1", '"make", key="warning", default=None'),
         ("", "return 1", '"make", key="n", dag_id="other"'),
-        ("", "return 1", '"make", key="n", include_prior_dates=True'),
+        ("", "return 1", '"make", key="n", run_id="by_hand"'),
         ("do_xcom_push=False", 'ti.xcom_push("n", 1)', '"make", key="n"'),
         ("multiple_outputs=True", "import vendor; return vendor.run()", '"make", key="n"'),
         ("multiple_outputs=True", 'return {"n": 1}', '"make"'),

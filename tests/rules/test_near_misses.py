@@ -109,6 +109,46 @@ def test_ids_that_are_patterns_are_checked_for_keys(tmp_path):
     )
 
 
+def test_slips_in_a_pattern_and_behind_a_missing_prefix(tmp_path):
+    check(
+        tmp_path,
+        """
+        import acme
+
+        def load(market, ti):
+            ti.xcom_pull(task_ids=f"cuont_{market}")  # expect: XCM201
+            ti.xcom_pull(task_ids=f"check_{market}")
+            ti.xcom_pull(task_ids="begun")  # expect: XCM201
+
+        with DAG("d") as dag:
+            acme.extend(dag)
+            with TaskGroup("first"):
+                BashOperator(task_id="begin", bash_command="date")
+            for market in acme.MARKETS:
+                BashOperator(task_id=f"count_{market}", bash_command="date") >> PythonOperator(
+                    task_id=f"load_{market}", python_callable=load, op_args=[market]
+                )
+        """,
+    )
+
+
+def test_earlier_runs_have_the_same_tasks_and_keys(tmp_path):
+    check(
+        tmp_path,
+        """
+        @task
+        def load(ti):
+            ti.xcom_pull(task_ids="gone", include_prior_dates=True)  # expect: XCM201
+            ti.xcom_pull(task_ids="load", key="mark", include_prior_dates=True)  # expect: XCM202
+            ti.xcom_pull(task_ids="load", key="day", include_prior_dates=True)
+            ti.xcom_push(key="day", value=1)
+
+        with DAG("d"):
+            load()
+        """,
+    )
+
+
 def test_a_shared_pull_that_works_nowhere_is_not_optional(tmp_path):
     check(
         tmp_path,

@@ -25,6 +25,8 @@ with DAG("d") as dag:
     [
         "name = acme.slug('East Wing')",
         "acme.Client('loft').connect()",
+        "with acme.reader() as file: names = sorted(file.read().split())",
+        "acme.DbtTaskGroup(group_id='models') >> last",
         "hook = airflow_extras.WarehouseHook()",
         "EmptyOperator(task_id='e', on_failure_callback=airflow_extras.alert())",
     ],
@@ -37,6 +39,8 @@ def test_a_library_call_makes_no_task_without_a_reason(tmp_path, call):
     "call",
     [
         "acme.prepare(dag)",
+        "with acme.section(): EmptyOperator(task_id='e')",
+        "acme.DbtTaskGroup(group_id='models', prefix_group_id=False) >> last",
         "acme.prepare(before=last)",
         "acme.prepare(task_id=acme.NAME)",
         "acme.prepare() >> last",
@@ -89,7 +93,7 @@ def test_a_task_that_is_half_followed_may_still_push(tmp_path, edges):
         @task
         def survey(ti, params):
             ti.xcom_push(key="plants", value=[])
-            print(ti.xcom_pull(key="visits", include_prior_dates=True))
+            ti.xcom_push("visits", ti.xcom_pull(key="visits", include_prior_dates=True))
             ti.xcom_push(key="plants", value=params["plants"])
 
         @task
@@ -160,6 +164,61 @@ def test_what_allows_for_an_absent_task_in_a_shared_helper(tmp_path, use, is_rep
         """,
     )
     assert [each.code for each in findings] == ["XCM201"] * is_reported
+
+
+@pytest.mark.parametrize(
+    ("decorator", "expect"), [("timed", "# expect: XCM202"), ("acme.traced", "")]
+)
+def test_only_a_decorator_that_cannot_be_seen_may_push_more(tmp_path, decorator, expect):
+    check(
+        tmp_path,
+        f"""
+        import acme, functools
+
+        def timed(function):
+            @functools.wraps(function)
+            def wrapper(**context):
+                context["ti"].xcom_push(key="seconds", value=1)
+                return function(**context)
+            return wrapper
+
+        @task
+        @{decorator}
+        def brew(**context): ...
+
+        @task
+        def pour(ti):
+            print(ti.xcom_pull(task_ids="brew", key="seconds"))
+            print(ti.xcom_pull(task_ids="brew", key="cups"))  {expect}
+
+        with DAG("d"):
+            brew() >> pour()
+        """,
+    )
+
+
+def test_the_context_reaches_a_parameter_after_star_args(tmp_path):
+    check(
+        tmp_path,
+        """
+        @task
+        def decide(*results, ti=None):
+            ti.xcom_push(key="summary", value=len(results))
+
+        @task
+        def tell(ti):
+            print(ti.xcom_pull(task_ids="decide", key="summary"))
+
+        with DAG("d"):
+            decide(1, 2) >> tell()
+        """,
+    )
+
+
+def test_a_librarys_dag_leaves_the_other_dags_of_the_file_whole(tmp_path):
+    theirs = "EmptyOperator(task_id='copy_orders', dag=acme.Pipeline('other'))"
+    findings = lint(tmp_path, BESIDE_A_CALL.format(call="") + theirs)
+    assert [each.code for each in findings] == ["XCM201"]
 
 
 def test_an_id_that_names_a_function_without_a_task(tmp_path):

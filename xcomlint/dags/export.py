@@ -11,6 +11,7 @@ from xcomlint.dags.xcom.value_types import type_as_pushed, type_as_read
 from xcomlint.interp.payload.content import content_of
 from xcomlint.interp.values.joins import known_int, walk
 from xcomlint.model.dag import Dag, Push, Task, VariableUse
+from xcomlint.model.names import HOLE
 from xcomlint.model.reads import Read
 from xcomlint.model.span import Note
 from xcomlint.source.tree import span_of
@@ -49,7 +50,8 @@ def export_dag(world: World, dag: DagState) -> Dag:
         tasks=tuple(tasks.values()),
         groups=tuple(sorted(dag.group_ids)),
         gaps=tuple(dag.gaps),
-        more_tasks=dag.more_tasks,
+        more_tasks=bool(dag.unseen_ids),
+        unseen_ids=tuple(dag.unseen_ids) or (HOLE,),
         more_edges=dag.more_edges,
         airflow_major=world.major,
         airflow_version=world.version or (),

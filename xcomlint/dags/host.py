@@ -8,7 +8,7 @@ from xcomlint.dags.build import operators, wiring
 from xcomlint.dags.build.dag_objects import DagValue
 from xcomlint.dags.build.groups import new_group
 from xcomlint.dags.build.tasks import TaskValue
-from xcomlint.dags.build.unseen_calls import may_make_tasks, note_unseen_call
+from xcomlint.dags.build.unseen_calls import may_hold_tasks, may_make_tasks, note_unseen_call
 from xcomlint.dags.builders import note_if_builder
 from xcomlint.dags.factory import library as factory
 from xcomlint.dags.faults.mapping import MAPPING_METHODS, refuse_mapping
@@ -85,9 +85,8 @@ class AirflowHost:
             return operator.call_method(it, "partial", args)
         if name.endswith("TaskGroup") and (not trusted or name.startswith("airflow.")):
             group = new_group(world, args)
-            group.state.dag.gap(
-                args.node, f"`{name}` makes tasks, and its source is not here", tasks=True
-            )
+            why = f"`{name}` makes tasks, and its source is not here"
+            group.state.dag.gap(args.node, why, tasks=True, prefix=group.state.prefix)
             return group
         from_airflow = name.startswith("airflow.")
         if not (it.in_task or trusted or from_airflow):
@@ -170,7 +169,7 @@ class AirflowHost:
         world = self.world
         if value is UNKNOWN and not world.it.in_task:
             world.unseen_dag = world.unseen_dag or (None if world.dag else node)
-            if world.dag:
+            if world.dag and may_hold_tasks(node):
                 world.dag.gap(
                     node, "this block may be a task group from code that is not here", tasks=True
                 )

@@ -53,7 +53,7 @@ class DagState:
         self.gaps: dict[Note, None] = {}
         self._matches: dict[str, list[TaskState]] = {}
         self.unseen_settings = False  # it may have arguments beyond `keywords`
-        self.more_tasks = False
+        self.unseen_ids: dict[str, None] = {}  # patterns for the tasks that cannot be seen
         self.more_edges = False
         self.own = False  # the entry file made it or added to it, and did not merely import it
         self.builders: dict[str, None] = {}  # the file that made it, then those that added to it
@@ -68,9 +68,13 @@ class DagState:
             self._matches[pattern] = list(islice(fitting, _MOST_MATCHES))
         return self._matches[pattern]
 
-    def gap(self, node: Node, text: str, *, tasks: bool = False, edges: bool = False) -> None:
+    def gap(
+        self, node: Node, text: str, *, tasks: bool = False, edges: bool = False, prefix: str = ""
+    ) -> None:
+        """The ids of the `tasks` that it hides start with `prefix`."""
         self.gaps[Note(span_of(node or self.node), text)] = None
-        self.more_tasks |= tasks
+        if tasks:
+            self.unseen_ids[prefix + HOLE] = None
         self.more_edges |= edges or tasks
 
 

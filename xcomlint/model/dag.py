@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from xcomlint.model.choices import Choice
 from xcomlint.model.memory import MemoryUse
-from xcomlint.model.names import RETURN_KEY
+from xcomlint.model.names import HOLE, RETURN_KEY
 from xcomlint.model.outcomes import Running, When
 from xcomlint.model.payload import Content
 from xcomlint.model.reads import Read
@@ -167,6 +167,7 @@ class Dag(NamedTuple):
     groups: tuple[str, ...] = ()  # the full id of each task group
     gaps: tuple[Note, ...] = ()  # why its tasks or edges are not certain
     more_tasks: bool = False  # it may hold tasks whose ids match no name in `tasks`
+    unseen_ids: tuple[str, ...] = (HOLE,)  # patterns that the ids of those fit
     more_edges: bool = False  # it may hold edges beyond each task's `upstream`
     airflow_major: int | None = None
     airflow_version: tuple[int, ...] = ()  # as far as a pin or an option gives it

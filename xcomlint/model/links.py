@@ -24,7 +24,7 @@ def may_push(task: Task, key: str | None) -> bool:
 
 
 def has_unseen_keys(task: Task) -> bool:
-    if task.unseen_pushes or task.wrapped:
+    if task.unseen_pushes:
         return True
     if task.multiple_outputs is False:
         return False
@@ -65,6 +65,10 @@ class Links:
             tasks = self._patterned if is_known(name) else self.dag.tasks
             self._named[name] = [task for task in tasks if may_match(name, task.task_id)]
         return self._named[name]
+
+    def may_be_unseen(self, name: str) -> bool:
+        """Whether a task that is not among the DAG's known ones can have this id."""
+        return self.dag.more_tasks and any(may_match(name, each) for each in self.dag.unseen_ids)
 
     def sources(self, consumer: Task, pull: Pull) -> Iterator[Link]:
         """Every push that a pull of this DAG may read in it."""

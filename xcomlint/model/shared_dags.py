@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from xcomlint.model.dag import Dag
+from xcomlint.model.names import HOLE
 from xcomlint.model.span import Note, Span
 
 
@@ -26,4 +27,5 @@ def _beside(dag: Dag, versions: list[Dag]) -> Dag:
     if len(versions) == 1:
         return dag
     gap = Note(dag.span, "other files add to this DAG as well")
-    return dag._replace(gaps=(*dag.gaps, gap), more_tasks=True, more_edges=True)
+    partial = dag._replace(more_tasks=True, unseen_ids=(HOLE,), more_edges=True)
+    return partial._replace(gaps=(*dag.gaps, gap))

@@ -6,15 +6,18 @@ This is strict enough to be evidence by itself, where unseen code could hold eit
 import re
 from itertools import takewhile
 
-from xcomlint.model.names import is_known
+from xcomlint.model.names import HOLE
 
 _SEPARATOR = re.compile(r"[\W_]+")
+_MOST_EXTRA = 3  # characters, as separators that are left out
 _SHORTEST_WORD = 3  # `load_de` and `load_dk` are siblings, and so are `step_a` and `step_b`
 
 
 def is_near_miss(name: str, meant: str) -> bool:
     """Whether they differ only in case and separators, or by one slip of a letter as well."""
-    if name == meant or not is_known(name + meant) or abs(len(name) - len(meant)) > 3:
+    if name == meant or abs(len(name) - len(meant)) > _MOST_EXTRA:
+        return False
+    if name.count(HOLE) != meant.count(HOLE):
         return False
     ours, theirs = _SEPARATOR.split(name.lower()), _SEPARATOR.split(meant.lower())
     if re.findall(r"\d+", name) != re.findall(r"\d+", meant):

@@ -7,7 +7,18 @@ from xcomlint.dags.build.wiring import link
 from xcomlint.dags.state import DagState, GroupState, World, native
 from xcomlint.interp.machine import Machine, Special
 from xcomlint.interp.values.joins import known_text
-from xcomlint.interp.values.kinds import FORGOTTEN, NONE, PLAIN, Args, Items, Map, Str, Value
+from xcomlint.interp.values.kinds import (
+    FORGOTTEN,
+    NONE,
+    PLAIN,
+    UNKNOWN,
+    Args,
+    External,
+    Items,
+    Map,
+    Str,
+    Value,
+)
 from xcomlint.model.names import HOLE, is_known
 from xcomlint.source.tree import Node
 
@@ -114,7 +125,8 @@ def dag_for(
         return dag.state
     if given is not NONE and not world.dag:
         world.unseen_dag = world.unseen_dag or node
-        for each in world.dags:
+        # A library cannot give back a DAG that it never got.
+        for each in () if given is UNKNOWN or type(given) is External else world.dags:
             each.gap(node, "which DAG this belongs to is not known from the source", tasks=True)
     return group.dag if group else world.dag
 

@@ -13,8 +13,8 @@ from xcomlint.catalog.words import words_in
 from xcomlint.dags.state import DagState, UnseenCall, World
 from xcomlint.interp.values.joins import walk
 from xcomlint.interp.values.kinds import Args, Bound, Function, Str
-from xcomlint.source.queries import reads_of
-from xcomlint.source.tree import Node
+from xcomlint.source.queries import find_all, reads_of
+from xcomlint.source.tree import Node, keyword_nodes
 
 _STANDS_ALONE = (nodes.Expr, nodes.Assign, nodes.AnnAssign, nodes.Return, nodes.ListComp)
 _SHORTEST_CLUE = 4  # characters; shorter text is part of an id by chance
@@ -40,6 +40,17 @@ def note_named_makers(dag: DagState, absent_ids: Iterable[str]) -> None:
 
 def may_make_tasks(dag: DagState, name: str, node: Node) -> None:
     dag.gap(node, f"`{name}` may make tasks, and its source is not here", tasks=True)
+
+
+def may_hold_tasks(manager: Node) -> bool:
+    """Whether the `with` block of this manager does more than work with what that gives."""
+    block = next(
+        each for each in (manager, *manager.node_ancestors()) if isinstance(each, nodes.With)
+    )
+    given = (read for _, name in block.items for read in reads_of(block, getattr(name, "name", "")))
+    uses = {holder for read in given for holder in read.node_ancestors()}
+    calls = (call for statement in block.body for call in find_all(statement, nodes.Call))
+    return any(call not in uses or "task_id" in keyword_nodes(call) for call in calls)
 
 
 def _may_make_tasks(catalog: Catalog, name: str, args: Args) -> bool:

@@ -87,11 +87,11 @@ def add_context(world: World, callee: Value, args: Args, templates_dict: Value) 
     """Airflow passes the context entries that the function has a parameter for."""
     function = function_in(callee)
     assert function is not None
-    signature = function.undecorated.node.args
-    names = parameters(function.undecorated)
+    signature = signature_of(function.undecorated.node)
     bound = callee if type(callee) is Bound else Bound(callee, [], {})
-    taken = {*names[: len(bound.positional) + len(args.positional)], *bound.keywords}
+    by_position = signature.by_position[: len(bound.positional) + len(args.positional)]
+    taken = {*by_position, *bound.keywords}
     context = new_context(world).entries | {"templates_dict": templates_dict}
     for key, value in context.items():
-        if key not in taken and (signature.kwarg or key in names):
+        if key not in taken and (signature.kwarg or key in signature.by_keyword):
             args.keywords.setdefault(str(key), value)

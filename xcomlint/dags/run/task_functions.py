@@ -71,6 +71,8 @@ def describe_function(task: TaskState, callee: Value) -> None:
         task.function, task.function_name = inner.node, inner.name
         if wrapper := function.wrapper or inner.wrapper:
             task.wrapped = Note(span_of(wrapper), "another decorator wraps the function")
+        if any(each.foreign for each in (function, *wrapped_by(function))):
+            task.unseen(wrapper, "the source of its decorator is not here", pulls=False)
 
 
 def run_callable(world: World, task: TaskState) -> Returns:

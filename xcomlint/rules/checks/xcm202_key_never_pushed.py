@@ -88,7 +88,7 @@ def _finds_no_key(lookup: Lookup) -> bool:
             return False
     else:
         return False
-    if not is_certain or lookup.may_read_old_rows:
+    if not is_certain or lookup.may_look_elsewhere:
         return misspelt_key(lookup, producers) is not None
     # A default says that the key may be absent, but it does not excuse a misspelling.
     return not pull.has_default or similar_key(pull.key, producers) is not None

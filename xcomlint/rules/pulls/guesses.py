@@ -46,12 +46,13 @@ def guess_by_name(lookup: Lookup, name: str) -> Guess | None:
 
 def is_slip(lookup: Lookup, name: str) -> bool:
     """Whether the id is so near a known one that no unseen task is likely to have it."""
-    if not is_known(name) or name in lookup.links.by_id:
+    fitting = lookup.links.tasks_named(name)
+    if name in lookup.links.by_id or (fitting and not is_known(name)):
         return False
+    meant = _near_misses(name, _other_tasks(lookup))
     tasks = [task for task in _other_tasks(lookup) if is_known(task.task_id)]
-    meant = _near_misses(name, tasks)
     # A pattern that fits, such as `*.clean`, is a better explanation than a missing prefix.
-    if not lookup.links.tasks_named(name) and (guess := _mistaken_name(lookup, name, tasks)):
+    if not fitting and (guess := _mistaken_name(lookup, name, tasks)):
         meant += guess.tasks
     # Code that asks for both knows that they differ.
     asked = {each for pull in lookup.use.task.pulls for each in pull.task_ids or ()}
@@ -106,4 +107,6 @@ def _mistaken_name(lookup: Lookup, name: str, tasks: list[Task]) -> Guess | None
 
 
 def _near_misses(name: str, tasks: list[Task]) -> list[Task]:
-    return [task for task in tasks if is_near_miss(name, task.task_id)]
+    """With its groups' ids in front, or without them."""
+    spellings = ((task, {task.task_id, task.task_id.rpartition(".")[2]}) for task in tasks)
+    return [task for task, ids in spellings if any(is_near_miss(name, each) for each in ids)]

@@ -28,20 +28,21 @@ class Lookup(NamedTuple):
         return list({task.task_id: task for task in named}.values())
 
     @property
-    def may_read_old_rows(self) -> bool:
-        """Whether the source of the DAG may not show all that the pull can find in it."""
-        return self.is_own_dag and self.use.pull.other_runs
+    def may_look_elsewhere(self) -> bool:
+        """A pull that picks its run or task instance by hand may pick one of another DAG."""
+        pull = self.use.pull
+        return self.is_own_dag and pull.other_runs and (pull.names_run or not pull.prior_dates)
 
     def is_absent(self, name: str) -> bool:
         """Whether it is certain that no task has this id."""
-        is_partial = self.links.dag.more_tasks or self.may_read_old_rows
+        is_partial = self.links.may_be_unseen(name) or self.may_look_elsewhere
         return not is_partial and not self.links.tasks_named(name)
 
     def is_all_seen(self, name: str) -> bool:
         """Whether this id means one or more tasks, and all of them are known."""
         if is_known(name) and name in self.links.by_id:
             return True
-        return not self.links.dag.more_tasks and bool(self.links.tasks_named(name))
+        return not self.links.may_be_unseen(name) and bool(self.links.tasks_named(name))
 
     def runs_before(self, task: Task) -> bool:
         return self.is_own_dag and self.links.is_upstream(task, self.use.task)

@@ -3,7 +3,7 @@
 from xcomlint.model.dag import PullVia, PushVia, Runs, Task
 from xcomlint.model.finding import Correction
 from xcomlint.model.links import may_push
-from xcomlint.model.names import RETURN_KEY
+from xcomlint.model.names import RETURN_KEY, is_known
 from xcomlint.model.payload import Shape
 from xcomlint.model.spelling import is_near_miss
 from xcomlint.rules.pulls.guesses import Guess, guess_by_key, nearest, too_late
@@ -24,7 +24,7 @@ def misspelt_key(lookup: Lookup, producers: list[Task]) -> str | None:
     """The known key that the pull's is a near miss of, whatever else the tasks may push."""
     _, consumer, pull = lookup.use
     keys = dict.fromkeys([*(key for task in producers for key in own_keys(task)), RETURN_KEY])
-    if pull.key is None or pull.key in keys:
+    if pull.key is None or not is_known(pull.key) or pull.key in keys:
         return None
     # Code that asks for both knows that they differ.
     asked = {each.key for each in consumer.pulls if each.task_ids == pull.task_ids}
