@@ -24,6 +24,8 @@ def test_each_way_to_choose(tmp_path):
         def route(params):
             if params["flag"]:
                 return True  # expect: XCM216
+            if params["test"]:
+                return params["rows"] > 3  # expect: XCM216
             if params["empty"]:
                 return ""  # expect: XCM216
             if params["object"]:

@@ -18,6 +18,7 @@ BROKEN = {
     "{{ PULL }} | join(',')": "`| join` stands outside",
     "echo {{ PULL }} | tojson > file": "`| tojson` stands outside",
     "{{ PULL }}['rows']": "`['rows']` stands outside",
+    "echo {{ PULL }} | first | upper": "`| first` stands outside",
     "{{ PULL }} | int": "`| int` stands outside",
 }
 SOUND = [
@@ -101,3 +102,20 @@ def test_on_airflow_3_a_run_that_assets_started_has_no_date(tmp_path, airflow):
     expect = "  # expect: XCM217" * (airflow == 3)
     text = dag_with(["{{ PULL }}/{{ ds }}"], "schedule=[unseen()]", expect)
     check(tmp_path, text, airflow=airflow)
+
+
+def test_notifiers_and_templates_used_while_parsing(tmp_path):
+    check(
+        tmp_path,
+        """
+        from airflow.providers.slack.notifications.slack import send_slack_notification as send
+
+        done = send(text="{{ ti.xcom_pull('a'), key='rows' }}")  # expect: XCM217
+        failed = send(text="{{ ti.xcom_pull('a') }} {{ exception }}")
+
+        with DAG("d", on_success_callback=done):
+            BashOperator(task_id="a", bash_command="echo 1", on_failure_callback=failed)
+            for name in "{{ ti.xcom_pull('a') }}".split(","):  # expect: XCM207
+                print(int("{{ ti.xcom_pull('a') }}"))  # expect: XCM207
+        """,
+    )

@@ -78,6 +78,8 @@ def test_python_operators(tmp_path):
             PythonOperator(task_id="c", python_callable=load, op_args=[1, 2])  # expect: XCM218
             PythonOperator(task_id="e", python_callable=Steps().load)  # expect: XCM218
             PythonOperator(task_id="f", python_callable=lambda: 1, op_args=[1])  # expect: XCM218
+            PythonOperator(task_id="n", python_callable=report(1))  # expect: XCM218
+            PythonOperator(task_id="o", python_callable=unseen(1))
             PythonOperator(task_id="g", python_callable=Steps().load, op_args=[1])
             PythonOperator(task_id="h", python_callable=load, op_kwargs=unseen())
             PythonOperator(task_id="i", python_callable=load, **unseen())

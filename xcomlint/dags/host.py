@@ -15,6 +15,7 @@ from xcomlint.dags.faults.mapping import MAPPING_METHODS, refuse_mapping
 from xcomlint.dags.faults.parse_time import check_decoding
 from xcomlint.dags.names import AirflowNames
 from xcomlint.dags.run.context import TaskInstance
+from xcomlint.dags.run.notifiers import notifier_with_pulls
 from xcomlint.dags.run.other_instances import call_on_context, call_on_unknown, library_call
 from xcomlint.dags.run.outcomes import note_raise
 from xcomlint.dags.state import World, native
@@ -88,6 +89,8 @@ class AirflowHost:
             why = f"`{name}` makes tasks, and its source is not here"
             group.state.dag.gap(args.node, why, tasks=True, prefix=group.state.prefix)
             return group
+        if notifier := notifier_with_pulls(world, name, args):
+            return notifier
         from_airflow = name.startswith("airflow.")
         if not (it.in_task or trusted or from_airflow):
             note_if_builder(world, name, args)

@@ -204,7 +204,7 @@ class Host(Protocol):
     def call_unknown_method(self, name: str, args: Args) -> Value | None: ...
 
     def template_given(self, callee: str, template: Str, node: Node) -> None:
-        """Note that a library function gets a text for which `is_template` holds."""
+        """Note that a library function, `iter` or `str.split` gets a text that `is_template`."""
 
     def lacks_method(self, receiver: Function | Map, name: str, args: Args) -> None:
         """Note the call of a method that a plain function or a dict does not have."""

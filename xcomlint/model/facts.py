@@ -30,6 +30,7 @@ class MisuseKind(StrEnum):
     TESTED = "tested"  # `if x`, `x == 1`: no error, and always the same answer
     RAISES = "raises"  # `len(x)`, `for _ in x`, `x[0]`, `x.get(...)`: the file fails to import
     TEMPLATE_DECODED = "template-decoded"  # `json.loads("{{ ti.xcom_pull(...) }}")`
+    TEMPLATE_TAKEN_APART = "template-taken-apart"  # it is iterated or split
     # The same for the argument of a mapped group.
     GROUP_ARGUMENT_IN_TEXT = "group-argument-in-text"
     GROUP_ARGUMENT_TESTED = "group-argument-tested"
@@ -51,6 +52,7 @@ class MisuseKind(StrEnum):
     CALL_FAILS_TASK = "call-fails-task"
     GROUP_ARGUMENTS = "group-arguments"
     OTHER_INTERPRETER = "other-interpreter"  # it needs `ti`, and runs in a virtualenv
+    CALLABLE_IS_CALLED = "callable-is-called"  # `python_callable=load()`
     # A function under `@task` that is used as a plain one; the detail names it.
     TASK_CALLED_IN_TASK = "task-called-in-task"
     TASK_AS_CALLABLE = "task-as-callable"

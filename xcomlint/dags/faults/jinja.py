@@ -12,9 +12,11 @@ from xcomlint.dags.faults.fit import similar
 from xcomlint.dags.faults.template_names import Vocabulary, vocabulary_of
 from xcomlint.dags.faults.xcom_calls import is_xcom_method
 from xcomlint.dags.state import World
+from xcomlint.interp.values.kinds import Str
 from xcomlint.model.facts import MisuseKind
 from xcomlint.model.names import HOLE
 from xcomlint.model.span import Span
+from xcomlint.source.tree import Node, span_of
 
 if TYPE_CHECKING:
     from jinja2 import nodes
@@ -23,6 +25,7 @@ _UNKNOWN = "_unknown_"  # stands for a part of the template that the source does
 _INSTANCES = ("ti", "task_instance")
 _GUARDS = ("default", "d", "defined", "undefined")
 _STRAY_FILTER = re.compile(r"\s*\|\s*(\w+)(\(?)")
+_ENDS_TEXT = re.compile(r"""(\s*\|\s*\w+)*["']?\s*""")
 _STRAY_SUBSCRIPT = re.compile(r"""(\[(\d+|'\w+'|"\w+")\])+""")
 
 
@@ -31,6 +34,11 @@ class _Fault(NamedTuple):
     line: int
     detail: str
     instead: str = ""
+
+
+def check_string(world: World, template: Str, node: Node, field: str) -> None:
+    """`node` is where it is given, for a string whose own literal is not known."""
+    check_template(world, template.text, lambda _: span_of(template.origin or node), field)
 
 
 def check_template(
@@ -193,11 +201,13 @@ def _stray_syntax(world: World, tree: nodes.Template) -> _Fault | None:
         for value, after in zip(output.nodes, output.nodes[1:], strict=False):
             if not (isinstance(after, nodes.TemplateData) and _pulls(value)):
                 continue
-            # In a longer text, `|` may be a shell's pipe or a separator.
             is_alone = len(tree.body) == 1 and len(output.nodes) == 2
             stray = _STRAY_SUBSCRIPT.fullmatch(after.data) if is_alone else None
+            # Within a longer text, `|` may be a shell's pipe or a separator.
             if (piped := _STRAY_FILTER.match(after.data)) and piped[1] in _jinja_filters():
-                is_last = is_alone and piped.end() == len(after.data.rstrip())
+                is_last = after is output.nodes[-1] and _ENDS_TEXT.fullmatch(
+                    after.data, piped.end()
+                )
                 is_meant = is_last and piped[1] not in words.shell_commands
                 stray = piped if is_meant or piped[2] or piped[1] in words.plain_filters else None
             if stray:

@@ -95,7 +95,9 @@ def refuse_mapping(world: World, node: Node, method: str, what: str, instead: st
         world.misuse(MisuseKind.BAD_MAPPING, span_of(node), detail, None, instead=instead)
 
 
-def note_mapped_result(world: World, producer: TaskState, method: str, call: Node) -> None:
+def note_mapped_result(
+    world: World, producer: TaskState, method: str, call: Node, expands: bool
+) -> None:
     """The running task applies `method`, which is written at `call`, to a task's result."""
     assert world.task is not None
     world.runner.follow(producer)
@@ -105,7 +107,8 @@ def note_mapped_result(world: World, producer: TaskState, method: str, call: Nod
             what = _all(row.value, _as_no_dict) if method == "expand_kwargs" else None
             refused, length = what and f"{what} from each instance", None
         else:
-            refused, length = _refused_result(row.value, method), _least_length(row.value)
+            refused = _refused_result(row.value, method)
+            length = _least_length(row.value) if expands else None
         if refused or length:
             pushed = Note(row.push.span, "pushed here")
             mapped = MappedOver(

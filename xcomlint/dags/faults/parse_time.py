@@ -14,11 +14,17 @@ from xcomlint.model.names import HOLE
 from xcomlint.source.queries import dotted_name
 from xcomlint.source.tree import Node, span_of
 
+_TAKES_APART = {"iter": "iterated", "str.split": "split"}
+
 
 def check_decoding(world: World, callee: str, text: Str, node: Node) -> None:
     """A library function is given a template that holds a pull."""
     it = world.it
-    if callee not in it.catalog.words.text_decoders or not is_sure_while_parsing(it):
+    if not is_sure_while_parsing(it):
+        return
+    if callee in _TAKES_APART and text.text.startswith("{{") and text.text.endswith("}}"):
+        world.misuse(MisuseKind.TEMPLATE_TAKEN_APART, span_of(node), _TAKES_APART[callee], None)
+    if callee not in it.catalog.words.text_decoders:
         return
     if text.text.lstrip().startswith("{{") or (callee == "json.loads" and _is_no_json(text)):
         detail = f"`{callee.removeprefix('builtins.')}`"

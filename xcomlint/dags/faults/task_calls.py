@@ -16,7 +16,7 @@ from xcomlint.model.facts import MisuseKind
 from xcomlint.model.span import Note
 from xcomlint.source.queries import calls, find_all, reads_of
 from xcomlint.source.signature import signature_of
-from xcomlint.source.tree import span_of
+from xcomlint.source.tree import Node, span_of
 
 
 class _Fault(NamedTuple):
@@ -196,10 +196,17 @@ def _left_none(interface: Interface, task: TaskState, callee: _Callee, args: Arg
         if reads and all(getattr(read.parent, "expr", None) is read for read in reads):
             return _without_context(name)
         for read in reads_of(node, node.args.kwarg) if node.args.kwarg else ():
-            key = getattr(read.parent, "slice", None)
-            if getattr(key, "value", None) == name:
+            if _needed_key(read) == name:
                 return _without_context(name)
     return None
+
+
+def _needed_key(mapping: Node) -> object:
+    """The key in `mapping["key"]` or in `mapping.get("key").attribute`."""
+    user = mapping.parent
+    if getattr(user, "attrname", "") == "get" and type(user.parent.parent) is nodes.Attribute:
+        return getattr(next(iter(getattr(user.parent, "args", ())), None), "value", None)
+    return getattr(getattr(user, "slice", None), "value", None)
 
 
 def _without_context(name: str) -> _Fault:

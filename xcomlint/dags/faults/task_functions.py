@@ -3,9 +3,10 @@
 from astroid import nodes
 
 from xcomlint.dags.build.decorators import TaskDecorator, function_in
+from xcomlint.dags.build.xcom_args import Result
 from xcomlint.dags.state import TaskState, World
-from xcomlint.interp.values.joins import walk
-from xcomlint.interp.values.kinds import PLAIN, Args, Bound, Value
+from xcomlint.interp.values.joins import options, walk
+from xcomlint.interp.values.kinds import PLAIN, Args, Bound, Const, Map, Seq, Str, Value
 from xcomlint.model.facts import MisuseKind
 from xcomlint.source.queries import find_all
 from xcomlint.source.tree import span_of
@@ -25,6 +26,15 @@ def check_task_functions(world: World, task: TaskState, callee: Value, args: Arg
         world.misuse(MisuseKind.TASK_NOT_CALLED, span_of(task.node), detail, task)
         args.positional = [_known(each) for each in args.positional]
         args.keywords = {name: _known(each) for name, each in args.keywords.items()}
+
+
+def check_callable(world: World, task: TaskState) -> None:
+    """`python_callable=load()` gives the operator what the function returns."""
+    given, node = task.keywords.get("python_callable"), task.argument_nodes.get("python_callable")
+    if given is None or type(node) is not nodes.Call or task.guessed or task.instance:
+        return
+    if all(isinstance(each, (Result, Const, Str, Seq, Map)) for each in options(given)):
+        world.misuse(MisuseKind.CALLABLE_IS_CALLED, span_of(task.node), "", task)
 
 
 def _known(value: Value) -> Value:

@@ -3,7 +3,8 @@
 from typing import Any, NamedTuple
 
 from xcomlint.dags.build.xcom_args import Expanded, Result, RunParameter
-from xcomlint.dags.faults.jinja import check_template
+from xcomlint.dags.faults.jinja import check_string
+from xcomlint.dags.faults.mapping import note_mapped_result
 from xcomlint.dags.run import templates
 from xcomlint.dags.run.rendered_text import rendered_value
 from xcomlint.dags.state import TaskState, World
@@ -106,7 +107,7 @@ def _render_text(world: World, task: TaskState, text: Str, place: Place) -> Valu
         return Str(found[1], text.origin)
     if "{" not in text.text:
         return text
-    check_template(world, text.text, lambda _: span_of(text.origin or place.node), place.field)
+    check_string(world, text, place.node, place.field)
     fields = place._replace(nested=place.nested or not templates.is_lone_pull(text.text)).fields()
     records, value = templates.string_pulls(world, text, place.node, **fields)
     if value is not None:
@@ -135,6 +136,8 @@ def _resolve(
     if world.task and result.task.dag is not world.task.dag:
         pull = pull._replace(dag_id=result.task.dag.dag_id if result.task.dag else HOLE)
     value = pulled_value(world, record_pull(world, pull._replace(**place.fields())), result.task)
+    if result.key == RETURN_KEY and result.steps and result.steps[0][0] == "map":
+        note_mapped_result(world, result.task, "map", result.first_step, via is PullVia.EXPAND)
     for step, given in result.steps:
         others = [
             _resolve(world, each, place, via, True) if isinstance(each, Result) else each

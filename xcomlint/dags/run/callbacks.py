@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from xcomlint.dags.build.decorators import function_in
 from xcomlint.dags.run.context import new_context
 from xcomlint.dags.run.fields import CALLABLE_FIELDS
+from xcomlint.dags.run.notifiers import Notifier
 from xcomlint.dags.state import DagState, TaskState, World
 from xcomlint.interp.objects import classes
 from xcomlint.interp.objects.functions import parameters
@@ -65,6 +66,8 @@ def _run_all(world: World, task: TaskState, given: list[Value]) -> None:
             methods = (name for name in ("notify", "__call__") if classes.find(callback.cls, name))
             if method := next(methods, None):
                 callback = world.it.attribute(callback, method, task.node)
+        if isinstance(callback, Notifier):
+            callback.call(world.it, Args(task.node))
         function = function_in(callback)
         if function is None:
             if callback is UNKNOWN or (

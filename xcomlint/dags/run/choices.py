@@ -1,5 +1,7 @@
 """What the `return` of a branch task chooses."""
 
+from astroid import nodes
+
 from xcomlint.dags.build.decorators import TaskDecorator
 from xcomlint.dags.build.groups import GroupValue
 from xcomlint.dags.build.tasks import TaskValue
@@ -8,6 +10,7 @@ from xcomlint.dags.run.context import new_context
 from xcomlint.dags.run.task_functions import call_as_task, describe_function
 from xcomlint.dags.state import TaskState, World
 from xcomlint.dags.xcom.returns import Returns
+from xcomlint.dags.xcom.value_types import plain_form
 from xcomlint.interp.objects import classes
 from xcomlint.interp.values.joins import is_none, options, parts
 from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Const, Instance, Map, Seq, Str, Value
@@ -67,6 +70,9 @@ def record_choices(task: TaskState, returns: Returns) -> None:
 def _choice(node: Node, value: Value) -> Choice:
     if is_none(value):
         return Choice(span_of(node))
+    returned = node.value if type(node) is nodes.Return else node
+    if type(returned) is nodes.Compare or getattr(returned, "op", None) == "not":
+        return Choice(span_of(node), (Target(HOLE, no_id="the result of a test"),))
     if type(value) is Seq:
         items, sure = list(parts(value)), len(value.items)
     elif type(value) is Map:
@@ -82,6 +88,7 @@ def _choice(node: Node, value: Value) -> Choice:
 
 
 def _target(value: Value, certain: bool) -> Target:
+    value = plain_form(value) or value
     if type(value) is Str:
         return Target(value.text, certain, literal=literal_of(value.origin))
     if type(value) is Const:

@@ -115,13 +115,9 @@ def _run(world: World, task: TaskState) -> None:
 def _note_mapping(world: World, task: TaskState) -> None:
     for expansion in task.expansions():
         for name, source in expansion.sources.items():
-            if not isinstance(source, Result) or source.key != RETURN_KEY:
-                continue
-            if not source.steps:
+            if isinstance(source, Result) and source.key == RETURN_KEY and not source.steps:
                 method = "expand" if name else "expand_kwargs"
-                note_mapped_result(world, source.task, method, expansion.node)
-            elif source.steps[0][0] == "map":
-                note_mapped_result(world, source.task, "map", source.first_step)
+                note_mapped_result(world, source.task, method, expansion.node, True)
 
 
 def _pokes_in_place(task: TaskState) -> bool:

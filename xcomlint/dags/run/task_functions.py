@@ -4,7 +4,7 @@ from astroid import nodes
 
 from xcomlint.dags.build.decorators import function_in
 from xcomlint.dags.faults.task_calls import check_task_call
-from xcomlint.dags.faults.task_functions import check_task_functions
+from xcomlint.dags.faults.task_functions import check_callable, check_task_functions
 from xcomlint.dags.run.arguments import Place, note_unrendered
 from xcomlint.dags.run.binding import add_context, task_arguments
 from xcomlint.dags.run.wrappers import wrapped_by
@@ -77,6 +77,7 @@ def describe_function(task: TaskState, callee: Value) -> None:
 
 def run_callable(world: World, task: TaskState) -> Returns:
     returns: Returns = []
+    check_callable(world, task)
     callees = present(task.keywords.get("python_callable", PLAIN))
     for callee in callees:
         function = function_in(callee)

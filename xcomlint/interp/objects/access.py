@@ -130,6 +130,8 @@ def iterate(it: Machine, value: Value, node: Node) -> Items:
     if type(value) is OneOf:
         return _iterate_options(it, value, node)
     if type(value) is Str:
+        if not it.in_task and it.host.is_template(value.text):
+            it.host.template_given("iter", value, node)
         exact = value.known and len(value.text) <= it.max_items
         return Items([Str(each) for each in value.text]) if exact else Items([], Str(HOLE), True)
     if type(value) is Class:

@@ -9,7 +9,7 @@ from xcomlint.interp.stdlib.files import FILE_FUNCTIONS
 from xcomlint.interp.stdlib.pools import POOLS
 from xcomlint.interp.stdlib.reflection import REFLECTION
 from xcomlint.interp.stdlib.registry import STDLIB
-from xcomlint.interp.values.joins import is_unknown, present
+from xcomlint.interp.values.joins import is_unknown, known_text, present
 from xcomlint.interp.values.kinds import (
     NONE,
     PLAIN,
@@ -100,6 +100,12 @@ def call_method(it: Machine, receiver: Value, name: str, args: Args) -> Value:
             )
         return found
     if type(receiver) is Str:
+        if (
+            name == "split"
+            and known_text(args.get(0)) == ","
+            and it.host.is_template(receiver.text)
+        ):
+            it.host.template_given("str.split", receiver, args.node)
         return strings.call_method(it, receiver, name, args)
     if type(receiver) is Seq:
         return sequences.call_method(it, receiver, name, args)

@@ -63,6 +63,11 @@ TEXTS = {
         "raises, and Airflow cannot load the DAG",
         "convert the value inside the template, or in a task that is given the result",
     ),
+    MisuseKind.TEMPLATE_TAKEN_APART: (
+        "no template is rendered while the file is parsed, so its own text is {detail}, and not "
+        "the pulled value",
+        "to run a task for each item, push a list and use `.expand`",
+    ),
     MisuseKind.GROUP_ARGUMENT_IN_TEXT: (
         ARGUMENT + ", which then holds `MappedArgument(...)` instead of the item",
         IN_A_TASK,

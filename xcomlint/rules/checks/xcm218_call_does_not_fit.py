@@ -55,6 +55,11 @@ TEXTS = {
         "{task} runs in another interpreter and fails, because {detail}",
         "pass what it pulls as an argument, and return what it pushes",
     ),
+    MisuseKind.CALLABLE_IS_CALLED: (
+        "the `python_callable` of {task} is what a call gives, and no function, so Airflow cannot "
+        "load the DAG",
+        "pass the function itself, without brackets, and its arguments in `op_kwargs`",
+    ),
     MisuseKind.TASK_CALLED_IN_TASK: (
         "{detail} is a task function, so this call in {task} gives a placeholder and runs nothing",
         "call it in the DAG and pass its result, or run its plain function with `.function(...)`",
