@@ -29,6 +29,7 @@ KEYS = ["row_count", "return_value"]
         ('ti.xcom_pull(task_ids="count", dag_id="¦', ["orders", "report"]),
         ('ti.xcom_pull(task_ids="start", default="¦', []),
         ('print("😀", batch["¦', ["path", "day"]),
+        ("print(f\"in {batch['¦", ["path", "day"]),
         ("if batch.get('d¦')", ["path", "day"]),
         ('print("¦', []),
     ],

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from xcomlint.server.documents import Cursor
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "{{": "}}", "{%": "%}"}
+_CLOSING_MARKS = "\"'\\)]} "
 _MARK = re.compile(r"""\{\{|\{%|\}\}|%\}|\\?["']|[][(){}]""")
 # What an argument, a block or a bracket from a line above may still need.
 _LINE_ENDS = ("", ",", ": pass", ":", ")", "))", "])")
@@ -19,7 +20,11 @@ def mended(lines: list[str], cursor: Cursor) -> list[str]:
     line = lines[cursor.line - 1]
     head, tail = line[: cursor.column - 1], line[cursor.column - 1 :]
     if not cursor.path.endswith(".py"):
-        return with_line(lines, cursor.line, next(_endings(head, tail), line))
+        closed = next(_endings(head, tail), line)
+        is_last = not tail.strip(_CLOSING_MARKS)  # then a YAML string must close too
+        return with_line(
+            lines, cursor.line, head + "".join(_open_at_end(head)) if is_last else closed
+        )
     return _with_parsing_line(lines, cursor.line, head, tail) or parsable(lines)
 
 
@@ -44,7 +49,7 @@ def _endings(head: str, tail: str) -> Iterator[str]:
     closers = _open_at_end(head)
     # A template's tag must close, though Python would take the string without that.
     least = max((at + 1 for at, each in enumerate(closers) if each in ("}}", "%}")), default=1)
-    tail = tail.lstrip("\"'\\)]} ") if least > 1 else tail
+    tail = tail.lstrip(_CLOSING_MARKS) if least > 1 else tail
     for rest in dict.fromkeys([tail, *_LINE_ENDS]):
         for count in range(least, len(closers) + 1):
             yield head + "".join(closers[:count]) + rest
@@ -59,7 +64,7 @@ def _open_at_end(text: str) -> list[str]:
             closers.pop()
         elif mark == "}}" and closers[-2:] == ["}", "}"]:
             del closers[-2:]
-        elif mark in ("{{", "{%") or (not in_string and mark[-1] in "([{\"'"):
+        elif mark[0] == "{" or (not in_string and mark[-1] in "([\"'"):
             closers.append(_CLOSERS.get(mark, mark))
     return closers[::-1]
 

@@ -32,26 +32,30 @@ def noqa_comment(finding: Finding, disk: Disk) -> tuple[Span, str] | None:
     text = lines[last - 1]
     if is_python:
         return at(last, len(text), f"  # noqa: {code}")
-    if finding.category is Category.SETTING or path.endswith(_YAML):
-        indent = text[: len(text) - len(text.lstrip())]
-        comment = f"{indent}# noqa: {code}"
-        if path.endswith(_YAML) and not _keeps_yaml(lines, number, comment):
-            return None
+    is_yaml, indent = path.endswith(_YAML), text[: len(text) - len(text.lstrip())]
+    above, comment, below = lines[: number - 1], f"{indent}# noqa: {code}", lines[number:]
+    # Inside a YAML value of several lines, a comment line would be part of the value.
+    if is_yaml:
+        line_fits = _yaml_parts([*above, comment, text, *below]) == _yaml_parts(lines)
+    else:
+        line_fits = finding.category is Category.SETTING
+    if line_fits:
         return at(number, 0, comment + ("\r\n" if b"\r\n" in data else "\n"))
     # In a template, only a comment of Jinja's own leaves the rendered text as it is.
-    if tag := _TAG_START.search(text):
-        return at(number, tag.start(), f"{{# noqa: {code} #}}")
-    return None
+    if finding.category is Category.SETTING or not (tag := _TAG_START.search(text)):
+        return None
+    comment = f"{{# noqa: {code} #}}"
+    marked = [*above, text[: tag.start()] + comment + text[tag.start() :], *below]
+    if is_yaml and len(_yaml_parts(marked)) != len(_yaml_parts(lines)):
+        return None
+    return at(number, tag.start(), comment)
 
 
-def _keeps_yaml(lines: list[str], number: int, comment: str) -> bool:
-    """Inside a value of several lines, a comment would be part of the value."""
+def _yaml_parts(lines: list[str]) -> list[str]:
+    """Nothing if it is not YAML, as a Helm template is not."""
     import yaml
 
-    def events(text: list[str]) -> list[str]:
-        return list(map(repr, yaml.parse("\n".join(text))))
-
     try:
-        return events(lines) == events([*lines[: number - 1], comment, *lines[number - 1 :]])
-    except yaml.YAMLError:  # such as a Helm template, where a comment line does no harm
-        return True
+        return list(map(repr, yaml.parse("\n".join(lines))))
+    except yaml.YAMLError:
+        return []
