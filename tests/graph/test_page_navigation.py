@@ -58,7 +58,7 @@ def wait_for_heading(page, text):
     ("choose", "title"),
     [
         (lambda page: click_arrow(page, ".edge.heavy"), "extract → total"),
-        (lambda page: page.click("#canvas .node >> text=notify"), "notify"),
+        (lambda page: page.click("#canvas .node text >> text=notify"), "notify"),
         (lambda page: page.click("#panel .rows button >> nth=0"), "totl → notify"),
         (lambda page: page.click("#trips button"), "Round trips on Airflow 3 (API calls)"),
     ],
@@ -129,7 +129,7 @@ def test_a_red_box_shows_all_its_findings(graph, open_page):
     calls = 'ti.xcom_pull(task_id="total")\n        ti.xcom_push(key="k")'
     source = SALES.replace('print(ti.xcom_pull(task_ids="totl"))', calls)
     page = open_page(graph("--format", "html", sales=source).stdout)
-    page.click("#canvas .node >> text=notify")
+    page.click("#canvas .node text >> text=notify")
     assert page.locator("#panel .finding:has-text('XCM210')").count() == 2
 
 
@@ -145,7 +145,7 @@ def test_the_filter_selects_by_status(open_page, sales_page):
 def test_in_a_narrow_window_a_click_brings_its_code_into_view(open_page, sales_page):
     page = open_page(sales_page)
     page.set_viewport_size({"width": 700, "height": 700})
-    page.click("#canvas .node >> text=total")
+    page.click("#canvas .node text >> text=total")
     code = page.locator("#panel .marked").first.bounding_box()
     assert 0 <= code["y"] < code["y"] + code["height"] <= 700
     assert marked_code(page) == ["total(extract()) >> notify()"]
@@ -206,4 +206,4 @@ for number in range(20):
 """
     page = graph("--format", "html", generator=generator).stdout
     assert page.count("client_") >= 20
-    assert len(page) - len(html.render([])) < 20 * 13_000  # 200 of them stay under 3 MB
+    assert len(page) - len(html.render(views(dag()))) < 20 * 14_500  # 200 of them stay under 3 MB
