@@ -33,7 +33,7 @@ def test_text_shows_origin_site_and_reader(two_faults):
     assert " 8 |     return frame\n   |     ^^^^^^^^^^^^ " in out
     assert "18 |     load(extract())\n" in out
     assert "= help: " in out
-    assert "= fix: " in out
+    assert "= fix: available with --fix: writes `return xcom_storage.save(frame)`\n" in out
     assert "Found 1 error and 1 warning in 2 DAGs.\n" in out
     assert "\x1b" not in out
 

@@ -39,7 +39,7 @@ def heavy_dag(dag_id="sales"):
 
 
 def clean_dag(dag_id="sales"):
-    return heavy_dag(dag_id).replace("return frame", "return len(frame)")
+    return heavy_dag(dag_id).replace("return frame", "return frame.shape")
 
 
 def miswired_dag(dag_id="stock", wanted="cuont"):

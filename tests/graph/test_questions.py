@@ -149,3 +149,11 @@ def test_an_unknown_dict_gives_no_phantom_edge(graph):
     keyed = dags(graph("--format", "json", shop=SHOP.replace("options())", "options()['k'])")))
     reason = edges(keyed["shop"])["options", "archive", "k"]["doubt"]
     assert reason == "the keys of the dict that the producer returns are not known"
+
+
+@pytest.mark.parametrize("form", ["text", "json", "html"])
+def test_a_builder_that_is_not_understood_is_named(graph, form):
+    source = "import airflow\nfrom gusty import create_dag\n\nmade = create_dag('jobs')\n"
+    output = graph("--format", form, builder=source).stdout
+    assert "gusty.create_dag" in output
+    assert "builder.py:4" in output or '"line": 4' in output

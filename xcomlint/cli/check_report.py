@@ -2,7 +2,7 @@
 
 import importlib
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from xcomlint.cli.check_version import version_lines
 from xcomlint.engine.findings.verdict import Verdict
@@ -11,6 +11,11 @@ from xcomlint.model.finding import Finding
 from xcomlint.report import summary
 from xcomlint.report.page import Page
 from xcomlint.report.plain import count, printable
+
+if TYPE_CHECKING:
+    from xcomlint.engine.findings.identity import Identity
+
+_FIT_ON_A_SCREEN = 3  # findings
 
 FORMATS = ("text", "concise", "json", "sarif", "github", "gitlab")
 """Each is a module of `xcomlint.report`."""
@@ -60,12 +65,26 @@ def _closing_lines(
     if stale := [entry for verdict in verdicts for entry in verdict.stale]:
         entries = count(len(stale), "stale baseline entry", "stale baseline entries")
         lines.append(f"{entries}, no longer found; --write-baseline drops them:")
-        lines += [f"  {each.path}: {each.code} {each.task or each.function}" for each in stale]
-    if layout.statistics:
-        lines += summary.statistics(findings)
-    dags = [dag for verdict in verdicts for dag in verdict.analysis.dags]
-    has_root = all(verdict.analysis.config.storage_root for verdict in verdicts)
+        lines += [f"  {each.path}: {each.code} {_holder(each)}" for each in stale]
+    is_long = layout.form == "text" and len(findings) > _FIT_ON_A_SCREEN
+    if is_long:
+        lines += summary.errors(findings)
+        lines.append("By rule (`xcomlint rule CODE` explains one):")
+    if is_long or layout.statistics:
+        lines += ["  " * is_long + line for line in summary.statistics(findings)]
+    analyses = [verdict.analysis for verdict in verdicts]
+    dags = [dag for analysis in analyses for dag in analysis.dags]
     found, *partial = summary.verdict(findings, dags, sum(each.excused for each in verdicts))
-    versions = version_lines([verdict.analysis for verdict in verdicts])
-    unread = summary.unread([call for verdict in verdicts for call in verdict.analysis.unread])
-    return [*lines, found, *versions, *summary.fixable(findings, has_root), *partial, *unread]
+    unread = summary.unread([call for analysis in analyses for call in analysis.unread])
+    next_step = summary.next_step(
+        findings,
+        has_storage_root=all(analysis.config.storage_root for analysis in analyses),
+        has_baseline=any(analysis.config.baseline for analysis in analyses),
+        is_long=is_long,
+    )
+    return [*lines, found, *version_lines(analyses), *partial, *unread, *next_step]
+
+
+def _holder(entry: "Identity") -> str:
+    in_dag = f" in DAG {entry.dag}" if entry.dag else ""
+    return f"{entry.task or entry.function}{in_dag}"

@@ -30,7 +30,7 @@ from xcomlint.report.plain import line_place, printable
 from xcomlint.rules import run_rules
 
 FORMATS = ("text", "json", "mermaid", "dot", "svg", "html")
-_LIST_UNREAD_FILES = ("json", "html")
+_LIST_UNREAD_FILES = ("text", "json", "html")
 _LONGEST_LATENCY_MS = 60_000
 _PICTURES_NOT_MADE = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf")
 
@@ -81,7 +81,7 @@ def command(
 
     analyses = run_analysis(**shared)
     unread = [note for analysis in analyses for note in _unread_files(analysis)]
-    for note in unread:
+    for note in () if format_name == "text" and output is None else unread:
         notice(printable(f"{line_place(note.span)}: not analysed: {note.text}"))
     views = [view for each in analyses for view in _views(each, dag_id, sizes, latency_ms)]
     if not views and dag_id is not None:
@@ -152,7 +152,9 @@ def _unread_files(analysis: Analysis) -> list[Note]:
     failures = [
         Note(Span(each.path, 1, 1, 1, 1), "xcomlint failed on it") for each in analysis.failures
     ]
-    return [Note(each.span, masked(each.cause)) for each in analysis.flow.problems] + failures
+    problems = [Note(each.span, masked(each.cause)) for each in analysis.flow.problems]
+    builders = [Note(call.span, f"it calls {call.text}") for call in analysis.unread]
+    return problems + builders + failures
 
 
 def _no_such_dag(dag_id: str, dags: list[Dag]) -> str:

@@ -3,6 +3,7 @@
 import unicodedata
 from typing import NamedTuple
 
+from xcomlint.model.dag import Pull, PullVia
 from xcomlint.model.span import Span
 from xcomlint.report.plain import printable
 from xcomlint.settings.names import is_settings_file
@@ -15,6 +16,20 @@ class Excerpt(NamedTuple):
     text: str
     indent: int  # in terminal cells, like `width`
     width: int
+
+
+def place_in_template(pull: Pull, lines: list[str]) -> Span:
+    """A template's pull has the span of the whole string. In a long one, this is its own part."""
+    span = pull.span
+    is_short = span.line == span.end_line and span.end_column - span.column <= _FROM_START
+    if is_short or pull.via not in (PullVia.TEMPLATE, PullVia.FORMATTED):
+        return span
+    if literals := pull.id_literals + pull.key_literals:
+        return literals[0].span
+    for number, line in enumerate(lines[span.line - 1 : span.end_line], span.line):
+        if (start := line.find("xcom_pull")) >= 0:  # its ids are computed
+            return Span(span.path, number, start + 1, number, len(line.rstrip()) + 1)
+    return span
 
 
 def excerpt_of(lines: list[str], span: Span) -> Excerpt | None:

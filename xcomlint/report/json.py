@@ -39,7 +39,8 @@ def _related(note: Note, kind: str) -> dict[str, object]:
 
 def _fix(fix: FixStatus) -> dict[str, object]:
     place = _place(fix.span) if fix.span else {}
-    return {"available": fix.available, "unsafe": fix.unsafe, "message": fix.text, **place}
+    words = {"message": fix.text, "change": fix.change or None, "step": fix.step or None}
+    return {"available": fix.available, "unsafe": fix.unsafe, **words, **place}
 
 
 def _place(span: Span) -> dict[str, object]:

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from xcomlint.model.dag import Dag
 from xcomlint.model.finding import Finding, Severity
 from xcomlint.model.span import Note
-from xcomlint.report.plain import count, line_place
+from xcomlint.report.plain import count, line_place, place
 from xcomlint.rules import all_rules
 
-_MOST_CALLS = 10
+_MOST_CALLS = 5
+_MOST_ERRORS = 8
+_LONGEST_LINE = 200
 
 
 def statistics(findings: Sequence[Finding]) -> list[str]:
@@ -17,6 +19,18 @@ def statistics(findings: Sequence[Finding]) -> list[str]:
     names = {rule.code: rule.name for rule in all_rules()}
     tally = Counter(sorted(finding.code for finding in findings)).most_common()
     return [f"{number:>{len(str(tally[0][1]))}}  {code}  {names[code]}" for code, number in tally]
+
+
+def errors(findings: Sequence[Finding]) -> list[str]:
+    """A line for each, since the findings themselves may have scrolled away."""
+    found = [each for each in findings if each.severity is Severity.ERROR]
+    lines = [f"  {place(each.span)}: {each.code} {each.message}" for each in found[:_MOST_ERRORS]]
+    lines = [
+        each if len(each) <= _LONGEST_LINE else each[: _LONGEST_LINE - 3] + "..." for each in lines
+    ]
+    if len(found) > _MOST_ERRORS:
+        lines.append(f"  and {len(found) - _MOST_ERRORS:,} more; `--format concise` lists all")
+    return ["Errors:", *lines] if found else []
 
 
 def verdict(findings: Sequence[Finding], dags: Sequence[Dag], excused: int) -> list[str]:
@@ -41,9 +55,20 @@ def unread(calls: Sequence[Note]) -> list[str]:
     return lines
 
 
-def fixable(findings: Sequence[Finding], has_storage_root: bool) -> list[str]:
-    available = [each.fix for each in findings if each.fix and each.fix.available]
-    unsafe = sum(fix.unsafe for fix in available)
-    root = "" if has_storage_root else " --storage-root s3://CONN@BUCKET/xcom"
-    ways = {f"--fix{root}": len(available) - unsafe, "--fix --unsafe-fixes": unsafe}
-    return [f"{number:,} can be fixed with `{way}`." for way, number in ways.items() if number]
+def next_step(
+    findings: Sequence[Finding], *, has_storage_root: bool, has_baseline: bool, is_long: bool
+) -> list[str]:
+    """At most one command: the fix where it applies, or else the baseline for a long list."""
+    fixes = [each.fix for each in findings if each.fix and each.fix.available]
+    if safe := sum(not fix.unsafe for fix in fixes):
+        root = "" if has_storage_root else " --storage-root s3://CONN@BUCKET/xcom"
+        more = f"; add `--unsafe-fixes` for {len(fixes) - safe:,} more" if len(fixes) > safe else ""
+        return [f"Next: `xcomlint check --fix{root}` fixes {safe:,}{more}."]
+    if is_long and not has_baseline:
+        command = "xcomlint check --write-baseline xcomlint-baseline.json"
+        return [
+            f"Next: `{command}` accepts these for now; `--baseline` then fails only on new ones."
+        ]
+    if fixes:
+        return [f"Next: `xcomlint check --fix --unsafe-fixes` fixes {len(fixes):,}."]
+    return []

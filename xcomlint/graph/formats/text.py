@@ -9,6 +9,7 @@ from xcomlint.graph.view import DagView
 from xcomlint.graph.wording import cost, cycle_warning, legible, round_trips_title, route
 from xcomlint.graph.xcom import Status, Xcom
 from xcomlint.model.finding import Finding
+from xcomlint.model.span import Note
 from xcomlint.report.columns import columns
 from xcomlint.report.plain import line_place, relative
 
@@ -21,8 +22,13 @@ _COLOURS = {
 }
 
 
-def render(views: Sequence[DagView]) -> str:
-    blocks = _answers(views) if any(view.whole for view in views) else map(_dag, views)
+def render(views: Sequence[DagView], unread: Sequence[Note] = ()) -> str:
+    blocks = list(
+        _answers(views) if any(view.whole for view in views) else map(list, map(_dag, views))
+    )
+    if unread:
+        lines = (legible(f"  {line_place(note.span)}: {note.text}") for note in unread)
+        blocks.append([style("Not analysed", bold=True), *lines])
     return "\n".join("".join(line + "\n" for line in block) for block in blocks)
 
 

@@ -144,7 +144,7 @@ def _xcom(xcom: Xcom, picture: Picture, excerpts: Excerpts) -> Json:
         task = picture.view.tasks[xcom.producer]
         pushed = [excerpts.of(task.span, f"`{task.task_id}` is created; no such push was seen")]
     pulled = [
-        excerpts.of(pull.span, f"`{xcom.consumer}` {_READS[pull.via]}")
+        excerpts.of_pull(pull, f"`{xcom.consumer}` {_READS[pull.via]}")
         for pull in {pull.span: pull for pull in xcom.pulls}.values()
     ]
     pulled += [excerpts.of(each.span, f"{each.text} pulls it") for each in xcom.read_elsewhere]

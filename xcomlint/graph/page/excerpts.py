@@ -5,7 +5,9 @@ from collections import defaultdict
 from typing import Any
 
 from xcomlint.graph.wording import legible
+from xcomlint.model.dag import Pull
 from xcomlint.model.span import Span
+from xcomlint.report.excerpt import place_in_template
 from xcomlint.report.plain import relative
 from xcomlint.settings.names import is_settings_file
 from xcomlint.source.disk import Disk
@@ -35,6 +37,9 @@ class Excerpts:
             clipped = line[:_LONGEST_LINE] + "…" * (len(line) > _LONGEST_LINE)
             self.shown[path][number] = legible(clipped)
         return {"caption": legible(caption), "path": path, "lines": [first, span.line, last]}
+
+    def of_pull(self, pull: Pull, caption: str) -> dict[str, Any]:
+        return self.of(place_in_template(pull, self._lines(pull.span.path)), caption)
 
     def signature(self, function: Span) -> Span:
         """The line of a function's `def`, below its decorators."""
