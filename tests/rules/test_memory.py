@@ -131,3 +131,33 @@ def test_what_each_process_keeps_for_itself(tmp_path):
             first() >> second()
         """,
     )
+
+
+def test_an_object_may_come_through_xcom(tmp_path):
+    check(
+        tmp_path,
+        """
+        class Source:
+            def serialize(self): ...
+
+            def note(self):
+                self.version = 2
+
+            def show(self):
+                print(self.version)
+
+        SOURCE = Source()
+
+        @task
+        def first():
+            SOURCE.note()
+            return SOURCE
+
+        @task
+        def second(source):
+            source.show()
+
+        with DAG("d"):
+            second(first())
+        """,
+    )

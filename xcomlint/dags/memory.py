@@ -63,7 +63,7 @@ def _uses(world: World, task: TaskState, *, writes: bool) -> Iterator[_Use]:
 def _variable(world: World, task: TaskState, function: Node, access: Access) -> _Variable | None:
     scope, path = access.scope, (access.name, *access.parts)
     if scope is function:
-        return _attribute(task, function, access.parts)
+        return _attribute(world, task, function, access.parts) if access.parts else None
     if scope.parent is not None:  # a function that ran in the task made it anew there
         made = first_values(scope, access.name)
         return None if scope in task.definitions_run else _Variable(str(span_of(scope)), path, made)
@@ -87,15 +87,18 @@ def _global(world: World, tree: Node, path: tuple[str, ...], seen: set[Node]) ->
     return _global(world, file.tree, path, seen | {tree}) if file else None
 
 
-def _attribute(task: TaskState, method: Node, parts: tuple[str, ...]) -> _Variable | None:
+def _attribute(
+    world: World, task: TaskState, method: Node, parts: tuple[str, ...]
+) -> _Variable | None:
     """An attribute of `self`, where that object was made before the task ran."""
     callee = task.keywords.get("python_callable")
     owner = callee.positional[0] if type(callee) is Bound and callee.positional else None
     classes = [each.node for each in owner.cls.lineage] if type(owner) is Instance else []
     if method.parent not in classes:
-        # What a base or a subclass does with the attribute could not be told from here.
-        classes = [] if method.parent.bases or _has_subclass(method.parent) else [method.parent]
-    if not parts or not classes or any(each in task.definitions_run for each in classes):
+        # Any other object may have come through XCom, with the attribute set.
+        is_shared = not method.parent.bases and _uses_global_object(world, task, method.parent)
+        classes = [method.parent] if is_shared else []
+    if not classes or any(each in task.definitions_run for each in classes):
         return None
     constructors = [each for cls in classes for each in cls.locals.get("__init__", ())]
     if any(each in task.definitions_run for each in constructors):
@@ -106,10 +109,20 @@ def _attribute(task: TaskState, method: Node, parts: tuple[str, ...]) -> _Variab
     return _Variable(str(span_of(classes[-1])), parts, made)
 
 
-@once_per_node
-def _has_subclass(cls: Node) -> bool:
-    bases = (base for each in find_all(cls.root(), nodes.ClassDef) for base in each.bases)
-    return any(dotted_name(base)[-1:] == [cls.name] for base in bases)
+def _uses_global_object(world: World, task: TaskState, cls: Node) -> bool:
+    """Whether the task calls a method on a variable that the file gave an object of the class."""
+    functions = (each for each in task.definitions_run if type(each) is not nodes.ClassDef)
+    for function in functions:
+        for access in outer_accesses(function):
+            if access.method in cls.locals and access.scope is not function:
+                variable = _variable(world, task, function, access)
+                made = (
+                    getattr(each, "func", None)
+                    for each in (variable.first_values if variable else ())
+                )
+                if any(dotted_name(each)[-1:] == [cls.name] for each in made):
+                    return True
+    return False
 
 
 def _changes(world: World, access: Access, variable: _Variable) -> bool:
