@@ -202,7 +202,7 @@ def _status_of(finding: Finding) -> Status:
 
 def _xcom_label(xcom: Xcom) -> Iterator[Line]:
     status = xcom.status
-    facts = [*xcom.faults, xcom.kind, xcom.size and format_bytes(xcom.size.max_bytes)]
+    facts = [*xcom.faults, xcom.label, xcom.size and format_bytes(xcom.size.max_bytes)]
     what = ", ".join(fact for fact in facts if fact)
     yield _line(xcom.key)
     if status is not Status.PLAIN:

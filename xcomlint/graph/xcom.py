@@ -74,15 +74,21 @@ class Xcom:
             return self.payload.kind.value
         if any(push.content.saved for push in self.pushes):
             return "path"
-        return self.type
+        shapes = {push.content.shape for push in self.pushes}
+        return shapes.pop().value if len(shapes) == 1 and Shape.UNKNOWN not in shapes else None
+
+    @property
+    def label(self) -> str | None:
+        """The same, with the full type where that is known."""
+        stands_for_data = self.payload or any(push.content.saved for push in self.pushes)
+        return self.kind if stands_for_data else self.type or self.kind
 
     @property
     def type(self) -> str | None:
         """As the reader gets it, such as `list[dict]`."""
         types = [push.content.arrives for push in self.pushes]
         if not types or any(Kind.UNKNOWN in each.kinds for each in types):
-            shapes = {push.content.shape for push in self.pushes}
-            return shapes.pop().value if len(shapes) == 1 and Shape.UNKNOWN not in shapes else None
+            return None
         return " | ".join(dict.fromkeys(part for each in types for part in _parts(each)))
 
     @property
@@ -98,7 +104,7 @@ class Xcom:
     @property
     def description(self) -> str:
         """What travels along the edge, or why nothing does."""
-        value = self.payload.description if self.payload else self.kind
+        value = self.payload.description if self.payload else self.label
         if value and (self.payload or not self.outside or self.pushes):
             return f"{value} {self.field_list}".rstrip()
         if self.outside:
@@ -147,7 +153,7 @@ class Xcom:
 
 def fields_read(pulls: Iterable[Pull]) -> list[str]:
     """The fields that readers ask a pulled dict for, or the dicts of a pulled list."""
-    reads = (read for pull in pulls for read in pull.reads)
+    reads = (read for pull in pulls for read in pull.reads if Kind.FRAME not in read.subject.kinds)
     outer = (
         read for read in reads if all(part == ANY_ITEM or part.isdigit() for part in read.path)
     )

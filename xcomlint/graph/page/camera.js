@@ -1,6 +1,6 @@
 // The camera: the point of the drawing at the centre of the canvas, and pixels per unit.
 
-const NATURAL_SCALE = 1.3, READABLE_SCALE = 0.8, SMALLEST_OPENING_SCALE = 0.55, LARGEST_SCALE = 4;
+const NATURAL_SCALE = 1.3, READABLE_SCALE = 0.9, SMALLEST_OPENING_SCALE = 0.7, LARGEST_SCALE = 4;
 const MARGIN = 16, MAP_SIZE = 260; // pixels
 const camera = { x: 0, y: 0, scale: 1, moved: false };
 let whole;
