@@ -145,3 +145,36 @@ with DAG("d"):
     f()
 """
     assert only_dag(tmp_path, source).tasks[0].pushes[0].content.payload
+
+
+LONG_HELPER = (
+    """
+def endless(n):
+    return [vendor.work(each) for each in range(99)]
+def report():
+"""
+    + "    endless(1)\n" * 150
+)
+
+
+@pytest.mark.parametrize(
+    ("imports", "complete"),
+    [("from airflow.decorators import task", True),
+     ("from airflow.sdk import get_current_context as context", False)],
+)  # fmt: skip
+def test_a_task_is_followed_past_a_helper_that_is_too_long(tmp_path, imports, complete):
+    flow = """
+from airflow import DAG
+from airflow.decorators import task
+from helpers import report
+@task
+def step(ti=None):
+    report()
+    ti.xcom_push("done", True)
+with DAG("d"):
+    step(), step()
+"""
+    files = {"flow.py": flow, "helpers.py": f"import vendor\n{imports}{LONG_HELPER}"}
+    tasks = tasks_of(tmp_path, "", files).values()
+    assert [[push.key for push in task.pushes] for task in tasks] == [["done"], ["done"]]
+    assert [task.unseen_pushes is None for task in tasks] == [complete, complete]

@@ -3,6 +3,8 @@
 import sys
 from collections.abc import Callable, Hashable
 
+from astroid import nodes
+
 from xcomlint.catalog.words import Words
 from xcomlint.dags.build import operators, wiring
 from xcomlint.dags.build.dag_objects import DagValue
@@ -37,7 +39,10 @@ from xcomlint.interp.values.kinds import (
     Str,
     Value,
 )
-from xcomlint.source.tree import Node
+from xcomlint.source.queries import find_all
+from xcomlint.source.tree import Node, once_per_node
+
+_CONTEXT_NAMES = {"get_current_context", "XCom", "TaskInstance", "DagRun"}
 
 
 class AirflowHost:
@@ -114,8 +119,18 @@ class AirflowHost:
         return None
 
     def not_followed(self, name: str, node: Node) -> None:
-        if self.world.dag and not self.world.it.in_task:
-            may_make_tasks(self.world.dag, name, node)
+        world = self.world
+        if not world.it.in_task:
+            if world.dag:
+                may_make_tasks(world.dag, name, node)
+        elif self._reaches_context() and world.task:
+            world.task.unseen(node, f"`{name}` is too long or too deep to follow")
+
+    def _reaches_context(self) -> bool:
+        """Whether code that is not handed `ti` may still touch XCom."""
+        it = self.world.it
+        followed = (path for path in it.modules if self.names_of_module(path) is None)
+        return any(_names_context(file.tree) for file in map(it.sources.parsed, followed) if file)
 
     def call_unknown_method(self, name: str, args: Args) -> Value | None:
         world = self.world
@@ -201,3 +216,11 @@ class AirflowHost:
 def _makes_one_task(words: Words, name: str, args: Args) -> bool:
     is_class = name.rpartition(".")[2][:1].isupper() and name not in words.not_task_classes
     return operators.is_operator_name(words, name) or (is_class and "task_id" in args.keywords)
+
+
+@once_per_node
+def _names_context(module: Node) -> bool:
+    names = [each.attrname for each in find_all(module, nodes.Attribute)]
+    names += [each.name for each in find_all(module, nodes.Name)]
+    names += [name for each in find_all(module, nodes.ImportFrom) for name, _ in each.names]
+    return not _CONTEXT_NAMES.isdisjoint(names)

@@ -268,6 +268,7 @@ class Machine(ABC):
         self.problems: list[Problem] = []
         self.called: dict[Node, int] = {}  # how often each `def` and `class` was called
         self.last_returns: dict[Node, Returned | None] = {}  # of the `def`s that the host put here
+        self.too_long: set[Node] = set()  # helpers that used up the steps of a task
         self.import_steps = 0  # spent on shared modules
 
         # The state of the running code.

@@ -75,6 +75,10 @@ class Sources:
             file = self._files[path] = SourceFile(path, data)
         return file
 
+    def parsed(self, path: str) -> SourceFile | None:
+        """The file, if `source` has given it."""
+        return self._files.get(path)
+
     def forget(self, keys: Set[str]) -> None:
         """Drop all that rests on the disk's answers to these keys, which have changed."""
         for key in keys:

@@ -11,6 +11,7 @@ from xcomlint.catalog.interfaces import interfaces
 from xcomlint.dags.faults.fit import similar
 from xcomlint.dags.faults.template_names import Vocabulary, vocabulary_of
 from xcomlint.dags.faults.xcom_calls import is_xcom_method
+from xcomlint.dags.jinja_trees import template_tree
 from xcomlint.dags.state import World
 from xcomlint.interp.values.kinds import Str
 from xcomlint.model.facts import MisuseKind
@@ -58,22 +59,21 @@ def check_template(
 def _first_fault(world: World, text: str, vocabulary: Vocabulary) -> _Fault | None:
     import jinja2
 
-    environment = jinja2.Environment(extensions=["jinja2.ext.do"])
     try:
-        tree = environment.parse(text.replace(HOLE, _UNKNOWN))
+        tree = template_tree(text.replace(HOLE, _UNKNOWN))
         if not _pulls(tree):
             return None
         return next(_name_faults(world, tree, vocabulary), None) or _stray_syntax(world, tree)
     except jinja2.TemplateSyntaxError as error:
         reason = (error.message or "").partition(". ")[0].rstrip(".")
-        if "xcom_pull" not in text or (HOLE in text and _may_parse(environment, text, reason)):
+        if "xcom_pull" not in text or (HOLE in text and _may_parse(text, reason)):
             return None
         return _Fault(MisuseKind.TEMPLATE_SYNTAX, error.lineno, reason.replace(_UNKNOWN, "..."))
     except (RecursionError, ValueError):
         return None
 
 
-def _may_parse(environment: Any, text: str, reason: str) -> bool:
+def _may_parse(text: str, reason: str) -> bool:
     """Whether the unknown parts may hold what is missing: a tag, a bracket or nothing at all."""
     import jinja2
 
@@ -81,7 +81,7 @@ def _may_parse(environment: Any, text: str, reason: str) -> bool:
         return True
     for filling in ("", "'x'"):
         try:
-            environment.parse(text.replace(HOLE, filling))
+            template_tree(text.replace(HOLE, filling))
         except jinja2.TemplateSyntaxError:
             continue
         return True

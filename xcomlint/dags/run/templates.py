@@ -7,6 +7,7 @@ from typing import Any
 
 from xcomlint import limits
 from xcomlint.dags.faults.jinja import check_template
+from xcomlint.dags.jinja_trees import template_tree
 from xcomlint.dags.state import PullRecord, TaskState, World
 from xcomlint.dags.xcom.literals import TAG, TemplateText
 from xcomlint.dags.xcom.pull_calls import pulls_of
@@ -151,7 +152,7 @@ def _parse(world: World, text: str, node: Node) -> Any:
     try:
         if len(text) > limits.TEMPLATE_LENGTH:
             raise RecursionError
-        return jinja2.Environment(extensions=["jinja2.ext.do"]).parse(text)
+        return template_tree(text)
     except (jinja2.TemplateSyntaxError, RecursionError, ValueError):
         assert world.task is not None
         world.task.unseen(node, "one of its templates cannot be read", pushes=False)

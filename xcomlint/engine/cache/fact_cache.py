@@ -36,7 +36,8 @@ class FactCache:
 
     def put(self, facts: FileFacts, version: Version) -> None:
         body = json.dumps(facts, check_circular=False, separators=(",", ":"))
-        if masked(body) != body:  # a password in a key, a field or a value
+        texts = '"'.join(set(body.split('"')))  # most are repeated many times
+        if masked(texts) != texts:  # a password in a key, a field or a value
             return
         self._rows[json.dumps(facts.path)] = f"{self._settings_key(version)}\t{body}"
         self._changed = True

@@ -5,7 +5,8 @@ import copy
 from astroid import nodes
 
 from xcomlint import limits
-from xcomlint.interp.machine import NEXT, Frame, Machine, Returned, Special
+from xcomlint.interp.machine import NEXT, Frame, Machine, OutOfStepsError, Returned, Special
+from xcomlint.interp.objects.long_calls import is_to_blame
 from xcomlint.interp.payload.value_sizes import new_bulk
 from xcomlint.interp.sharing.calls import shared_call
 from xcomlint.interp.syntax.annotations import informed
@@ -129,11 +130,25 @@ def call(it: Machine, function: Function, args: Args) -> Value:
     if function.foreign and not it.in_task:
         it.host.not_followed(f"the decorator of {function.name}", args.node)
     it.step(args.node)
-    is_shared = it.in_task and it.sharing
-    returned = shared_call(it, function, args, _run) if is_shared else _run(it, function, args)
+    returned = _run_in_task(it, function, args) if it.in_task else _run(it, function, args)
     if node in it.last_returns:
         it.last_returns[node] = returned
     return returned.value
+
+
+def _run_in_task(it: Machine, function: Function, args: Args) -> Returned:
+    if function.node not in it.too_long or not it.callers:
+        steps_before = it.steps_left
+        try:
+            return shared_call(it, function, args, _run) if it.sharing else _run(it, function, args)
+        except OutOfStepsError:
+            if not is_to_blame(it, args, steps_before):
+                raise
+        it.too_long.add(function.node)
+        it.steps_left = steps_before // 2
+    it.recorder.give_up()
+    it.host.not_followed(function.name, args.node)
+    return Returned(call_unseen(it, function.name, args, trusted=False), [])
 
 
 def _run(it: Machine, function: Function, args: Args) -> Returned:

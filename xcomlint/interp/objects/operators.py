@@ -96,6 +96,8 @@ def _special(value: Value) -> Special | None:
 def binary(it: Machine, op: str, left: Value, right: Value, node: Node) -> Value:
     if op in _SHIFT_METHODS:
         return _shift(it, op, left, right, node)
+    if op == "+" and type(left) is Str and type(right) is Str:
+        return strings.concatenate(it, (left, right), node)
     if type(left) is OneOf:
         return it.each(left, node, lambda option: binary(it, op, option, right, node))
     if type(left) is Str and op == "%":

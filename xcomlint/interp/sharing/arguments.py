@@ -54,10 +54,13 @@ class Description:
 
     def _of(self, each: Any) -> Hashable:
         kind = type(each)
+        if kind is Str and not self._watches and not each.embedded:
+            return each.text, each.origin, ()
         if kind is list or kind is tuple:
             return tuple([self._of(part) for part in each])
         if kind is dict:
-            return tuple([(self._of(key), self._of(part)) for key, part in each.items()])
+            keys = [key if type(key) is str else self._of(key) for key in each]
+            return *keys, *[self._of(part) for part in each.values()]
         if kind is set:
             return frozenset(each)
         if kind is Region:

@@ -35,7 +35,7 @@ def fits(it: Machine, recording: Recording) -> bool:
     """Whether the code would now do just what it did, and meet no limit on its way."""
     running = [frame.function.node for frame in (it.frame, *it.callers) if frame.function]
     too_deep = len(it.callers) + recording.depth - recording.first_depth >= limits.CALL_DEPTH
-    if too_deep or not recording.called.keys().isdisjoint(running):
+    if too_deep or not recording.called.keys().isdisjoint((*running, *it.too_long)):
         return False
     recorder, modules_before = it.recorder, len(it.modules)
     outer, recorder.current = recorder.current, None

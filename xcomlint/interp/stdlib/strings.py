@@ -76,7 +76,7 @@ def concatenate(it: Machine, pieces: Iterable[Str], node: Node) -> Str:
     for piece in pieces:
         texts.append(piece.text)
         length += len(piece.text)
-        if piece.embedded:
+        if piece.embedded and len(embedded) < limits.EMBEDDED_VALUES:
             embedded = tuple(dict.fromkeys(embedded + piece.embedded))[: limits.EMBEDDED_VALUES]
         if origin is None and it.host.is_template(piece.text):
             origin = piece.origin

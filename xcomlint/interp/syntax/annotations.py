@@ -8,17 +8,29 @@ from xcomlint.interp.machine import Machine
 from xcomlint.interp.objects.modules import global_named
 from xcomlint.interp.payload.value_sizes import new_bulk
 from xcomlint.interp.values.joins import is_unknown, join_all, options, parts, present
-from xcomlint.interp.values.kinds import Data, External, Items, Map, Scope, Seq, Value
+from xcomlint.interp.values.kinds import (
+    Const,
+    Data,
+    External,
+    Instance,
+    Items,
+    Map,
+    Scope,
+    Seq,
+    Str,
+    Value,
+)
 from xcomlint.model.payload import PayloadKind
 from xcomlint.source.tree import Node, file_of
 
 _SCALARS = ("str", "int", "float", "bool")
+_SPEAK_FOR_THEMSELVES = frozenset((Str, Const, Map, Instance))
 _COLLECTIONS = {"list", "sequence", "iterable", "iterator", "collection"}
 
 
 def informed(it: Machine, value: Value, annotation: Node, scope: Scope) -> Value:
     """The value, or what its annotation says of it if nothing else is known."""
-    if annotation is None or not it.in_task:
+    if annotation is None or not it.in_task or type(value) in _SPEAK_FOR_THEMSELVES:
         return value
     found = present(value)
     if annotation_name(annotation) in _SCALARS and any(map(_is_json_field, found)):
@@ -40,13 +52,15 @@ def _is_json_field(value: Value) -> bool:
 
 def annotation_name(node: Node) -> str:
     """The dotted name at the head of an annotation, also when that is written as a string."""
+    if type(node) is nodes.Name:
+        return str(node.name)
     if isinstance(node, nodes.Const) and isinstance(node.value, str):
         return re.split(r"[^\w.]", node.value.strip())[0]
     if isinstance(node, nodes.Subscript):
         return annotation_name(node.value)
     if isinstance(node, nodes.Attribute):
         return f"{annotation_name(node.expr)}.{node.attrname}"
-    return node.name if isinstance(node, nodes.Name) else ""
+    return ""
 
 
 def named_by(it: Machine, annotation: Node, scope: Scope) -> Value | None:

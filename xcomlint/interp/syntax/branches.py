@@ -11,7 +11,8 @@ from xcomlint.interp.syntax.annotations import annotation_name
 from xcomlint.interp.syntax.narrowing import narrowed
 from xcomlint.interp.values.joins import any_holds, join, verdict
 from xcomlint.interp.values.kinds import PLAIN, External, Region, Value
-from xcomlint.source.tree import Node
+from xcomlint.source.queries import dotted_name
+from xcomlint.source.tree import Node, once_per_node
 
 Names = dict[str, Value]
 Path = Callable[[], int]
@@ -47,7 +48,7 @@ def either(it: Machine, node: Node, paths: Sequence[Path]) -> int:
 
 
 def run_if(it: Machine, node: Node) -> int:
-    if annotation_name(node.test).endswith("TYPE_CHECKING"):
+    if _is_for_type_checkers(node):
         return _run_type_checking(it, node)
     holds = it.truth(it.evaluate(node.test), node.test)
     if holds is not None:
@@ -57,6 +58,11 @@ def run_if(it: Machine, node: Node) -> int:
         return lambda: narrowed(it, node, when, lambda: it.run_block(statements))
 
     return either(it, node.test, [arm(node.body, True), arm(node.orelse, False)])
+
+
+@once_per_node
+def _is_for_type_checkers(node: Node) -> bool:
+    return dotted_name(node.test)[-1:] == ["TYPE_CHECKING"]
 
 
 def _run_type_checking(it: Machine, node: Node) -> int:

@@ -6,7 +6,7 @@ from functools import partial
 
 from xcomlint import limits
 from xcomlint.interp.machine import Machine
-from xcomlint.interp.values.kinds import Bulk, Data, Map, OneOf, Seq, Str, Value
+from xcomlint.interp.values.kinds import Bulk, Data, Map, OneOf, Seq, Str, Unknown, Value
 
 
 def deep_copy(
@@ -21,6 +21,8 @@ def deep_copy(
     def visit(original: Value, depth: int) -> Value:
         if original in done or depth > limits.VALUE_DEPTH:
             return done.get(original, original)
+        if type(original) is Unknown:
+            return original
         inner = partial(visit, depth=depth + 1)
         if type(original) is OneOf:
             return OneOf(tuple(map(inner, original.options)))

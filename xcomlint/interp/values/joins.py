@@ -49,7 +49,9 @@ def is_none(value: Value | None) -> bool:
 
 def present(value: Value) -> list[Value]:
     """The options other than None."""
-    return [each for each in options(value) if type(each) is not Const or each.value is not None]
+    if type(value) is not OneOf:
+        return [] if type(value) is Const and value.value is None else [value]
+    return [each for each in value.options if type(each) is not Const or each.value is not None]
 
 
 def why_unknown(value: Value) -> Reason | None:
@@ -73,8 +75,11 @@ def join_all(values: Iterable[Value], empty: Value = NONE) -> Value:
         return given[0]
     distinct: dict[Hashable, Value] = {}
     for value in given:
-        for option in options(value):
-            distinct.setdefault(identity(option), option)
+        if type(value) is OneOf:
+            for option in value.options:
+                distinct.setdefault(identity(option), option)
+        else:
+            distinct.setdefault(identity(value), value)
     merged = list(distinct.values())
     if len(merged) > limits.CONSTANT_OPTIONS or not _FAMILY_LIMITS.keys().isdisjoint(merged):
         merged = _condensed(merged)

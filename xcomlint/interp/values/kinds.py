@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable
 from enum import Enum, auto
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from xcomlint.catalog.tables import Table
 from xcomlint.model.names import HOLE
@@ -31,7 +31,7 @@ class Bulk(NamedTuple):
 class Region:
     """Code that may not run, or may run many times, within the code around it."""
 
-    __slots__ = ("bulk", "conditional", "few", "node", "parent", "repeats", "turns")
+    __slots__ = ("bulk", "conditional", "depth", "few", "node", "parent", "repeats", "turns")
 
     def __init__(
         self,
@@ -44,6 +44,7 @@ class Region:
         bulk: Bulk | None = None,
     ) -> None:
         self.parent = parent
+        self.depth: int = parent.depth + 1 if parent else 0
         self.node = node
         self.conditional = conditional
         self.repeats = repeats
@@ -54,10 +55,16 @@ class Region:
 
     def beyond(self, origin: Region) -> list[Region]:
         """The regions, innermost first, that hold this one and did not hold `origin`."""
-        if self is origin:
-            return []
-        shared = set(origin.outwards())
-        return [region for region in self.outwards() if region not in shared]
+        regions: list[Region] = []
+        ours: Region | None = self
+        theirs: Region | None = origin
+        while ours is not None and ours is not theirs:
+            if theirs is not None and theirs.depth > ours.depth:
+                theirs = theirs.parent
+            else:
+                regions.append(ours)
+                ours = ours.parent
+        return regions
 
     def outwards(self) -> list[Region]:
         chain = [self]
@@ -67,7 +74,15 @@ class Region:
 
 
 class Value:
-    __slots__ = ()
+    __slots__: tuple[str, ...] = ()
+
+    def __copy__(self) -> Self:
+        """Several times faster than `copy.copy` is by itself on a class with slots."""
+        clone = object.__new__(type(self))
+        for name in self.__slots__ or ("__dict__",):
+            field = getattr(self, name)
+            setattr(clone, name, field.copy() if name == "__dict__" else field)
+        return clone
 
 
 class Reason(Enum):
