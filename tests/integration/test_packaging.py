@@ -63,7 +63,11 @@ def test_the_wheel_works_outside_the_checkout(workspace, release, tmp_path):
     assert "sales.py:8:5: XCM101" in installed("flake8", "dags").out
     assert "DataFrame" in installed("xcomlint", "rule", "XCM101").out
     assert "extract" in installed("xcomlint", "graph").out
-    for arguments in (["graph", "--format", "html"], ["audit", "--db", "sqlite:///airflow.db"]):
+    for arguments in (
+        ["graph", "--format", "html"],
+        ["audit", "--db", "sqlite:///airflow.db"],
+        ["server"],
+    ):
         status, _, err = installed("xcomlint", *arguments)
         assert (status, "extra" in err or "xcomlint[" in err) == (2, True), err
     assert installed("xcomlint", "check", "--fix", "--storage-root", "s3://c@bucket/x").status == 1

@@ -3,7 +3,7 @@
 import pytest
 from lsprotocol import types as lsp
 
-pytestmark = pytest.mark.asyncio(loop_scope="session")
+pytestmark = [pytest.mark.slow, pytest.mark.asyncio(loop_scope="session")]
 
 STEPS, ORDERS, REPORT, SCRIPT = (
     "dags/steps.py",

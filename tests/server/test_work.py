@@ -94,6 +94,22 @@ def test_an_internal_failure_costs_only_its_own_file(tmp_path, analysed):
     assert reported("") == []
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "starts"),
+    [
+        ("dag.py", "import airflow", True),
+        (".bashrc", "alias l=ls", False),
+        ("env/lib/site-packages/airflow/models.py", "import airflow", False),
+    ],
+)
+def test_a_stray_file_starts_no_search_of_its_folder(tmp_path, name, text, starts):
+    write(tmp_path, {name: text})
+    path, projects = tmp_path / name, Projects(lambda done, total: None)
+    documents = {str(path): Document(path.as_uri(), 1, text)}
+    projects.follow(Editor(documents, (str(tmp_path),), PositionCodec(), True))
+    assert bool(projects.project_of(str(path))) == starts
+
+
 @pytest.mark.slow
 def test_other_commands_do_not_import_pygls():
     program = (

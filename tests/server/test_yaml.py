@@ -4,7 +4,7 @@ import jinja2
 import pytest
 import yaml
 
-pytestmark = pytest.mark.asyncio(loop_scope="session")
+pytestmark = [pytest.mark.slow, pytest.mark.asyncio(loop_scope="session")]
 
 NAME = "dags/nightly.yml"
 LOADER = (

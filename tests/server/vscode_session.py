@@ -13,6 +13,7 @@ import re
 import shutil
 import signal
 import subprocess
+import zipfile
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -38,6 +39,13 @@ SETTINGS = {
     "remote.autoForwardPorts": False,
     "security.workspace.trust.startupPrompt": "never",
 }
+PYTHON_EXTENSION = """
+exports.activate = () => ({ environments: {
+  getActiveEnvironmentPath: () => "selected",
+  resolveEnvironment: async (name) => name === "selected" && %s,
+  onDidChangeActiveEnvironmentPath: () => ({ dispose() {} }),
+} });
+"""
 OFFLINE = ["--disable-telemetry", "--disable-update-check", "--disable-proxy"]
 
 
@@ -57,7 +65,7 @@ def vscode(vsix, project, browser, tmp_path):
     """Opens the example's DAG file in a new VS Code, on whose PATH xcomlint is."""
 
     @contextmanager
-    def start(setting="", trusted=True):
+    def start(setting="", trusted=True, beside=()):
         home = tmp_path / "home"
         files = {"config.yaml": "auth: none\n", "data/User/settings.json": json.dumps(SETTINGS)}
         write(home, files | {"data/Machine/settings.json": json.dumps({"xcomlint.path": setting})})
@@ -66,7 +74,8 @@ def vscode(vsix, project, browser, tmp_path):
         path = os.pathsep.join([os.path.dirname(program("xcomlint")), os.environ["PATH"]])
         environment = os.environ | {"HOME": str(home), "EXTENSIONS_GALLERY": "{}", "PATH": path}
         environment["VSCODE_CLI"] = "1"  # or it would take PATH from a login shell
-        run_checked([*command, "--install-extension", vsix], env=environment)
+        for extension in (vsix, *beside):
+            run_checked([*command, "--install-extension", extension], env=environment)
         command += [*OFFLINE, *["--disable-workspace-trust"] * trusted]
         with (
             _serving(command, environment) as address,
@@ -166,6 +175,22 @@ def test_the_storage_fix_makes_its_module(vscode, project):
             page.wait_for_timeout(100)
     run_checked([program("xcomlint"), "check", "--select", "XCM1"], cwd=project)
     assert b"s3://c@bucket/x" in saved[0].read_bytes()
+
+
+def test_the_selected_environment_comes_before_path(vscode, tmp_path):
+    """With a stand-in for Microsoft's Python extension, which only its marketplace offers."""
+    script = f'#!/bin/sh\ntouch "$0.ran"\nexec {program("xcomlint")} "$@"\n'
+    write(tmp_path, {"env/bin/xcomlint": script})
+    (tmp_path / "env/bin/xcomlint").chmod(0o755)
+    found = {"executable": {"uri": {"fsPath": str(tmp_path / "env/bin/python")}}}
+    manifest = {"publisher": "ms-python", "name": "python", "version": "1.0.0", "main": "main.js"}
+    manifest |= {"engines": {"vscode": "^1.91.0"}, "activationEvents": []}
+    with zipfile.ZipFile(tmp_path / "python.vsix", "w") as package:
+        package.writestr("extension/package.json", json.dumps(manifest))
+        package.writestr("extension/main.js", PYTHON_EXTENSION % json.dumps(found))
+    with vscode(beside=[tmp_path / "python.vsix"]) as page:
+        expect(page.locator(".squiggly-error")).to_have_count(1)
+    assert (tmp_path / "env/bin/xcomlint.ran").exists()
 
 
 def test_a_missing_program_is_explained(vscode):

@@ -86,7 +86,7 @@ def _offer_fixes(server: LanguageServer, checker: Checker) -> None:
         found = await checker.ask(params.text_document, params.range, actions.quick_fixes)
         for action in found or ():
             if action.edit and action.command:
-                notices[:] = action.command.arguments or ()
+                notices[:] = map(str, action.command.arguments or ())
                 action.command = lsp.Command(action.command.title, _TELL_NOTICES)
         return found
 

@@ -56,9 +56,12 @@ def _readings(lines: list[str], cursor: Cursor) -> Iterator[list[str]]:
     if not line[:at][-1:].isalnum():
         lines = with_line(lines, cursor.line, line[:at] + "x" + line[at:])
         cursor = cursor._replace(column=cursor.column + 1)
-    if not cursor.path.endswith(".py") or not error_line(lines):
+    is_python = cursor.path.endswith(".py")
+    is_broken = is_python and error_line(lines)
+    if not is_broken:
         yield lines
-    yield mended(lines, cursor)
+    if is_broken or not is_python or "{{" in line or "{%" in line:
+        yield mended(lines, cursor)
 
 
 def _pulls_at(traffic: Traffic, cursor: Cursor) -> list[PullUse]:

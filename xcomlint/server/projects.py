@@ -10,7 +10,7 @@ from lsprotocol import types as lsp
 from xcomlint.config import ConfigError
 from xcomlint.engine.cache.recording import RecordingDisk
 from xcomlint.engine.discovery.discover import is_installed
-from xcomlint.engine.discovery.roots import find_root
+from xcomlint.engine.discovery.roots import find_root, is_root
 from xcomlint.engine.live.project import LiveProject
 from xcomlint.engine.project import Progress
 from xcomlint.engine.workers import InternalFailure
@@ -52,10 +52,9 @@ class Projects:
         }
         disk = RecordingDisk(buffers)
         for path in editor.documents.keys() - self._roots.keys():
-            if _is_users_own(path, editor, disk):
-                root = self._roots[path] = find_root(path, disk)
-                if root not in self._by_root:
-                    self._by_root[root] = LiveProject(root, self._progress)
+            root = self._roots[path] = find_root(path, disk)
+            if root not in self._by_root and _starts_project(path, root, editor, disk):
+                self._by_root[root] = LiveProject(root, self._progress)
         for project in self._by_root.values():
             project.lay_over(buffers)
 
@@ -120,10 +119,10 @@ def _report_on(project: LiveProject, editor: Editor) -> Report:
     return Report(diagnostics, list(map(failure_text, verdict.analysis.failures)))
 
 
-def _is_users_own(path: str, editor: Editor, disk: RecordingDisk) -> bool:
-    """A look into a library, or at a stray note, must not start a search of its folder."""
+def _starts_project(path: str, root: str, editor: Editor, disk: RecordingDisk) -> bool:
+    """A look into a library, or at a stray script, must not start a search of its folder."""
     if is_installed(os.path.dirname(path)):
         return False
     if any(is_inside(path, folder) for folder in editor.folders):
-        return True
+        return is_root(root, disk) or disk.mentions_airflow(path)
     return path.endswith(".py") and disk.mentions_airflow(path)
