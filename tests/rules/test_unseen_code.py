@@ -197,6 +197,34 @@ def test_only_a_decorator_that_cannot_be_seen_may_push_more(tmp_path, decorator,
     )
 
 
+@pytest.mark.parametrize(
+    ("options", "defaults", "expect"),
+    [
+        ("**acme.pod()", "{}", ""),
+        ("image='i'", "acme.DEFAULTS", ""),
+        ("image='i'", "{'retries': 1}", "# expect: XCM202"),
+    ],
+)
+def test_unseen_options_may_turn_a_push_on(tmp_path, options, defaults, expect):
+    check(
+        tmp_path,
+        f"""
+        import acme
+
+        @task.kubernetes(task_id="count", {options})
+        def count():
+            return 1
+
+        @task
+        def tell(total):
+            print(total)
+
+        with DAG("d", default_args={defaults}):
+            tell(count())  {expect}
+        """,
+    )
+
+
 def test_the_context_reaches_a_parameter_after_star_args(tmp_path):
     check(
         tmp_path,

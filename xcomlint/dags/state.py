@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 
 from xcomlint.catalog.schema import OperatorFacts
 from xcomlint.interp.machine import Machine
-from xcomlint.interp.values.joins import options, present
+from xcomlint.interp.values.joins import present
 from xcomlint.interp.values.kinds import PLAIN, Args, Bulk, Instance, Map, Region, Value
 from xcomlint.model.choices import Choice
 from xcomlint.model.dag import MappedOver, Pull, Push, Runs, VariableUse
@@ -210,16 +210,30 @@ class TaskState:
 def default_argument(
     name: str, keywords: dict[str, Value], group: GroupState | None, dag: DagState | None
 ) -> Value | None:
+    for mapping in _defaults(keywords, group, dag):
+        if type(mapping) is Map and name in mapping.entries:
+            return mapping.entries[name]
+    return None
+
+
+def has_unseen_defaults(task: TaskState) -> bool:
+    """Whether `default_args` may give it arguments that the source does not show."""
+    if task.dag is None or task.dag.unseen_settings:
+        return True
+    mappings = _defaults(task.keywords, task.group, task.dag)
+    return any(type(each) is not Map or each.rest for each in mappings)
+
+
+def _defaults(
+    keywords: dict[str, Value], group: GroupState | None, dag: DagState | None
+) -> list[Value]:
+    """All that the `default_args` around a task can be, the nearest first."""
     layers = [keywords.get("default_args")]
     if group:
         layers += [each.default_args for each in group.outwards()]
     if dag:
         layers.append(dag.keywords.get("default_args"))
-    for layer in layers:
-        for mapping in options(layer) if layer else ():
-            if type(mapping) is Map and name in mapping.entries:
-                return mapping.entries[name]
-    return None
+    return [mapping for layer in layers if layer for mapping in present(layer)]
 
 
 class TaskRunner(Protocol):

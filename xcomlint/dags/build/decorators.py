@@ -184,9 +184,11 @@ class TaskDecorator(Decorator):
         }
         function = function_in(self.callee)
         if function and "multiple_outputs" not in given.keywords:
-            given.keywords["multiple_outputs"] = verdict(
-                infers_multiple_outputs(it, function.undecorated)
-            )
+            inferred = infers_multiple_outputs(it, function.undecorated)
+            may_be_set = self.unseen_options and not inferred
+            given.keywords["multiple_outputs"] = PLAIN if may_be_set else verdict(inferred)
+        if self.unseen_options and not self.facts.do_xcom_push:
+            given.keywords.setdefault("do_xcom_push", PLAIN)
         task = new_task(self.world, f"@{self.name}", self.facts, given, numbered=True)
         task.argument_nodes |= dict(
             enumerate(args.node.args if type(args.node) is nodes.Call else ())

@@ -10,7 +10,7 @@ from xcomlint.dags.build.scopes import Scoping
 from xcomlint.dags.build.template_fields import declare_fields, is_rendered
 from xcomlint.dags.build.xcom_args import Expanded, Result, feeders_of
 from xcomlint.dags.faults.mapping import MAPPING_METHODS, refuse_mapping
-from xcomlint.dags.state import Expansion, GroupState, TaskState, World, native
+from xcomlint.dags.state import Expansion, GroupState, TaskState, World, has_unseen_defaults, native
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.stdlib.containers import is_exact
 from xcomlint.interp.values.joins import constant, verdict
@@ -143,7 +143,9 @@ def new_task(
         group.tasks.append(task)
     for _, work in world.open_scopes[-1:]:
         work.append(task)
-    task.do_xcom_push = it.truth(task.setting("do_xcom_push") or constant(facts.do_xcom_push), node)
+    may_be_set = not facts.do_xcom_push and has_unseen_defaults(task)
+    pushes = PLAIN if may_be_set else constant(facts.do_xcom_push)
+    task.do_xcom_push = it.truth(task.setting("do_xcom_push") or pushes, node)
     task.multiple_outputs = it.truth(task.setting("multiple_outputs") or NONE, node)
     for field, value in args.keywords.items():
         if isinstance(value, Expanded) or (not custom and is_rendered(world, task, field)):
