@@ -159,6 +159,8 @@ class Watcher(Protocol):
     def spread(self, value: Value, node: Node) -> None:
         """`**value`"""
 
+    def copied(self, original: Value, copy: Value) -> None: ...
+
     def formatted(self, value: Value, spec: str, node: Node) -> None: ...
 
     def operator(self, op: str, left: Value, right: Value, node: Node) -> None: ...
@@ -222,7 +224,7 @@ class Host(Protocol):
         """All that `raised` wants to know of the `try` blocks that are open."""
 
     def raised(self, statement: Node) -> None:
-        """Note a `raise` that was reached."""
+        """Note a `raise`, or an `assert` that may fail."""
 
     def shift(self, op: str, left: Value, right: Value, node: Node) -> Value:
         """Evaluate `>>` or `<<` on anything but numbers."""

@@ -207,9 +207,7 @@ class TemplateReader:
         if lenient or not self._is_strict:
             operation, more["caught"] = Operation.LOOK_UP, (ANY_ERROR,)
         self._watcher.note(value, operation, self._place(line), **more)
-        if type(index) is Str and not any(type(each) is Map for each in present(value)):
-            return PLAIN
-        return self._it.item(value, index, self._node)
+        return self._watcher.after_subscript(value, index, self._it.item(value, index, self._node))
 
     def _call(self, node: Any) -> Value:
         function, span = node.node, self._place(node.lineno)

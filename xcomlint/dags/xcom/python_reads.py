@@ -47,8 +47,11 @@ class Reader(Watched):
             self.note(value, Operation.SLICE, node)
             return result
         self.note(value, Operation.SUBSCRIPT, node, **asked_for(index))
-        kinds = set(kinds_of(*present(value)))
-        if type(index) is Str and kinds <= {*SEQUENCES, *TEXTS}:
+        return self.after_subscript(value, index, result)
+
+    def after_subscript(self, value: Value, index: Value, result: Value) -> Value:
+        kinds = set(kinds_of(*present(self.without_fallback(value))))
+        if kinds == {Kind.SET} or (type(index) is Str and kinds <= {*SEQUENCES, *TEXTS}):
             return PLAIN  # it fails, and what follows from it is not a second fault
         return self._letter(value, result) if kinds == {Kind.TEXT} else result
 
@@ -113,6 +116,10 @@ class Reader(Watched):
     def spread(self, value: Value, node: Node) -> None:
         self.needed(value, Need.MAPPING, "**", node)
 
+    def copied(self, original: Value, copy: Value) -> None:
+        for origin in self.origins(original)[:1]:
+            self.add(copy, origin)
+
     def formatted(self, value: Value, spec: str, node: Node) -> None:
         if spec.endswith(_NUMBER_FORMATS):
             self.needed(value, Need.NUMBER, f":{spec}", node)
@@ -144,7 +151,7 @@ class Reader(Watched):
         if not self.watches(value):
             return items
         self.note(value, Operation.ITERATE, node)
-        kinds = kinds_of(*present(value))
+        kinds = kinds_of(*present(self.without_fallback(value)))
         if kinds == (Kind.TEXT,):
             certain = [self._letter(value, each) for each in items.certain]
             return items._replace(certain=certain, rest=items.rest and self._letter(value, PLAIN))
@@ -156,8 +163,8 @@ class Reader(Watched):
     def _letter(self, text: Value, result: Value) -> Value:
         """Text that is taken for a list gives letters, and only what is done to them fails."""
         origin = self.origins(text)[0]
-        if origin.rendered_from:
-            return result
+        if origin.rendered_from and origin.rendered_from.present != (Kind.TEXT,):
+            return result  # here the template is at fault
         letter = Str(result.text if type(result) is Str else HOLE)
         self.add(letter, origin.inside(ANY_ITEM))
         return letter

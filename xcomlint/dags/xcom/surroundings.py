@@ -69,6 +69,8 @@ def _fails(block: Node) -> bool:
 
 def raised_name(statement: Node) -> str:
     """The class in a `raise`, as far as its spelling tells."""
+    if type(statement) is nodes.Assert:
+        return "AssertionError"
     error = statement.exc
     return (dotted_name(getattr(error, "func", error)) or [""])[-1]
 

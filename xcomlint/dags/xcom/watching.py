@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 from xcomlint.dags.state import ReadLog, World
 from xcomlint.dags.xcom.surroundings import caught_errors, in_a_match, under_a_condition
 from xcomlint.dags.xcom.value_types import type_as_read
-from xcomlint.interp.values.joins import options
+from xcomlint.interp.values.joins import join_all, known_int, known_text, options, parts
 from xcomlint.interp.values.kinds import Const, Data, Map, OneOf, Region, Seq, Str, Value
+from xcomlint.model.names import HOLE
 from xcomlint.model.reads import ANY_ITEM, Guard, Operation, Read
 from xcomlint.model.span import Span
+from xcomlint.model.spelling import is_near_miss
 from xcomlint.model.value_type import Kind, ValueType
 from xcomlint.source.tree import Node, span_of
 
@@ -84,7 +86,9 @@ class Watched:
         regions = it.region.beyond(self.world.task_region)
         with_fields = operation in _ASK_FOR_FIELDS
         more.setdefault("caught", caught_errors(regions, node))
-        more.setdefault("subject", type_as_read(value, fields=with_fields))
+        more.setdefault("subject", type_as_read(self.without_fallback(value), fields=with_fields))
+        if any(type(each) is Map and each.factory for each in options(value)):
+            self.may_get_any_key(value)
         # An earlier turn of a loop may have added what this turn does not see yet.
         may_grow = any(type(each) is Map and not it.settled(each) for each in options(value))
         for origin in origins:
@@ -99,6 +103,15 @@ class Watched:
             )
             origin.log.add(read, value if may_grow and with_fields else None)
             self._remember(origin, read)
+
+    def without_fallback(self, value: Value) -> Value:
+        """The `[]` of `value or []` stands in for None, and makes no wrong type right."""
+        origins = self.origins(value)
+        if value in self._origins or any(origin in self._type_tests for origin in origins):
+            return value
+        return join_all(
+            each for each in options(value) if each in self._origins or not _is_empty(each)
+        )
 
     def _guards(
         self, origin: Origin, regions: list[Region], operand: tuple[Kind, ...]
@@ -128,15 +141,23 @@ class Watched:
             self._type_tests.setdefault(origin, now)
         if read.operation is Operation.STORE and read.operand != (Kind.TEXT,):
             self._number_keys.add(origin)
-        if read.operation in (Operation.LOOK_UP, Operation.CONTAINS) and lacks_field(read):
+        if read.operation in (Operation.LOOK_UP, Operation.CONTAINS) and _may_miss(read):
             self._missed_fields.setdefault(origin.log, now)
 
     def may_get_any_key(self, value: Value) -> None:
         self._number_keys.update(self.origins(value))
 
 
-def lacks_field(read: Read) -> bool:
-    return read.field is None or read.subject.field(read.field) is None
+def _may_miss(read: Read) -> bool:
+    """Whether it asks for a field that is absent, and not merely misspelt."""
+    asked, names = read.field or HOLE, (each.name for each in read.subject.fields)
+    return not any(name == asked or is_near_miss(asked, name) for name in names)
+
+
+def _is_empty(value: Value) -> bool:
+    if isinstance(value, (Seq, Map)):
+        return not parts(value)
+    return known_text(value) == "" or known_int(value) == 0
 
 
 def _has_identity(value: Value) -> bool:

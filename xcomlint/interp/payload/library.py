@@ -17,6 +17,7 @@ from xcomlint.interp.values.kinds import (
     Value,
 )
 from xcomlint.model.payload import PayloadKind
+from xcomlint.model.value_type import Kind
 
 
 def apply_rule(it: Machine, rule: Rule, receiver: Data | None, args: Args) -> Value:
@@ -42,7 +43,8 @@ def apply_rule(it: Machine, rule: Rule, receiver: Data | None, args: Args) -> Va
     has_items = table.facts.kind or table.facts.shape in ("json", "list")
     parsed = mark_parsed(subject) if has_items else None
     bulk, small = size_of(it, rule, receiver, args)
-    if bulk is None and (rule.packs or rule.unpacks) and _is_part(subject):
+    is_json = Kind.JSON_TEXT in table.facts.python  # it keeps what it packs, and its own type
+    if bulk is None and (rule.packs or rule.unpacks) and _is_part(subject) and not is_json:
         return subject  # encoding it does not tell its size
     result = Data(table, node, _converted(bulk, table), small)
     result.original = parsed

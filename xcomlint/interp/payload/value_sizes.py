@@ -54,6 +54,8 @@ def bulks(value: Value, *, handles: bool = False) -> Iterator[Bulk]:
         inside = parts(each)
         if type(each) is Str:
             inside, in_text = each.embedded, True
+        elif type(each) is Data and each.packed and is_text(each) and not each.bulk:
+            inside, in_text = [each.packed], True
         elif type(each) is Instance and each.native is None:
             inside = each.attributes.values()
         for part in inside:

@@ -239,7 +239,8 @@ def _number(convert: Callable[[Any], Any]) -> Implementation:
             is_unknown(each) or (type(each) is Data and each.table.facts.shape != "scalar")
             for each in options(value)
         )
-        return it.small(args.node, "cell" if is_field else "scalar")
+        name = "cell" if is_field else "scalar"
+        return it.small(args.node, f"{name}_number" if convert in (int, float) else name)
 
     return run
 

@@ -180,6 +180,8 @@ def update(it: Machine, mapping: Map, other: Value, node: Node) -> None:
         grow(mapping, rest, it.region.beyond(mapping.region))
         return
     it.step(None, len(other.entries) // 10)
+    if it.watcher and not mapping.entries:
+        it.watcher.copied(other, mapping)
     mapping.key_nodes |= other.key_nodes
     mapping.handed_out |= other.handed_out
     for key, value in list(other.entries.items()):

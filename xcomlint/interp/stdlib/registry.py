@@ -144,6 +144,13 @@ def _copy(it: Machine, args: Args) -> Value:
     )
 
 
+def _deep_copy(it: Machine, args: Args) -> Value:
+    made = deep_copy(it, args.first)
+    if it.watcher:
+        it.watcher.copied(args.first, made)
+    return made
+
+
 def _text_function(function: Callable[[str], str]) -> Implementation:
     def run(it: Machine, args: Args) -> Value:
         text = args.first
@@ -200,7 +207,7 @@ STDLIB: dict[str, Implementation] = {
     "dataclasses.field": _field,
     "dataclasses.asdict": _as_dict,
     "copy.copy": _copy,
-    "copy.deepcopy": lambda it, args: deep_copy(it, args.first),
+    "copy.deepcopy": _deep_copy,
     "textwrap.dedent": _text_function(textwrap.dedent),
     "inspect.cleandoc": _text_function(str.strip),
     "re.sub": _substitute,

@@ -247,7 +247,10 @@ def _binary(it: Machine, node: Node) -> Value:
 
 
 def _unary(it: Machine, node: Node) -> Value:
-    return operators.unary(it, node.op, evaluate(it, node.operand), node.operand)
+    value = evaluate(it, node.operand)
+    if it.watcher and node.op == "not":
+        it.watcher.truth(value, node.operand)
+    return operators.unary(it, node.op, value, node.operand)
 
 
 def _compare(it: Machine, node: Node) -> Value:

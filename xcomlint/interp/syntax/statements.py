@@ -164,7 +164,8 @@ def _raise(it: Machine, node: Node) -> int:
 
 
 def _assert(it: Machine, node: Node) -> None:
-    it.evaluate(node.test)
+    if not it.truth(it.evaluate(node.test), node.test):
+        it.host.raised(node)
 
 
 def _delete(it: Machine, node: Node) -> None:

@@ -1,6 +1,7 @@
 """Why a reader can run although the row that it pulls was never stored."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from xcomlint.model.dag import Push, PushVia, Task
@@ -9,7 +10,7 @@ from xcomlint.model.links import Links, pushes_under
 from xcomlint.model.names import RETURN_KEY, is_known
 from xcomlint.model.outcomes import When
 from xcomlint.model.span import Note
-from xcomlint.rules.reads.schedule import Event, Schedule, State, failure_of
+from xcomlint.rules.reads.schedule import Event, State, Turns, failure_of
 from xcomlint.rules.wording import quoted
 
 
@@ -21,18 +22,23 @@ class Absence(NamedTuple):
 
 def absence_of(links: Links, reader: Task, producer: Task, key: str | None) -> Absence | None:
     """The producer is skipped or fails while the reader runs, or pushes only when it fails."""
+    return _absence_of(links, reader.task_id, producer.task_id, key)
+
+
+@lru_cache(maxsize=64)  # the reads of one task ask the same question in a row
+def _absence_of(links: Links, reader_id: str, producer_id: str, key: str | None) -> Absence | None:
+    reader, producer = links.by_id[reader_id], links.by_id[producer_id]
     pushes = pushes_under(producer, key)
     if not links.is_upstream(producer, reader) or not (pushes or producer.unseen_pushes):
         return None  # other rules report these
-    schedule = Schedule(links, reader)
+    turns = Turns(links, reader)
     only_on_failure = is_known(key or "") and all(each.when is When.ON_FAILURE for each in pushes)
-    if pushes and only_on_failure and _surely_runs(links, schedule, reader, producer):
+    if pushes and only_on_failure and _surely_runs(links, turns, reader, producer):
         text = f"{quoted(producer.task_id)} succeeds, as it pushes this key only on failure"
         return Absence(producer, Note(pushes[0].span, text), by_trigger_rule=False)
-    for event in () if schedule.is_strict else _events(links, schedule, producer, pushes, key):
-        states = schedule.play(event)
-        missed = states is not None and states[producer.task_id] is not State.SUCCESS
-        if missed and _surely_runs(links, schedule, reader, producer, event):
+    for event in () if turns.waits_for(producer) else _events(links, turns, producer, pushes, key):
+        missed = producer.task_id in (turns.play(event) or ())
+        if missed and _surely_runs(links, turns, reader, producer, event):
             return Absence(producer, event.cause)
     return None
 
@@ -55,32 +61,32 @@ def _left_out(producer: Task, key: str | None) -> Absence | None:
 
 
 def _events(
-    links: Links, schedule: Schedule, producer: Task, pushes: list[Push], key: str | None
+    links: Links, turns: Turns, producer: Task, pushes: list[Push], key: str | None
 ) -> Iterator[Event]:
     """What may keep the producer from its push. A row that is pushed early outlives a failure."""
-    earlier = [task for task in schedule.before if links.is_upstream(task, producer)]
-    for task in earlier:
-        yield from schedule.skips_by(task)
+    earlier = [task for task in turns.before if links.is_upstream(task, producer)]
+    on_its_way = {producer.task_id, *(task.task_id for task in earlier)}
+    for event in (event for task in earlier for event in turns.skips_by(task)):
+        if event.state is State.SKIPPED or not on_its_way.isdisjoint(event.skips):
+            yield event
     at_its_end = key == RETURN_KEY or any(each.via is PushVia.OUTPUT_KEY for each in pushes)
     stoppable = (When.UNLESS_RAISED, When.SOMETIMES)
     after_a_raise = bool(pushes) and all(each.when in stoppable for each in pushes)
     if at_its_end or after_a_raise:
-        yield from (each for each in schedule.skips_by(producer) if each.state is State.SKIPPED)
+        yield from (each for each in turns.skips_by(producer) if each.state is State.SKIPPED)
     if at_its_end or (after_a_raise and producer.running.raises):
         yield failure_of(producer)
     yield from (failure_of(task) for task in earlier if task.running.raises)
 
 
-def _surely_runs(
-    links: Links, schedule: Schedule, reader: Task, producer: Task, *event: Event
-) -> bool:
+def _surely_runs(links: Links, turns: Turns, reader: Task, producer: Task, *event: Event) -> bool:
     """Whether no task on the way can hold the reader back, as one that checks the value would."""
     checks: list[Event] = []
-    for task in schedule.before:
+    for task in turns.before:
         if links.is_upstream(producer, task) or (task is producer and not event):
-            checks += schedule.skips_by(task)
+            checks += turns.skips_by(task)
             checks += [failure_of(task)] * (task.running.raises and task is not producer)
         elif task.task_id in reader.upstream and not links.is_upstream(task, producer):
-            checks += (each for each in schedule.skips_by(task) if reader.task_id in each.skips)
+            checks += (each for each in turns.skips_by(task) if reader.task_id in each.skips)
     others = [each for each in checks if not event or each.task is not event[0].task]
-    return all(schedule.play(*event, *more) for more in [(), *([each] for each in others)])
+    return all(turns.play(*event, *more) is not None for more in [(), *([each] for each in others)])

@@ -33,7 +33,7 @@ _REFUSED: dict[Need | None, tuple[Kind, ...]] = {
     Need.NUMBER: (Kind.NONE, *TEXTS, *_COLLECTIONS),
     Need.DIGITS: (Kind.NONE, *_COLLECTIONS),
     Need.SIZED: _ATOMS,
-    Need.NUMBERS: (*_ATOMS, *TEXTS),
+    Need.NUMBERS: (*_ATOMS, *TEXTS, Kind.DICT),
     Need.TEXTS: _ATOMS,
     Need.COMPARABLE: _ATOMS,
     Need.MAPPING: (*_ATOMS, *TEXTS, *SEQUENCES, Kind.SET),
@@ -135,7 +135,9 @@ def _argument(read: Read, kind: Kind) -> str | None:
         return WRONG_VALUE if kind is Kind.NONE else None
     if kind in _REFUSED[read.need]:
         return "ValueError" if read.need is Need.TABLE else "TypeError"
-    items = (read.subject.item or ValueType()).present if kind in SEQUENCES else ()
+    if read.need is Need.COMPARABLE and read.subject.length == 1:
+        return None
+    items = (read.subject.item or ValueType()).present if kind in (*SEQUENCES, Kind.SET) else ()
     refused = REFUSED_ITEMS.get(read.need, ())
     return "TypeError" if items and all(each in refused for each in items) else None
 

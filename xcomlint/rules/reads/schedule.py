@@ -1,7 +1,6 @@
 """Playing through a run of a DAG: which tasks get their turn when one skips, fails or branches."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -14,6 +13,32 @@ from xcomlint.model.span import Note
 from xcomlint.rules.wording import quoted
 
 _DEFAULT_RULE = "all_success"
+
+
+class _Parents(NamedTuple):
+    """Whether any parent of a task has ended so."""
+
+    succeeded: bool
+    skipped: bool
+    failed: bool
+
+
+_LETS_RUN: dict[str, Callable[[_Parents], bool]] = {
+    _DEFAULT_RULE: lambda some: not (some.skipped or some.failed),
+    **dict.fromkeys(("all_done", "always", "dummy"), lambda _: True),
+    "none_failed": lambda some: not some.failed,
+    "none_failed_min_one_success": lambda some: some.succeeded and not some.failed,
+    "none_failed_or_skipped": lambda some: some.succeeded and not some.failed,
+    "one_success": lambda some: some.succeeded,
+    "one_done": lambda some: some.succeeded or some.failed,
+    "one_failed": lambda some: some.failed,
+    "none_skipped": lambda some: not some.skipped,
+    "all_failed": lambda some: not (some.succeeded or some.skipped),
+    "all_skipped": lambda some: not (some.succeeded or some.failed),
+    "all_done_min_one_success": lambda some: some.succeeded and not some.skipped,
+    TEARDOWN: lambda some: some.succeeded,
+}
+_SKIP_ON_FAILURE = ("none_skipped", "all_skipped", "all_failed")
 
 
 class State(Enum):
@@ -31,98 +56,84 @@ class Event(NamedTuple):
     skips: frozenset[str] = frozenset()
 
 
-class Schedule:
-    """The reader and all that comes before it."""
+class Turns:
+    """The runs in which one reader may get its turn. Only the tasks before it matter."""
 
     def __init__(self, links: Links, reader: Task) -> None:
         self._links = links
         self._reader = reader
+        self._skips: dict[str, list[Event]] = {}
         self.before = [task for task in links.dag.tasks if links.is_upstream(task, reader)]
+        self._tasks = [*self.before, reader]
 
-    @property
-    def is_strict(self) -> bool:
-        """Whether the reader runs only once every task before it has succeeded."""
-        rules = {task.running.trigger_rule for task in (*self.before, self._reader)}
-        return rules == {_DEFAULT_RULE}
+    def waits_for(self, producer: Task) -> bool:
+        """Whether default trigger rules alone tie the reader to the producer's success."""
+        tied = {producer.task_id}
+        for task in self._tasks:
+            if task.running.trigger_rule == _DEFAULT_RULE and not tied.isdisjoint(task.upstream):
+                tied.add(task.task_id)
+        return self._reader.task_id in tied
 
     def play(self, *events: Event) -> Mapping[str, State] | None:
-        """How each task ends; None if the reader does not run, or the first event cannot happen."""
-        states: dict[str, State] = {}
+        """Each task that does not succeed. None if the reader or the first event gets no turn."""
+        ended: dict[str, State] = {}
         skipped: set[str] = set()
         by_task = {event.task.task_id: event for event in events}
-        for task in (*self.before, self._reader):
+        for task in self._tasks:
             if task.running.trigger_rule is None:
                 return None
-            state = State.SKIPPED if task.task_id in skipped else self._turn(task, states)
+            state = State.SKIPPED if task.task_id in skipped else self._turn(task, ended)
             if (event := by_task.get(task.task_id)) and state is State.SUCCESS:
                 state = event.state
                 skipped |= event.skips
-            elif event in events[:1]:
+            elif event and event is events[0]:
                 return None
-            states[task.task_id] = state
-        return states if states[self._reader.task_id] is State.SUCCESS else None
+            if state is not State.SUCCESS:
+                ended[task.task_id] = state
+        return None if self._reader.task_id in ended else ended
 
-    def _turn(self, task: Task, states: Mapping[str, State]) -> State:
-        parents = [self._links.by_id[name] for name in task.upstream]
-        if task.running.trigger_rule == TEARDOWN:
-            parents = [each for each in parents if each.running.is_setup]
-        count = Counter(states.get(each.task_id, State.SUCCESS) for each in parents)
-        if not parents or _lets_run(task.running.trigger_rule, count):
+    def _turn(self, task: Task, ended: Mapping[str, State]) -> State:
+        rule, parents = task.running.trigger_rule or "", task.upstream
+        if rule == TEARDOWN:
+            parents = tuple(name for name in parents if self._links.by_id[name].running.is_setup)
+        states = [ended.get(name, State.SUCCESS) for name in parents]
+        seen = _Parents(State.SUCCESS in states, State.SKIPPED in states, State.FAILED in states)
+        if not parents or (rule in _LETS_RUN and _LETS_RUN[rule](seen)):
             return State.SUCCESS
-        passes_failure_on = task.running.trigger_rule not in (
-            "none_skipped",
-            "all_skipped",
-            "all_failed",
-        )
-        return State.FAILED if count[State.FAILED] and passes_failure_on else State.SKIPPED
+        return State.FAILED if seen.failed and rule not in _SKIP_ON_FAILURE else State.SKIPPED
 
-    def skips_by(self, task: Task) -> Iterator[Event]:
+    def skips_by(self, task: Task) -> list[Event]:
         """Each way in which the task can skip itself or others."""
-        name = quoted(task.task_id)
+        if task.task_id not in self._skips:
+            distinct = {(each.state, each.skips): each for each in self._all_skips_by(task)}
+            self._skips[task.task_id] = list(distinct.values())
+        return self._skips[task.task_id]
+
+    def _all_skips_by(self, task: Task) -> Iterator[Event]:
+        links, name = self._links, quoted(task.task_id)
         if note := task.running.skips_itself:
             yield Event(task, Note(note.span, f"{name} {note.text}"), State.SKIPPED)
-        children = [each for each in self._links.dag.tasks if task.task_id in each.upstream]
-        if task.runs is Runs.SHORT_CIRCUIT:
-            below = self._below([task]) if task.running.skips_all_below else children
-            ids = frozenset(each.task_id for each in below if each.running.trigger_rule != TEARDOWN)
-            yield Event(task, Note(task.span, f"{name} short-circuits"), skips=ids)
+        if not task.choices and task.runs is not Runs.SHORT_CIRCUIT:
+            return
+        children = [each for each in links.dag.tasks if task.task_id in each.upstream]
+        if not task.choices:
+            below = [each for each in self._tasks if links.is_upstream(task, each)]
+            stopped = below if task.running.skips_all_below else children
+            ids = (each.task_id for each in stopped if each.running.trigger_rule != TEARDOWN)
+            yield Event(task, Note(task.span, f"{name} short-circuits"), skips=frozenset(ids))
         for choice in task.choices:
+            cause = Note(choice.span, f"branch {name} goes another way")
             for chosen in _ways(choice, children):
-                spared = {each.task_id for each in (*chosen, *self._below(chosen))}
-                ids = frozenset(each.task_id for each in children) - spared
-                yield Event(task, Note(choice.span, f"branch {name} goes another way"), skips=ids)
-
-    def _below(self, tasks: list[Task]) -> list[Task]:
-        links = self._links
-        return [
-            one for one in links.dag.tasks if any(links.is_upstream(each, one) for each in tasks)
-        ]
+                ids = (
+                    child.task_id
+                    for child in children
+                    if not any(each is child or links.is_upstream(each, child) for each in chosen)
+                )
+                yield Event(task, cause, skips=frozenset(ids))
 
 
 def failure_of(task: Task) -> Event:
     return Event(task, Note(task.span, f"{quoted(task.task_id)} fails"), State.FAILED)
-
-
-def _lets_run(rule: str | None, count: Counter[State]) -> bool:
-    succeeded, skipped, failed = (count[state] for state in State)
-    verdicts = {
-        _DEFAULT_RULE: not (skipped or failed),
-        "all_done": True,
-        "always": True,
-        "dummy": True,
-        "none_failed": not failed,
-        "none_failed_min_one_success": succeeded and not failed,
-        "none_failed_or_skipped": succeeded and not failed,
-        "one_success": succeeded,
-        "one_done": succeeded or failed,
-        "one_failed": failed,
-        "none_skipped": not skipped,
-        "all_failed": not (succeeded or skipped),
-        "all_skipped": not (succeeded or failed),
-        "all_done_min_one_success": succeeded and not skipped,
-        TEARDOWN: succeeded,
-    }
-    return bool(verdicts.get(rule or ""))
 
 
 def _ways(choice: Choice, children: list[Task]) -> list[list[Task]]:
