@@ -5,7 +5,7 @@ from xcomlint.dags.xcom.python_reads import watcher_of
 from xcomlint.dags.xcom.watching import Origin
 from xcomlint.interp.machine import Machine, Special
 from xcomlint.interp.values.joins import known_text, present
-from xcomlint.interp.values.kinds import PLAIN, Args, Items, Map, OneOf, Value
+from xcomlint.interp.values.kinds import PLAIN, Args, Const, Items, Map, OneOf, Value
 from xcomlint.model.reads import Need, Operation
 from xcomlint.source.tree import Node
 
@@ -44,19 +44,21 @@ class RunConf(Special):
         self.world = world
 
     def item(self, it: Machine, index: Value, node: Node) -> Value:
+        return self._field(index, OneOf((PLAIN,)))
+
+    def _field(self, index: Value, value: OneOf) -> Value:
+        """`value` is unknown, but has an identity by which its reads are known."""
         name, task = known_text(index), self.world.task
         if name is None or task is None:
             return PLAIN
-        value = OneOf((PLAIN,))  # an unknown value with an identity of its own
         watcher_of(self.world).add(value, Origin(task.conf_reads, (name,)))
         return value
 
     def call_method(self, it: Machine, name: str, args: Args) -> Value:
-        return (
-            self.item(it, args.first, args.node)
-            if name == "get"
-            else it.call_method(PLAIN, name, args)
-        )
+        if name != "get":
+            return it.call_method(PLAIN, name, args)
+        # A None with a reason outlives a merge with other values, as after `conf or {}`.
+        return self._field(args.first, OneOf((PLAIN, Const(None, why=args.node))))
 
     def iterate(self, it: Machine, node: Node) -> Items:
         return it.iterate(PLAIN, node)

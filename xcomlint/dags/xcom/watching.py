@@ -161,9 +161,9 @@ def _is_empty(value: Value) -> bool:
 
 
 def _has_identity(value: Value) -> bool:
-    """None, the bools and the unknowns are shared by all code."""
+    """A plain None, the bools and the unknowns are shared by all code."""
     if type(value) is Const:
-        return value.value is not None and type(value.value) is not bool
+        return value.why is not None or (value.value is not None and type(value.value) is not bool)
     return type(value) in (OneOf, Str, Seq, Map, Data)
 
 
