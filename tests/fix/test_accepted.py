@@ -8,6 +8,31 @@ from tests.fix.test_declines import PLAIN, WIRING, classic, producer, second_rea
 from tests.fix.test_hidden_uses import OTHER, through
 
 CASES = {
+    "arguments at unknown positions": (
+        taskflow(
+            "pair(*[rows for _ in NAMES])",
+            "from vendor import NAMES\n@task\ndef pair(a, b): a[b]\n",
+        ),
+        "a = xcom_storage.load(a)\n    b = xcom_storage.load(b)",
+    ),
+    "query for another key": (
+        classic(
+            """
+            from airflow.models import XCom
+
+            def day(session):
+                return session.query(XCom).filter(XCom.key == "day").first()
+            """
+        ),
+        "xcom_storage.save(",
+    ),
+    "push in a callback": (
+        classic('def keep(context): context["ti"].xcom_push("rows", requests.get(URL).json())\n')
+        .replace('DAG("d")', 'DAG("d", default_args={"on_success_callback": keep})')
+        .replace('task_ids="fetch"', 'task_ids="fetch", key="rows"')
+        .replace("return requests.get(URL).json()", "pass"),
+        "xcom_storage.save(requests",
+    ),
     "template": (
         taskflow("rows >> BashOperator(task_id='b', bash_command='{{ ti.xcom_pull(\"fetch\") }}')"),
         'xcom_load(ti.xcom_pull("fetch"))',
@@ -324,3 +349,19 @@ def test_with_pickling_on_only_what_json_keeps_is_stored(tmp_path, value, is_fix
     source = taskflow("count(rows)").replace("json()", value)
     files = {"dags/d.py": source, ".env": "AIRFLOW__CORE__ENABLE_XCOM_PICKLING=true\n"}
     assert bool(fix(project(tmp_path, files)).fixed) == is_fixed
+
+
+@pytest.mark.parametrize(
+    ("command", "is_fixed"), [("date", True), ("{{ ti.xcom_pull('fetch') }}", False)]
+)
+def test_a_template_file_is_found_by_its_name(tmp_path, command, is_fixed):
+    source = classic("from vendor import HOME\n", 'BashOperator(task_id="b", bash_command="a.sh")')
+    source = source.replace('DAG("d")', 'DAG("d", template_searchpath=HOME)')
+    assert not changes_in(project(tmp_path, {"dags/d.py": source})).fixed
+    assert bool(changes_in(project(tmp_path, {"include/a.sh": command})).fixed) == is_fixed
+
+
+def test_an_operator_may_have_the_name_of_its_imported_function(tmp_path):
+    wiring = WIRING.replace("first", "fetch")
+    files = {"dags/d.py": dag_file("from steps import count, fetch\n", wiring)}
+    assert fix(project(tmp_path, {**files, "dags/steps.py": "import requests" + PLAIN})).fixed

@@ -96,7 +96,8 @@ def _export_task(world: World, task: TaskState, members: set[TaskState]) -> Task
         do_xcom_push=task.do_xcom_push,
         multiple_outputs=task.multiple_outputs,
         unseen_pushes=task.unseen_pushes,
-        unseen_pulls=task.unseen_pulls,
+        unseen_pulls=task.unseen_pulls or task.missing_template,
+        lacks_only_templates=bool(task.missing_template and not task.unseen_pulls),
         wrapped=task.wrapped,
     )
 
@@ -135,6 +136,7 @@ def _merged(first: Task, second: Task) -> Task:
         choices=tuple(dict.fromkeys(first.choices + second.choices)),
         unseen_pushes=first.unseen_pushes or second.unseen_pushes,
         unseen_pulls=first.unseen_pulls or second.unseen_pulls,
+        lacks_only_templates=first.lacks_only_templates and second.lacks_only_templates,
         wrapped=Note(second.span, "another task may have the same id")
         if differ
         else first.wrapped or second.wrapped,

@@ -186,11 +186,15 @@ class TaskState:
         self.skips_itself: Note | None = None
         self.unseen_pushes: Note | None = None
         self.unseen_pulls: Note | None = None
+        self.missing_template: Note | None = None
 
     def unseen(self, node: Node, text: str, *, pushes: bool = True, pulls: bool = True) -> None:
         note = Note(span_of(node or self.node), text)
         self.unseen_pushes = self.unseen_pushes or (note if pushes else None)
         self.unseen_pulls = self.unseen_pulls or (note if pulls else None)
+
+    def lacks_template(self, node: Node, text: str) -> None:
+        self.missing_template = self.missing_template or Note(span_of(node or self.node), text)
 
     @property
     def calls_function(self) -> bool:

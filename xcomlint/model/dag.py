@@ -73,7 +73,7 @@ class Pull(NamedTuple):
     field: str | None = None  # the operator argument that holds it: "op_kwargs", "sql"
     parameter: str | None = None  # the named parameter of `function` that gets the value
     keyword: str | None = None  # the keyword under which `function` is called with it
-    position: int | None = None  # or its place among the positional arguments
+    position: int | None = None  # or the first place among its arguments that it may have
     nested: bool = False  # sits inside a list, dict or longer string given as that parameter
     transformed: bool = False  # goes through `.map`, `.zip` or `.concat`
     unrendered: str | None = None  # why this template is never rendered; then it reads nothing
@@ -156,6 +156,7 @@ class Task(NamedTuple):
     # Why it may push more than `pushes`: an uncatalogued operator, `ti` handed to unseen code.
     unseen_pushes: Note | None = None
     unseen_pulls: Note | None = None  # likewise
+    lacks_only_templates: bool = False  # `unseen_pulls` is only for files that were not found
     wrapped: Note | None = None  # another decorator or wrapper stands between task and function
 
 

@@ -55,9 +55,8 @@ def task_arguments(world: World, task: TaskState, callee: Value, function: Funct
             args.positional.append(
                 render(world, task, value, place("op_args", position, parameter))
             )
-        args.more_positional = given.rest and render(
-            world, task, given.rest, place("op_args", None, None)
-        )
+        later = place("op_args", None, None)._replace(position=len(given.items))
+        args.more_positional = given.rest and render(world, task, given.rest, later)
     elif given is not NONE:
         items = it.iterate(render(world, task, given, place("op_args", None, None)), task.node)
         args.positional, args.more_positional = items.certain, items.rest

@@ -48,7 +48,7 @@ def template_file(world: World, task: TaskState, name: str, node: Node) -> tuple
         return None
     found = _read(world, task, name)
     if found is None and task.facts.template_ext and " " not in name:
-        task.unseen(node, "its template file was not found", pushes=False)
+        task.lacks_template(node, "its template file was not found")
     return found
 
 
@@ -89,7 +89,7 @@ def file_pulls(world: World, path: str, text: str, field: str, seen: tuple[str, 
     _follow(world, tree, records, place, written)
     for name in _INCLUDE.findall(text):
         if (found := _read(world, world.task, name)) is None:
-            world.task.unseen(None, "a template that it includes was not found", pushes=False)
+            world.task.lacks_template(None, "a template that it includes was not found")
         elif found[0] not in (path, *seen) and len(seen) < 5:
             file_pulls(world, *found, field, (*seen, path))
 

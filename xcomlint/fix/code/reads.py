@@ -26,8 +26,8 @@ from xcomlint.fix.code.syntax import (
     uses_of,
 )
 from xcomlint.fix.code.templates import address_of, pulls_in_text
-from xcomlint.model.names import RETURN_KEY, may_match
-from xcomlint.source.queries import calls, find_all
+from xcomlint.model.names import HOLE, RETURN_KEY, may_match
+from xcomlint.source.queries import called_names, calls, find_all
 from xcomlint.source.tree import Node, once_per_node
 
 PULLS = ("xcom_pull", "axcom_pull")
@@ -37,6 +37,7 @@ SIGNS = ("xcom", "XCom", "XCOM", "resolve", "getattr")
 _MODELS = ("XCom", "XComModel", "BaseXCom")
 _GIVE_ONE = ("get_one", "aget_one", "get_value")
 _GIVE_ROWS = ("get_many", "get_all")
+_FILTERS = ("filter", "where")
 _NO_READ = ("set", "aset", "delete", "clear", "serialize_value")
 
 
@@ -90,23 +91,33 @@ def _name(node: Node) -> str:
 
 def _model_reads(tree: Node) -> Iterator[Read]:
     imported = (each for statement in find_all(tree, *IMPORTS) for each in statement.names)
-    for name in sorted(
-        {*_MODELS, *(alias for real, alias in imported if alias and real in _MODELS)}
-    ):
+    aliases = (alias for real, alias in imported if alias and real in _MODELS)
+    for name in sorted({*_MODELS, *aliases}):
         for model in (*names_in(tree, name), *attributes_in(tree, name)):
             method, call = last_name(model.parent), call_of(model.parent)
             if call and method in _GIVE_ONE + _GIVE_ROWS:
-                task_id = argument(call, "task_id") or argument(call, "task_ids")
-                task, key, dag_id = map(
-                    _name, (task_id, *map(argument, [call] * 2, ("key", "dag_id")))
-                )
-                yield Read(call if method in _GIVE_ONE else model, Address((task,), key, dag_id))
+                task_id = _name(argument(call, "task_id") or argument(call, "task_ids"))
+                key, dag_id = _name(argument(call, "key")), _name(argument(call, "dag_id"))
+                yield Read(call if method in _GIVE_ONE else model, Address((task_id,), key, dag_id))
             elif not (
                 method in _NO_READ
                 or type(model.parent) is nodes.ClassDef
                 or calls(model.statement(), "delete")
             ):
-                yield Read(model)
+                yield Read(model, _query_address(model))
+
+
+def _query_address(model: Node) -> Address:
+    """What `.filter(XCom.key == "a")` and the like leave of a query of the table."""
+    statement, columns = model.statement(), {}
+    filters = [each for each in find_all(statement, nodes.Call) if called_name(each) in _FILTERS]
+    is_one_query = sum(name[-1] in ("query", "select") for name in called_names(statement)) == 1
+    for test in (test for call in filters if is_one_query for test in call.args):
+        match test:
+            case nodes.Compare(left=nodes.Attribute() as column, ops=[("==", value)]):
+                if last_name(column.expr) == last_name(model):
+                    columns[column.attrname] = _name(value)
+    return Address((columns.get("task_id", HOLE),), columns.get("key", HOLE), columns.get("dag_id"))
 
 
 def _indirect_reads(tree: Node) -> Iterator[Read]:

@@ -93,6 +93,7 @@ class References:
         if type(scope) is nodes.ClassDef:
             for tree in self._files.trees_spelling([path], name, "getattr"):
                 members = attributes_in(tree, name)
+                members = [each for each in members if not self._is_of_a_library(each)]
                 yield from (each for each in members if not _is_of_another_class(each, scope))
                 getters = filter(None, map(call_of, names_in(tree, "getattr")))
                 yield from (each for each in getters if _may_get(each, scope, name))
@@ -150,16 +151,21 @@ class References:
         for each in self._files.imports(path):  # the `b` of `import a.b`
             if each.name is None and each.alias == node.attrname:
                 yield self._files.tree(each.module)
-        root = node.expr
-        while type(root) is nodes.Attribute:
-            root = root.expr
-        if not holders and not (type(root) is nodes.Name and _is_import(root)):
+        if not holders and not self._is_of_a_library(node):
             # An object of a class that is not known: any method of that name.
             reach = self._files.reached_from([path])
             for tree in self._files.trees_spelling(reach, node.attrname):
                 for cls in find_all(tree, nodes.ClassDef):
                     members = cls.locals.get(node.attrname, ())
                     yield from (each for each in members if isinstance(each, DEFS))
+
+    def _is_of_a_library(self, member: Node) -> bool:
+        """Whether a dotted name starts with something that is imported from outside the project."""
+        while type(member) is nodes.Attribute:
+            member = member.expr
+        bindings = bindings_of(member) if type(member) is nodes.Name else []
+        own = {each.node for each in self._files.imports(path_of(member))}
+        return bool(bindings) and all(isinstance(e, IMPORTS) and e not in own for e in bindings)
 
     def _member(self, scope: Node, name: str, seen: set[tuple[Node, str]]) -> Iterator[Node]:
         if (scope, name) in seen:

@@ -68,7 +68,7 @@ def tasks_reaching(evidence: Evidence, node: Node) -> list[Placed]:
             )
         if function not in seen:
             seen.add(function)
-            tasks += evidence.tasks_running(function)
+            tasks += evidence.tasks_running(function) + evidence.tasks_calling_back(function)
             uses = _uses_of(evidence, function)
             pending += [*uses.calls, *uses.unknown]
     return tasks
@@ -165,7 +165,7 @@ class _Search:
         if held.outer is In.TASK:
             return self._as_task(held)
         given_to = call_given(node)
-        if given_to and self._makes_ours(given_to):
+        if given_to and (self._makes_ours(given_to) or self._sets_callback(held, given_to)):
             return []
         if given_to and not held.layers and is_task_decorator(_callee(given_to)):
             return [held.at(given_to, _AS_TASK)]
@@ -193,7 +193,19 @@ class _Search:
         if member in TASK_OPTIONS + TASK_EXPANSIONS:
             return [held.at(node.parent, *[RETURNED] * (member in TASK_OPTIONS))]
         given_to = call_given(node)
-        return [] if member or (given_to and called_name(given_to) == "super") else None
+        is_asset = any(called_name(each) == "asset" for each in decorators_of(self._function))
+        return [] if member or is_asset or called_name(given_to) == "super" else None
+
+    def _sets_callback(self, held: Held, call: Node) -> bool:
+        """Airflow ignores what a callback returns, and the analysis knows whose it is."""
+        evidence = self._evidence
+        names = (getattr(held.node.parent, "arg", None), *(each.place for each in held.layers))
+        makes_dag = called_name(call) in ("DAG", "dag") and evidence.is_dag_file(path_of(call))
+        return (
+            any(str(name).endswith("_callback") for name in names)
+            and bool(evidence.tasks_calling_back(self._function))
+            and bool(makes_dag or evidence.tasks_made_by(call))
+        )
 
     def _makes_ours(self, call: Node) -> bool:
         made = [each for each in self._evidence.tasks_made_by(call) if each.identity in self._ours]
@@ -213,7 +225,7 @@ def _is_unsaved(node: Node) -> bool:
 def _is_rebound_to_task(evidence: Evidence, node: Node) -> bool:
     """After `extract = extract()` or `extract = PythonOperator(...)`, the name is the task's."""
     bindings = bindings_of(node) if type(node) is nodes.Name else []
-    if not any(isinstance(each, DEFS) for each in bindings):
+    if not any(isinstance(each, (*DEFS, nodes.ImportFrom)) for each in bindings):
         return False
     for assignment in (each.parent for each in bindings if each.frame() is node.frame()):
         if type(assignment) is nodes.Assign and type(assignment.value) is nodes.Call:

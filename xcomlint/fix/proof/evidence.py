@@ -73,6 +73,9 @@ class Evidence:
         """The tasks whose own callable this is."""
         return self._by_function.get(span_of(function), [])
 
+    def tasks_calling_back(self, function: Node) -> list[Placed]:
+        return self._by_callback.get(span_of(function), [])
+
     def tasks_around(self, node: Node) -> list[Placed]:
         """The tasks whose callable is the node or holds it, however deep."""
         functions = (scope for scope in (node, *scopes_of(node)) if isinstance(scope, FUNCTIONS))
@@ -135,6 +138,14 @@ class Evidence:
             wrapped = (push.function for push in placed.task.pushes if push.wrapper_returns)
             for function in {placed.task.function, *wrapped}:
                 found[function].append(placed)
+        return found
+
+    @cached_property
+    def _by_callback(self) -> dict[Span, list[Placed]]:
+        found = defaultdict(list)
+        for placed in self._tasks:
+            for callback in placed.task.callbacks:
+                found[callback].append(placed)
         return found
 
     @cached_property

@@ -16,7 +16,6 @@ from xcomlint.fix.proof.results import ResultUses
 from xcomlint.fix.proof.rows import Holds, Row
 from xcomlint.model.dag import PullVia, Runs
 from xcomlint.model.index import PullUse
-from xcomlint.model.names import RETURN_KEY
 from xcomlint.source.signature import signature_of
 from xcomlint.source.tree import Node, span_of
 
@@ -85,28 +84,35 @@ def _load_argument(evidence: Evidence, row: Row, reader: PullUse) -> list[Edit]:
         reason = f"{named(task)} ({task.operator}) reads it, and has no place for `load`"
         raise DeclinedError(reason, pull.span, BACKEND_STEP)
     function = evidence.function_at(function_span)
-    parameter, keys = _receiver(function, reader, keyword)
+    receivers = _receivers(function, reader, keyword)
     check_argument_is_private(evidence, Placed(links, task), pull.field, keyword)
     if pull.ignored:
         return []
-    if keys is None and row.holds in _HAS_KEYS and row.key == RETURN_KEY and not pull.nested:
-        keys = keys_used_of(uses_of(function, parameter)) if parameter == pull.parameter else None
+    if pull.parameter and row.holds in _HAS_KEYS and not pull.nested:
+        receivers[pull.parameter] = keys_used_of(uses_of(function, pull.parameter))
     if type(function) is nodes.Lambda:
-        return _load_in_lambda(function, parameter, keys)
-    if is_loaded_first(function, parameter, keys):
-        return []
-    return [Edit(function, Action.LOAD_FIRST, parameter, keys=keys)]
+        return [
+            e for name, keys in receivers.items() for e in _load_in_lambda(function, name, keys)
+        ]
+    return [
+        Edit(function, Action.LOAD_FIRST, name, keys=keys)
+        for name, keys in receivers.items()
+        if not is_loaded_first(function, name, keys)
+    ]
 
 
-def _receiver(function: Node, reader: PullUse, keyword: str | None) -> tuple[str, Keys]:
-    """The parameter that gets the argument. `**kwargs` also holds the context, so it has keys."""
+def _receivers(function: Node, reader: PullUse, keyword: str | None) -> dict[str, Keys]:
+    """The parameters that may get the argument. `**kwargs` also holds the context, hence keys."""
     signature, pull = signature_of(function), reader.pull
     if name := pull.parameter or (keyword if keyword in signature.names else None):
-        return name, None
+        return {name: None}
     if keyword and signature.kwarg:
-        return signature.kwarg, frozenset([keyword])
-    if pull.position is not None and signature.vararg:
-        return signature.vararg, None
+        return {signature.kwarg: frozenset([keyword])}
+    later = (
+        [] if pull.position is None else [*signature.by_position[pull.position :], signature.vararg]
+    )
+    if any(later):
+        return dict.fromkeys(filter(None, later))
     reason = f"which parameter of {named(reader.task)} gets it is not known from the source"
     raise DeclinedError(reason, pull.span, "pass it as one named argument")
 

@@ -146,9 +146,15 @@ def _save_result(
         for each in contents
     )
     holds = Holds.ITEMS if by_item else Holds.FRAMES if has_frames else Holds.REFERENCE
-    is_list = all(each.shape is Shape.LIST for each in contents)
+    is_list = all(each.shape is Shape.LIST for each in contents) or _promises_a_list(value)
     edit = Edit(value, Action.SAVE, value="save_each" if by_item else "save")
     return Saved([edit], [Row(placed, RETURN_KEY, holds, is_list) for placed in producers])
+
+
+def _promises_a_list(value: Node) -> bool:
+    annotation = getattr(function_of(value), "returns", None)
+    generic = annotation.value if type(annotation) is nodes.Subscript else annotation
+    return last_name(generic) in ("list", "List")
 
 
 def _save_outputs(value: Node, producers: list[Placed], uses: list[PushUse]) -> Saved:

@@ -8,8 +8,8 @@ from xcomlint.fix.advice import BACKEND_STEP
 from xcomlint.fix.code.addresses import Address
 from xcomlint.fix.code.reads import Read
 from xcomlint.fix.edits import DeclinedError
-from xcomlint.fix.proof.evidence import Evidence, Placed, named
-from xcomlint.fix.proof.template_files import reads_in_template_files
+from xcomlint.fix.proof.evidence import Evidence, Placed, asked_once, named
+from xcomlint.fix.proof.template_files import reads_in_template_files, template_files
 from xcomlint.fix.proof.unfollowed import reads_from_afar, reads_in_tests, reads_within_reach
 from xcomlint.model.dag import Pull
 from xcomlint.model.index import PullUse
@@ -30,7 +30,7 @@ class Readers:
     def of(self, producer: Placed, key: str) -> list[PullUse | Read]:
         """Declines if the DAG may hold a reader that neither search can find."""
         evidence, (links, task) = self._evidence, producer
-        _check_fully_seen(links)
+        _check_fully_seen(evidence, links)
         evidence.files.check_readable(self._empty_files)
         for span, address in reads_in_template_files(evidence, links):
             if address.fits(task.task_id, key):
@@ -76,11 +76,14 @@ class Readers:
         return [use for uses in sites for use in uses if use.pull.dag_id is not None]
 
 
-def _check_fully_seen(links: Links) -> None:
+@asked_once
+def _check_fully_seen(evidence: Evidence, links: Links) -> None:
     if not links.has_unseen_readers:
         return
     for task in links.dag.tasks:
-        if note := task.unseen_pulls:
+        note = task.unseen_pulls
+        # Such a file is searched for by its name, in all of the project.
+        if note and not (task.lacks_only_templates and template_files(evidence, links)):
             reason = f"{named(task)} may read it unseen: {note.text}"
             raise DeclinedError(reason, note.span, _SHOW_THE_CODE)
     # Other gaps, such as an edge or a part of an id, hide no reader.

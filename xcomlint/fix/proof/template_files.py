@@ -12,19 +12,23 @@ from xcomlint.model.span import Span
 
 @asked_once
 def reads_in_template_files(evidence: Evidence, links: Links) -> list[tuple[Span, Address]]:
-    paths = _template_files(evidence, links)
+    paths = template_files(evidence, links)
     # A JSON file that is too large to read is data.
     evidence.files.check_readable(path for path in paths if not path.endswith(".json"))
     return [each for path in paths for each in _reads_in(evidence, path)]
 
 
-def _template_files(evidence: Evidence, links: Links) -> list[str]:
+@asked_once
+def template_files(evidence: Evidence, links: Links) -> list[str]:
     """Those that the code names, and those that they include."""
-    files, home = evidence.files, os.path.dirname(links.dag.path) + os.sep
+    files = evidence.files
+    is_lost = any(task.lacks_only_templates for task in links.dag.tasks)
+    home = "" if is_lost else os.path.dirname(links.dag.path) + os.sep
     pending = sorted({n for path in evidence.reach(links) for n in _names_in(evidence, path)})
     seen, found = set(pending), set()
     for name in pending:
-        # A computed name such as f"{table}.sql" may be any such file below the DAG's folder.
+        # A computed name such as f"{table}.sql" may be any such file below the DAG's folder,
+        # or anywhere if the analysis looked for one in vain.
         is_computed = name.startswith((".", "_", "-"))
         for path in files.ending_in(name):
             if os.path.basename(path) == name or (is_computed and path.startswith(home)):

@@ -50,9 +50,10 @@ def reads_within_reach(evidence: Evidence, links: Links) -> list[Read]:
 def reads_from_afar(evidence: Evidence, producer: Placed) -> Iterator[Read]:
     """In other code, a read counts only if something leads it to this DAG or task."""
     dag_id, task_id = producer.dag.dag_id, producer.task.task_id
-    for problem in evidence.model.flow.problems:  # it may hand the id to a helper that pulls
-        if evidence.files.spells(problem.span.path, f'"{dag_id}"', f"'{dag_id}'"):
-            evidence.files.tree(problem.span.path)
+    for problem in evidence.model.flow.problems:  # it may hand the ids to a helper that pulls
+        path = problem.span.path
+        if all(evidence.files.spells(path, f'"{n}"', f"'{n}'") for n in (dag_id, task_id)):
+            evidence.files.tree(path)
     for path in _files_naming(evidence, dag_id, "dag_id", *_FINDS_ITS_SOURCE):
         if not _may_aim(evidence, path, dag_id, task_id):
             continue
