@@ -38,6 +38,16 @@ def second_reader(body):
 
 
 CASES = {
+    "an output key for each record": (
+        producer(
+            """
+            @task
+            def fetch() -> dict:
+                return {row["id"]: 1 for row in requests.get(URL).json()}  # why
+            """
+        ),
+        "number of its keys",
+    ),
     "f-string": (taskflow('rows >> count(f"{rows}")  # why'), "would get the reference"),
     "library operator": (
         taskflow('BashOperator(task_id="b", bash_command=rows)  # why'),

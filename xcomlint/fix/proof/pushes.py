@@ -161,6 +161,9 @@ def _save_outputs(value: Node, producers: list[Placed], uses: list[PushUse]) -> 
     """With `multiple_outputs`, the result has to stay a dict."""
     outputs = [row for use in uses for row in output_keys(use)]
     heavy = {row.key for row in outputs if row.content.payload}
+    if not heavy and all(use.push.content.shape is Shape.DICT for use in uses):
+        reason = "its bulk is in the number of its keys, which `multiple_outputs` stores one by one"
+        raise refusal(value, reason, "set `multiple_outputs=False`, and read it as one dict")
     is_literal = type(value) is nodes.Dict and all(type(k) is nodes.Const for k, _ in value.items)
     entries = value.items if is_literal else ()
     items = [
