@@ -9,6 +9,7 @@ BROKEN = {
     "{{ PULL }} ${#names}": "Missing end of comment tag",
     "{{ PULL | to_json }}": "did you mean `tojson`?",
     "{{ macros.table_for(PULL) }}": "`macros.<plugin>.table_for`",
+    "{{ PULL[] }}": "`[]` is empty",
     "{{ len(PULL) }}": "`| length`",
     "{{ context['ti'].xcom_pull(task_ids='a') }}": "write `ti.xcom_pull(...)`",
     "{{ xcom_pull(task_ids='a') }}": "write `ti.xcom_pull(...)`",
@@ -119,3 +120,9 @@ def test_notifiers_and_templates_used_while_parsing(tmp_path):
                 print(int("{{ ti.xcom_pull('a') }}"))  # expect: XCM207
         """,
     )
+
+
+def test_a_misspelt_instance_is_one_in_any_dag(tmp_path):
+    text = dag_with(['{{ task_instanc.xcom_pull("a") }}'], "**unseen()", "  # expect: XCM217")
+    (finding,) = check(tmp_path, text)
+    assert finding.suggestion == "did you mean `task_instance`?"

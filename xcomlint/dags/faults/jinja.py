@@ -101,40 +101,59 @@ def _name_faults(world: World, tree: nodes.Template, vocabulary: Vocabulary) -> 
     from jinja2 import nodes
 
     own = _bound_or_guarded(tree)
+    names, filters = vocabulary
     for node in _evaluated(tree):
-        if isinstance(node, nodes.Name) and vocabulary.names is not None:
-            if not (node.name in vocabulary.names or node.name in own or _UNKNOWN in node.name):
-                yield _undefined(world, node, vocabulary.names)
-        elif isinstance(node, nodes.Filter) and vocabulary.filters is not None:
-            if not (node.name in vocabulary.filters or _UNKNOWN in node.name):
-                meant = similar(node.name, vocabulary.filters)
-                instead = "use one of Jinja's filters, or add it to `user_defined_filters`"
-                instead = f"did you mean `{meant}`?" if meant else instead
-                detail = f"there is no filter `{node.name}`"
-                yield _Fault(MisuseKind.TEMPLATE_NAME, node.lineno, detail, instead)
-        elif isinstance(node, nodes.Call) and (name := _unknown_macro(world, node.node, own)):
-            instead = (
-                f"write a plugin's macro as `macros.<plugin>.{name}`, and the DAG's as `{name}`"
-            )
-            if vocabulary.names is not None:
-                yield _Fault(
-                    MisuseKind.TEMPLATE_NAME, node.lineno, f"there is no `macros.{name}`", instead
-                )
-        elif isinstance(node, nodes.Getattr) and _is_misspelt_method(node):
-            detail = f"the task instance has no `{node.attr}`"
-            yield _Fault(MisuseKind.TEMPLATE_NAME, node.lineno, detail, "did you mean `xcom_pull`?")
+        fault = None
+        if isinstance(node, nodes.Name) and names is not None:
+            is_defined = node.name in names or node.name in own or _UNKNOWN in node.name
+            fault = None if is_defined else _undefined(world, node, names)
+        elif isinstance(node, nodes.Filter) and filters is not None:
+            fault = _unknown_filter(node, filters)
+        elif isinstance(node, nodes.Call) and names is not None and "macros" not in own:
+            fault = _unknown_macro(world, node.node)
+        elif isinstance(node, nodes.Getattr) and is_xcom_method("ti", node.attr):
+            fault = _misspelt_pull(world, node, own | (names or set()))
+        elif isinstance(node, nodes.Getitem) and getattr(node.arg, "items", None) == []:
+            instead = "put a key or a position between the brackets, or leave them out"
+            fault = _failure(node, "its subscript `[]` is empty", instead)
+        if fault:
+            yield fault
 
 
-def _unknown_macro(world: World, callee: nodes.Node, own: set[str]) -> str | None:
+def _failure(node: nodes.Node, detail: str, instead: str) -> _Fault:
+    return _Fault(MisuseKind.TEMPLATE_NAME, node.lineno, detail, instead)
+
+
+def _unknown_filter(node: nodes.Filter, filters: frozenset[str]) -> _Fault | None:
+    if node.name in filters or _UNKNOWN in node.name:
+        return None
+    instead = "use one of Jinja's filters, or add it to `user_defined_filters`"
+    if meant := similar(node.name, filters):
+        instead = f"did you mean `{meant}`?"
+    return _failure(node, f"there is no filter `{node.name}`", instead)
+
+
+def _unknown_macro(world: World, callee: nodes.Node) -> _Fault | None:
     holder = getattr(getattr(callee, "node", None), "name", None)
-    name = getattr(callee, "attr", None) if holder == "macros" and holder not in own else None
-    return None if name is None or name in world.it.catalog.words.template_macros else name
+    name = getattr(callee, "attr", _UNKNOWN)
+    if holder != "macros" or _UNKNOWN in name or name in world.it.catalog.words.template_macros:
+        return None
+    instead = f"write a plugin's macro as `macros.<plugin>.{name}`, and the DAG's as `{name}`"
+    return _failure(callee, f"there is no `macros.{name}`", instead)
 
 
-def _is_misspelt_method(node: nodes.Getattr) -> bool:
-    exists = any(f"ti.{node.attr}" in each.methods for each in interfaces(None))
-    of_instance = getattr(node.node, "name", None) in _INSTANCES
-    return of_instance and not exists and is_xcom_method("ti", node.attr)
+def _misspelt_pull(world: World, method: nodes.Getattr, defined: set[str]) -> _Fault | None:
+    """A slip in `ti.xcom_pull` is one whatever other names the DAG defines."""
+    holder: Any = method.node
+    name = getattr(holder, "name", "")
+    if name not in _INSTANCES:
+        is_slip = name not in defined and _UNKNOWN not in name and similar(name, _INSTANCES)
+        return _undefined(world, holder, frozenset(_INSTANCES)) if is_slip else None
+    if any(f"ti.{method.attr}" in each.methods for each in interfaces(None)):
+        return None
+    return _failure(
+        method, f"the task instance has no `{method.attr}`", "did you mean `xcom_pull`?"
+    )
 
 
 def _undefined(world: World, node: nodes.Name, defined: frozenset[str]) -> _Fault:
@@ -154,7 +173,7 @@ def _undefined(world: World, node: nodes.Name, defined: frozenset[str]) -> _Faul
     else:
         meant = similar(name, defined)
         instead = f"did you mean `{meant}`?" if meant else ""
-    return _Fault(MisuseKind.TEMPLATE_NAME, node.lineno, detail, instead)
+    return _failure(node, detail, instead)
 
 
 def _bound_or_guarded(tree: nodes.Template) -> set[str]:
