@@ -27,6 +27,15 @@ LOOP_PASSES = 3
 CALL_DEPTH = 40
 """Nested calls and imports."""
 
+PULL_DEPTH = 8
+"""Nested pulls that follow their producer before its turn."""
+
+MATCHED_PRODUCERS = 100
+"""The tasks whose pushes make the value of a pull from a pattern."""
+
+RENDERED_DEPTH = 20
+"""The levels of a task's argument that are searched for templates and results."""
+
 TEXT_LENGTH = 1_000_000
 """A longer computed string is unknown."""
 

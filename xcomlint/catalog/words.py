@@ -38,6 +38,7 @@ class Words(NamedTuple):
     settings_extensions: WordList
     settings_folders: WordList
     settings_files: WordList
+    grouping_words: WordList
     table_extensions: WordList
     single_values: WordList
     status_urls: WordList

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from xcomlint import limits
 from xcomlint.catalog.schema import OperatorFacts
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.values.joins import present
@@ -19,8 +20,6 @@ from xcomlint.model.span import Note, Span
 from xcomlint.source.tree import Node, span_of
 
 T = TypeVar("T")
-
-_MOST_MATCHES = 100
 
 
 def native(value: Value | None, kind: type[T]) -> T | None:
@@ -65,7 +64,7 @@ class DagState:
         """Some of the tasks whose id fits: enough to tell what a pull from them gives."""
         if pattern not in self._matches:
             fitting = (task for task in self.tasks if may_match(pattern, task.task_id))
-            self._matches[pattern] = list(islice(fitting, _MOST_MATCHES))
+            self._matches[pattern] = list(islice(fitting, limits.MATCHED_PRODUCERS))
         return self._matches[pattern]
 
     def gap(

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from xcomlint import limits
 from xcomlint.dags.build.xcom_args import Expanded, Result, RunParameter
 from xcomlint.dags.faults.jinja import check_string
 from xcomlint.dags.faults.mapping import note_mapped_result
@@ -33,8 +34,6 @@ from xcomlint.model.names import HOLE, RETURN_KEY
 from xcomlint.model.span import Span
 from xcomlint.source.tree import Node, span_of
 
-_DEEPEST = 20
-
 
 class Place(NamedTuple):
     """Where in a task's arguments a value stands."""
@@ -62,7 +61,7 @@ def render(world: World, task: TaskState, value: Value, place: Place, depth: int
         return _resolve(world, value, place, PullVia.ARGUMENT)
     if isinstance(value, Expanded):
         return _one_item(world, task, value, place)
-    if isinstance(value, RunParameter) or depth > _DEEPEST:
+    if isinstance(value, RunParameter) or depth > limits.RENDERED_DEPTH:
         return PLAIN
     if type(value) is OneOf:
         return join_all(render(world, task, each, place, depth + 1) for each in value.options)

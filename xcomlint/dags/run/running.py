@@ -22,8 +22,6 @@ from xcomlint.model.dag import PushVia, Runs
 from xcomlint.model.names import RETURN_KEY
 from xcomlint.source.tree import Node
 
-_DEEPEST_DEMAND = 8
-
 
 class Runner:
     def __init__(self, world: World) -> None:
@@ -37,7 +35,7 @@ class Runner:
 
         One that comes after a task still being followed must wait, to see all that this pushes.
         """
-        if task.started or len(self._running) >= _DEEPEST_DEMAND or self._must_wait(task):
+        if task.started or len(self._running) >= limits.PULL_DEPTH or self._must_wait(task):
             return
         task.started = True
         self._running[task] = None

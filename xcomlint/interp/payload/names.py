@@ -1,11 +1,9 @@
 """What the name of a file, a URL or a setting says about its contents."""
 
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from xcomlint import limits
 from xcomlint.catalog.words import Words, words_in
-
-_GROUPING_WORDS = ("by", "per")
 
 
 def holds_settings(words: Words, path: str | None) -> bool:
@@ -18,7 +16,7 @@ def holds_settings(words: Words, path: str | None) -> bool:
         return True
     named = words_in(stem)
     # `sales_by_state` is about sales.
-    subject = named[: next((n for n, word in enumerate(named) if word in _GROUPING_WORDS), None)]
+    subject = list(takewhile(lambda word: word not in words.grouping_words, named))
     telling = [*subject, *map("_".join, pairwise(subject))]
     if extension.lower() in words.table_extensions:
         telling = subject[-1:]
