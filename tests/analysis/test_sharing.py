@@ -1,0 +1,125 @@
+"""Sharing modules and calls saves work, and changes no fact."""
+
+import random
+from collections import Counter
+
+import pytest
+
+from tests.analysis.projects import project, rendered
+from tests.support.files import write
+from xcomlint.dags.analyse import Analyser
+from xcomlint.interp.interpreter import Interpreter
+from xcomlint.interp.sharing import calls
+from xcomlint.source.disk import Disk
+from xcomlint.source.sources import Sources
+
+FLOW = """
+from airflow import DAG
+from airflow.operators.empty import EmptyOperator
+{imports}
+with DAG("d"):
+    [EmptyOperator(task_id=name) for name in NAMES]
+"""
+
+
+@pytest.fixture
+def blocks_run(monkeypatch):
+    """How often each module and function was really followed, by its file or name."""
+    counts, run_block = Counter(), Interpreter.run_block
+
+    def counted(it, statements):
+        if statements and statements is getattr(holder := statements[0].parent, "body", None):
+            name = getattr(holder, "name", None)
+            counts[holder.file.rpartition("/")[2] if name == "" else name] += 1
+        return run_block(it, statements)
+
+    monkeypatch.setattr(Interpreter, "run_block", counted)
+    return counts
+
+
+def facts_of(root, entries, **options):
+    analyser = Analyser(Sources(str(root), Disk()), **options)
+    return [analyser.analyse(str(root / entry), (2,)) for entry in entries]
+
+
+def task_ids(facts):
+    return [task.task_id for dag in facts.dags for task in dag.tasks]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_sharing_changes_no_fact(tmp_path, monkeypatch, blocks_run, seed):
+    monkeypatch.setattr(calls, "_SHARE_FOR_TRYING", 1000)  # compare even the shortest calls
+    rng, saved = random.Random(seed), Counter()
+    for _ in range(2):
+        files = rendered(project(rng))
+        write(tmp_path, files)
+        entries = ["dag_0.py", "dag_1.py", "helpers.py", "dag_2.py", "dag_0.py"]
+        blocks_run.clear()
+        expected = facts_of(tmp_path, entries, sharing=False)
+        saved.update(blocks_run)
+        blocks_run.clear()
+        assert facts_of(tmp_path, entries) == expected, files
+        saved.subtract(blocks_run)
+    assert saved["state.py"] > 0
+    assert saved["helper_0"] > 0
+
+
+@pytest.mark.parametrize(
+    "change",
+    ["names.NAMES.append('b')", "names.NAMES = ['a', 'b']", "names.add('b')", "import plugin"],
+)
+def test_one_file_does_not_see_what_another_did_to_a_module(tmp_path, blocks_run, change):
+    files = {
+        "names.py": "NAMES = ['a']\nadd = NAMES.append",
+        "plugin.py": "import names\nnames.add('b')",
+        "copied.py": "import names\nNAMES = list(names.NAMES)",
+        "changes.py": FLOW.format(imports=f"import names\n{change}\nfrom copied import NAMES"),
+        "plain.py": FLOW.format(imports="from copied import NAMES"),
+    }
+    write(tmp_path, files)
+    found = facts_of(tmp_path, ["changes.py", "plain.py"] * 2)
+    assert list(map(task_ids, found)) == [["a", "b"], ["a"]] * 2
+    assert blocks_run["names.py"] == 1
+
+
+def test_a_shared_module_imports_what_each_entry_file_would(tmp_path):
+    flow = FLOW.format(imports="from shared import NAMES")
+    files = {"shared.py": "from local import NAMES", "one/flow.py": flow, "two/flow.py": flow}
+    write(tmp_path, files | {"one/local.py": "NAMES = ['a']", "two/local.py": "NAMES = ['b']"})
+    found = facts_of(tmp_path, ["one/flow.py", "two/flow.py"])
+    assert list(map(task_ids, found)) == [["a"], ["b"]]
+
+
+def test_modules_that_import_each_other_are_shared_together(tmp_path, blocks_run):
+    files = {
+        "kit/__init__.py": "FIRST = 'a'\nfrom kit.names import NAMES",
+        "kit/names.py": "import kit\nNAMES = [kit.FIRST]",
+        "flow.py": FLOW.format(imports="from kit import NAMES"),
+    }
+    write(tmp_path, files)
+    assert list(map(task_ids, facts_of(tmp_path, ["flow.py"] * 2))) == [["a"], ["a"]]
+    assert blocks_run["names.py"] == 1
+
+
+@pytest.mark.parametrize(
+    ("changed", "text"), [("names.json", '["b"]'), ("loaded.py", "NAMES = ['b']")]
+)
+def test_a_changed_file_is_noticed_and_the_rest_is_kept(tmp_path, blocks_run, changed, text):
+    files = {
+        "names.json": '["a"]',
+        "loaded.py": "import json\nNAMES = json.load(open('names.json'))",
+        "other.py": "LIMIT = 1",
+        "flow.py": FLOW.format(imports="import other\nfrom loaded import NAMES"),
+    }
+    write(tmp_path, files)
+    sources = Sources(str(tmp_path), Disk())
+    analyser, entry, path = Analyser(sources), str(tmp_path / "flow.py"), str(tmp_path / changed)
+    first = analyser.analyse(entry, None)
+    assert analyser.analyse(entry, None).inputs == first.inputs
+    assert path in first.files
+
+    write(tmp_path, {changed: text})
+    sources.disk.forget(path)
+    sources.forget({f"read:{path}"})
+    assert task_ids(analyser.analyse(entry, None)) == ["b"]
+    assert (blocks_run["loaded.py"], blocks_run["other.py"]) == (2, 1)
