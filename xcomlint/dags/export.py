@@ -8,7 +8,7 @@ from xcomlint.dags.schedules import schedule_of, trigger_of
 from xcomlint.dags.state import DagState, PushRecord, ReadLog, TaskState, World
 from xcomlint.dags.xcom.storage import Saved
 from xcomlint.dags.xcom.value_types import type_as_pushed, type_as_read
-from xcomlint.interp.payload.content import content_of
+from xcomlint.interp.api import content_of
 from xcomlint.interp.values.joins import known_int, walk
 from xcomlint.model.dag import Dag, Push, Task, VariableUse
 from xcomlint.model.names import HOLE

@@ -24,8 +24,8 @@ from xcomlint.dags.state import World, native
 from xcomlint.dags.xcom import storage
 from xcomlint.dags.xcom.surroundings import caught_errors
 from xcomlint.dags.xcom.traffic import task_regions
+from xcomlint.interp.api import find_in_class
 from xcomlint.interp.machine import Special
-from xcomlint.interp.objects.classes import find
 from xcomlint.interp.values.joins import walk
 from xcomlint.interp.values.kinds import (
     NONE,
@@ -170,9 +170,9 @@ class AirflowHost:
         return isinstance(value, operators.OperatorClass)
 
     def call_inherited(self, cls: Class, name: str, args: Args) -> Value | None:
-        if name in MAPPING_METHODS and not find(cls, name) and self._is_operator(cls):
+        if name in MAPPING_METHODS and not find_in_class(cls, name) and self._is_operator(cls):
             return operators.refuse_class_mapping(self.world, name, args)
-        is_partial = name == "partial" and not find(cls, name) and self._is_operator(cls)
+        is_partial = name == "partial" and not find_in_class(cls, name) and self._is_operator(cls)
         return operators.PartialOperator(self.world, cls, args) if is_partial else None
 
     def _is_operator(self, cls: Class) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from astroid import nodes
 
 from xcomlint.dags.state import TaskState, World
-from xcomlint.interp.objects.modules import locate_module
+from xcomlint.interp.api import locate_module
 from xcomlint.interp.values.kinds import Bound, Instance, Module
 from xcomlint.model.dag import Runs
 from xcomlint.model.memory import MemoryUse

@@ -8,8 +8,8 @@ from astroid import nodes
 from xcomlint.dags.build.decorators import Decorator, TaskDecorator, function_in
 from xcomlint.dags.factories import is_left_to_a_loader, may_return_dag
 from xcomlint.dags.state import World
+from xcomlint.interp.api import bind_method
 from xcomlint.interp.machine import Machine
-from xcomlint.interp.objects import classes
 from xcomlint.interp.values.kinds import (
     FALSE,
     PLAIN,
@@ -101,7 +101,7 @@ def _callable(it: Machine, value: Value) -> Value:
     """A method is given an instance about which nothing is known."""
     if type(value) is not Function or value.owner is None or value.style == "property":
         return value
-    return classes.bind(it, value, Instance(value.owner, it.region, value.node), value.node)
+    return bind_method(it, value, Instance(value.owner, it.region, value.node), value.node)
 
 
 def _call_blindly(it: Machine, callee: Value, node: Node, given: Value = PLAIN) -> Value:

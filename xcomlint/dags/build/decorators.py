@@ -14,8 +14,8 @@ from xcomlint.dags.faults.parse_time import GroupArgument
 from xcomlint.dags.faults.task_calls import check_group_call
 from xcomlint.dags.faults.xcom_calls import check_operator_arguments
 from xcomlint.dags.state import Expansion, World
+from xcomlint.interp.api import parameters
 from xcomlint.interp.machine import Machine, Special
-from xcomlint.interp.objects.functions import parameters
 from xcomlint.interp.values.joins import verdict
 from xcomlint.interp.values.kinds import (
     NONE,

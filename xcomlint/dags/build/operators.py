@@ -16,9 +16,8 @@ from xcomlint.dags.faults.mapping import (
 )
 from xcomlint.dags.faults.xcom_calls import check_operator_arguments
 from xcomlint.dags.state import TaskState, World, default_argument, native
+from xcomlint.interp.api import find_in_class, own_attribute, parameters
 from xcomlint.interp.machine import Machine, Special
-from xcomlint.interp.objects import classes
-from xcomlint.interp.objects.functions import parameters
 from xcomlint.interp.values.kinds import (
     PLAIN,
     UNKNOWN,
@@ -151,15 +150,15 @@ def instantiate(
         return
     task = made.task
     task.keywords |= instance.attributes
-    if classes.find(cls, "execute") or classes.find(cls, "poke"):
+    if find_in_class(cls, "execute") or find_in_class(cls, "poke"):
         task.runs = Runs.CUSTOM
     if provider := provider_fields(task.library_class):
         task.plain_fields |= (
             instance.attributes.keys() & _own_parameters(cls)
         ) - provider.templated
-    if declared := classes.own_attribute(it, instance, "template_fields", args.node):
+    if declared := own_attribute(it, instance, "template_fields", args.node):
         declare_fields(task, declared)
-    if extensions := texts_in(classes.own_attribute(it, instance, "template_ext", args.node)):
+    if extensions := texts_in(own_attribute(it, instance, "template_ext", args.node)):
         task.facts = task.facts._replace(template_ext=extensions)
     for field, value in task.keywords.items():
         if is_rendered(world, task, field) and not it.in_task:
@@ -167,7 +166,7 @@ def instantiate(
 
 
 def _own_parameters(cls: Class) -> list[str]:
-    method = classes.find(cls, "__init__")
+    method = find_in_class(cls, "__init__")
     return parameters(method.undecorated) if type(method) is Function else []
 
 

@@ -5,8 +5,8 @@ import builtins
 
 from astroid import nodes
 
+from xcomlint.interp.api import annotation_name, named_by
 from xcomlint.interp.machine import Machine
-from xcomlint.interp.syntax.annotations import annotation_name, named_by
 from xcomlint.interp.values.kinds import Class, External, Function, Value
 from xcomlint.source.tree import Node
 

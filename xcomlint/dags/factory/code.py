@@ -4,8 +4,8 @@ import os
 
 from xcomlint.dags.factory.paths import located
 from xcomlint.dags.factory.settings import Settings
+from xcomlint.interp.api import import_module, load_module
 from xcomlint.interp.machine import Machine
-from xcomlint.interp.objects import modules
 from xcomlint.interp.values.joins import known_text
 from xcomlint.interp.values.kinds import PLAIN, UNKNOWN, Bound, Function, Map, Str, Value
 from xcomlint.source.tree import Node
@@ -19,7 +19,7 @@ def imported(it: Machine, dotted: str | None, node: Node) -> Value:
     if not all(part.isidentifier() for part in (*package.split("."), name)):
         return UNKNOWN
     it.host.imported((f"{package}.{name}",))
-    return it.attribute(modules.import_module(it, package), name, node)
+    return it.attribute(import_module(it, package), name, node)
 
 
 def resolve(it: Machine, settings: Settings, key: str, argument: str = "") -> None:
@@ -60,7 +60,7 @@ def _from_file(it: Machine, file: Value, name: str | None, node: Node) -> Value:
     path = located(it, file)
     if name is None or path is None or not path.endswith(".py"):
         return UNKNOWN
-    module = modules.load(it, path, os.path.basename(path).removesuffix(".py"))
+    module = load_module(it, path, os.path.basename(path).removesuffix(".py"))
     return it.attribute(module, name, node)
 
 

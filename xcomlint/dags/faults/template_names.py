@@ -5,7 +5,7 @@ from typing import NamedTuple
 from xcomlint.catalog.interfaces import interfaces
 from xcomlint.dags.schedules import is_started_by_assets
 from xcomlint.dags.state import TaskState, World
-from xcomlint.interp.objects import classes
+from xcomlint.interp.api import find_in_class
 from xcomlint.interp.values.joins import present
 from xcomlint.interp.values.kinds import NONE, External, Map, Value
 from xcomlint.model.dag import Runs
@@ -29,7 +29,7 @@ def vocabulary_of(world: World, task: TaskState, field: str) -> Vocabulary | Non
     if options is None or not all(name in words.layout_options for name in options):
         return None
     unseen_dag = dag is None or dag is world.stand_in or dag.unseen_settings
-    renders = task.instance and any(classes.find(task.instance.cls, n) for n in _OWN_RENDERING)
+    renders = task.instance and any(find_in_class(task.instance.cls, n) for n in _OWN_RENDERING)
     if unseen_dag or renders or task.foreign or world.major == 1:
         return Vocabulary(None, None)
     macros, filters = (_keys(settings.get(f"user_defined_{x}")) for x in ("macros", "filters"))

@@ -12,10 +12,7 @@ from xcomlint.dags.state import TaskState, World
 from xcomlint.dags.xcom.literals import with_literals
 from xcomlint.dags.xcom.pulled import pulled_value
 from xcomlint.dags.xcom.traffic import record_pull
-from xcomlint.interp.objects import classes
-from xcomlint.interp.stdlib.builtins import mapped, zipped
-from xcomlint.interp.stdlib.containers import element_of
-from xcomlint.interp.stdlib.sequences import combined
+from xcomlint.interp.api import combined, element_of, find_in_class, mapped, zipped
 from xcomlint.interp.values.joins import join_all, known_text, parts, present, walk
 from xcomlint.interp.values.kinds import (
     NONE,
@@ -89,7 +86,9 @@ def render(world: World, task: TaskState, value: Value, place: Place, depth: int
 
 def _nested_fields(value: Instance) -> dict[str, Value]:
     """An object with `template_fields` of its own is rendered too, though it makes no edge."""
-    declared = value.attributes.get("template_fields") or classes.find(value.cls, "template_fields")
+    declared = value.attributes.get("template_fields") or find_in_class(
+        value.cls, "template_fields"
+    )
     names = {known_text(each) for each in walk([declared or NONE])} if not value.native else ()
     return {name: each for name, each in value.attributes.items() if name in names}
 

@@ -5,8 +5,7 @@ from xcomlint.dags.build.xcom_args import Expanded
 from xcomlint.dags.run.arguments import Place, render
 from xcomlint.dags.run.context import new_context
 from xcomlint.dags.state import TaskState, World
-from xcomlint.interp.objects.functions import parameters
-from xcomlint.interp.stdlib.containers import update
+from xcomlint.interp.api import parameters, update_dict
 from xcomlint.interp.values.kinds import (
     NONE,
     PLAIN,
@@ -69,10 +68,12 @@ def task_arguments(world: World, task: TaskState, callee: Value, function: Funct
             world, task, given.rest, place("op_kwargs", None, None)
         )
     elif given is not NONE:
-        update(it, keywords, render(world, task, given, place("op_kwargs", None, None)), task.node)
+        update_dict(
+            it, keywords, render(world, task, given, place("op_kwargs", None, None)), task.node
+        )
     if isinstance(together := task.keywords.get(""), Expanded):
         item = render(world, task, together, place("expand_kwargs", None, None))
-        update(it, keywords, item if task.operator.startswith("@") else PLAIN, task.node)
+        update_dict(it, keywords, item if task.operator.startswith("@") else PLAIN, task.node)
     args.keywords = {str(key): value for key, value in keywords.entries.items()}
     args.more_keywords = keywords.rest
     return args

@@ -7,8 +7,7 @@ from xcomlint.dags.run.context import new_context
 from xcomlint.dags.run.fields import CALLABLE_FIELDS
 from xcomlint.dags.run.notifiers import Notifier
 from xcomlint.dags.state import DagState, TaskState, World
-from xcomlint.interp.objects import classes
-from xcomlint.interp.objects.functions import parameters
+from xcomlint.interp.api import find_in_class, own_attribute, parameters
 from xcomlint.interp.values.joins import walk
 from xcomlint.interp.values.kinds import PLAIN, UNKNOWN, Args, External, Function, Instance, Value
 from xcomlint.model.dag import Runs
@@ -45,7 +44,7 @@ def _hooks(world: World, task: TaskState, names: Iterable[str]) -> list[Value]:
     hooks = [task.setting(name) for name in names]
     if task.instance:
         hooks += [
-            classes.own_attribute(world.it, task.instance, name, task.node)
+            own_attribute(world.it, task.instance, name, task.node)
             for name in names
             if name.endswith("execute")
         ]
@@ -63,7 +62,7 @@ def _run_all(world: World, task: TaskState, given: list[Value]) -> None:
     world.in_callback = True
     for callback in walk(given):
         if type(callback) is Instance:
-            methods = (name for name in ("notify", "__call__") if classes.find(callback.cls, name))
+            methods = (name for name in ("notify", "__call__") if find_in_class(callback.cls, name))
             if method := next(methods, None):
                 callback = world.it.attribute(callback, method, task.node)
         if isinstance(callback, Notifier):

@@ -11,7 +11,7 @@ from xcomlint.dags.run.task_functions import call_as_task, describe_function
 from xcomlint.dags.state import TaskState, World
 from xcomlint.dags.xcom.returns import Returns
 from xcomlint.dags.xcom.value_types import plain_form
-from xcomlint.interp.objects import classes
+from xcomlint.interp.api import own_attribute
 from xcomlint.interp.values.joins import is_none, options, parts
 from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Const, Instance, Map, Seq, Str, Value
 from xcomlint.model.choices import Choice, Target
@@ -40,9 +40,7 @@ def record_returns(world: World, task: TaskState, returns: Returns) -> Returns:
 def follow_library_branch(world: World, task: TaskState) -> None:
     """A library's branch calls the `choose_branch` of a subclass, or is given its two ways."""
     instance = task.instance
-    if instance and (
-        method := classes.own_attribute(world.it, instance, "choose_branch", task.node)
-    ):
+    if instance and (method := own_attribute(world.it, instance, "choose_branch", task.node)):
         describe_function(task, method)
         returns = call_as_task(world, method, Args(task.node, [new_context(world)]))
         record_choices(task, _with_the_end(world, task, returns))

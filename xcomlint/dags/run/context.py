@@ -8,8 +8,8 @@ from xcomlint.dags.state import World
 from xcomlint.dags.xcom.pull_calls import pulls_of
 from xcomlint.dags.xcom.pulled import pulled_value
 from xcomlint.dags.xcom.traffic import function_span, record_pull, record_push, task_regions
+from xcomlint.interp.api import apply_rule
 from xcomlint.interp.machine import Machine, Special
-from xcomlint.interp.payload import library
 from xcomlint.interp.values.joins import join_all, present
 from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Builtin, Map, Str, Value
 from xcomlint.model.dag import Pull, PullVia, PushVia, VariableUse
@@ -193,7 +193,7 @@ class VariableClass(Special):
             it.recorder.tell(self._note, use, it.in_task)
         it.doubts += 1
         rule = it.catalog.function(f"airflow.Variable.{name}")
-        return library.apply_rule(it, rule, None, args) if rule else PLAIN
+        return apply_rule(it, rule, None, args) if rule else PLAIN
 
     def _note(self, use: VariableUse, in_task: bool) -> None:
         task = self.world.task if in_task else None

@@ -8,8 +8,7 @@ from xcomlint.dags.run.provider_results import library_result
 from xcomlint.dags.run.task_functions import call_as_task, describe_function, run_callable
 from xcomlint.dags.state import TaskState, World
 from xcomlint.dags.xcom.returns import store_returns
-from xcomlint.interp.objects import classes
-from xcomlint.interp.objects.functions import call_unseen
+from xcomlint.interp.api import call_unseen, find_in_class, own_attribute
 from xcomlint.interp.values.joins import join_all, known_text
 from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Value
 from xcomlint.model.dag import Runs
@@ -19,9 +18,9 @@ def run_own_methods(world: World, task: TaskState) -> None:
     """Follow `execute` or `poke`, then each method that a `defer` names."""
     instance = task.instance
     assert instance is not None
-    task.methods.append("execute" if classes.find(instance.cls, "execute") else "poke")
+    task.methods.append("execute" if find_in_class(instance.cls, "execute") else "poke")
     for name in task.methods:
-        method = classes.own_attribute(world.it, instance, name, task.node)
+        method = own_attribute(world.it, instance, name, task.node)
         if method is None:
             task.unseen(task.node, "the method that it resumes in is not here")
             continue
@@ -60,7 +59,7 @@ def _execute(world: World, task: TaskState, args: Args) -> Value:
     task.rendered = (task.rendered or task.keywords) | (
         task.instance.attributes if task.instance else {}
     )
-    if task.instance and classes.find(task.instance.cls, "poke"):
+    if task.instance and find_in_class(task.instance.cls, "poke"):
         world.it.call_method(task.instance, "poke", args)
         return PLAIN
     if task.calls_function:

@@ -2,9 +2,7 @@
 
 from xcomlint.dags.state import TaskState, World
 from xcomlint.dags.xcom.traffic import record_push
-from xcomlint.interp.payload import http
-from xcomlint.interp.payload.library import apply_rule
-from xcomlint.interp.payload.value_sizes import is_text
+from xcomlint.interp.api import BODY, RECEIPT, apply_rule, is_text
 from xcomlint.interp.values.joins import present
 from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Data, Str, Value
 from xcomlint.model.dag import PushVia
@@ -28,11 +26,11 @@ def library_result(world: World, task: TaskState) -> Value:
     given = defaults | {name: value for name, value in inherited.items() if value} | task.rendered
     args = Args(node, (), given)
     result = apply_rule(it, facts.result, None, args)
-    if type(result) is Data and result.table.name == http.RECEIPT:
+    if type(result) is Data and result.table.name == RECEIPT:
         return it.small(node, "text")
     if type(result) is Data and result.bulk and facts.result.method and is_text(result):
         # Many a GET only sets something off, so its text is bulk only if a reader parses it.
-        result = Data(it.catalog.type(http.BODY), node, result.bulk)
+        result = Data(it.catalog.type(BODY), node, result.bulk)
     if type(result) is Data and result.bulk and facts.result.sql:
         # Most statements that operators run give no rows, so only a query that we can read counts.
         result.bulk = result.bulk._replace(only_if_read=True)

@@ -14,8 +14,8 @@ from xcomlint.dags.run.task_functions import run_callable
 from xcomlint.dags.state import DagState, TaskState, World
 from xcomlint.dags.xcom.returns import Returns, store_returns
 from xcomlint.dags.xcom.traffic import record_push
+from xcomlint.interp.api import find_in_class
 from xcomlint.interp.machine import OutOfStepsError
-from xcomlint.interp.objects import classes
 from xcomlint.interp.values.joins import join_all, known_text
 from xcomlint.interp.values.kinds import PLAIN, Args, Value
 from xcomlint.model.dag import PushVia, Runs
@@ -120,7 +120,7 @@ def _note_mapping(world: World, task: TaskState) -> None:
 
 def _pokes_in_place(task: TaskState) -> bool:
     """Only a sensor that is rescheduled starts each poke without its rows."""
-    own_poke = task.instance and classes.find(task.instance.cls, "poke")
+    own_poke = task.instance and find_in_class(task.instance.cls, "poke")
     pokes = own_poke or task.facts.runs == Runs.SENSOR
     return bool(pokes) and known_text(task.setting("mode")) != "reschedule"
 

@@ -7,7 +7,7 @@ from xcomlint.dags.xcom.python_reads import watcher_of
 from xcomlint.dags.xcom.storage import Saved
 from xcomlint.dags.xcom.value_types import json_key, plain_form
 from xcomlint.dags.xcom.watching import Origin, is_json_text
-from xcomlint.interp.payload.value_sizes import extended
+from xcomlint.interp.api import extended
 from xcomlint.interp.values.copies import deep_copy
 from xcomlint.interp.values.joins import join, join_all, options, walk
 from xcomlint.interp.values.kinds import NONE, PLAIN, Bulk, Const, Data, Items, Map, Seq, Str, Value

@@ -5,8 +5,8 @@ from astroid import nodes
 from xcomlint.dags.faults.returned import check_outputs
 from xcomlint.dags.state import TaskState, World
 from xcomlint.dags.xcom.traffic import record_push
+from xcomlint.interp.api import bulk_of
 from xcomlint.interp.machine import Special
-from xcomlint.interp.payload.value_sizes import bulk_of
 from xcomlint.interp.values.joins import is_unknown, join_all, options, present
 from xcomlint.interp.values.kinds import (
     NONE,

@@ -6,8 +6,8 @@ from astroid import nodes
 
 from xcomlint.dags.state import World
 from xcomlint.dags.xcom.storage import MODULE, is_storage_module
+from xcomlint.interp.api import locate_module
 from xcomlint.interp.machine import Machine
-from xcomlint.interp.objects.modules import locate_module
 from xcomlint.model.facts import MisuseKind
 from xcomlint.source.queries import dotted_name, find_all
 from xcomlint.source.tree import Node, UnusableSourceError, span_of

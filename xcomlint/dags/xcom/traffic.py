@@ -6,7 +6,7 @@ from xcomlint.dags.state import PullRecord, PushRecord, World
 from xcomlint.dags.xcom.literals import pushed_key_literals, with_literals
 from xcomlint.dags.xcom.storage import mark_loaded
 from xcomlint.dags.xcom.surroundings import caught_errors, on_a_failure_path, under_a_condition
-from xcomlint.interp.payload.content import is_unbounded
+from xcomlint.interp.api import is_unbounded
 from xcomlint.interp.values.copies import deep_copy
 from xcomlint.interp.values.joins import join
 from xcomlint.interp.values.kinds import Region, Value

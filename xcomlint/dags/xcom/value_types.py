@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable
 
 from xcomlint import limits
-from xcomlint.interp.objects.classes import inherits
+from xcomlint.interp.api import inherits
 from xcomlint.interp.values.joins import options, parts
 from xcomlint.interp.values.kinds import (
     PLAIN,
