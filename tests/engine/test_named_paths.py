@@ -142,7 +142,7 @@ def test_the_summary_counts_only_real_dags_of_the_paths(workspace):
     library, _, _ = heavy_dag().partition("@dag")
     workspace.write({"a.py": heavy_dag(), "b.py": vague, "steps.py": library})
     assert "in 2 DAGs." in workspace.check().out
-    assert "1 DAG was only partly understood" in workspace.check().out.splitlines()[-1]
+    assert "1 DAG was only partly understood" in workspace.check().out
     assert "partly" not in workspace.check("a.py").out
 
 

@@ -21,6 +21,7 @@ from xcomlint.interp.values.kinds import Value
 from xcomlint.model.dag import Dag
 from xcomlint.model.facts import WRONG_IN_ANY_DAG, FileFacts, Misuse, Problem, ProblemKind
 from xcomlint.model.span import Note, Span
+from xcomlint.source.disk import Question
 from xcomlint.source.sources import Sources
 from xcomlint.source.tree import Node, span_of
 
@@ -58,7 +59,11 @@ class Analyser:
         facts = with_deep_stack(lambda: entry.facts(used_elsewhere))
         asked = sorted(disk.asked)
         return facts._replace(
-            files=tuple(key.removeprefix("read:") for key in asked if key.startswith("read:")),
+            files=tuple(
+                key.removeprefix(Question.CONTENT)
+                for key in asked
+                if key.startswith(Question.CONTENT)
+            ),
             inputs=tuple((key, disk.fingerprint(key)) for key in asked),
         )
 

@@ -18,6 +18,7 @@ from xcomlint.engine.workers import InternalFailure, Worker
 from xcomlint.model.facts import FileFacts
 from xcomlint.model.span import Span
 from xcomlint.settings.names import is_settings_file
+from xcomlint.source.disk import Question
 from xcomlint.source.imports import is_inside
 from xcomlint.source.patterns import Patterns
 from xcomlint.source.sources import Sources
@@ -218,4 +219,8 @@ class Project:
 
 def _is_code(key: str) -> bool:
     """Whether the key is the text of a file that has no say in which files count, or in pins."""
-    return key.startswith("read:") and key.endswith(".py") and not key.endswith(os.sep + "setup.py")
+    return (
+        key.startswith(Question.CONTENT)
+        and key.endswith(".py")
+        and not key.endswith(os.sep + "setup.py")
+    )

@@ -11,7 +11,7 @@ from xcomlint.settings.names import Syntax, is_for_tests, syntax_of
 from xcomlint.settings.options import IGNORE_SYNTAX, SECTIONS
 from xcomlint.settings.shell import read_shell
 from xcomlint.settings.unreadable import unreadable_settings
-from xcomlint.source.disk import Disk, TooLargeError
+from xcomlint.source.disk import Disk, Question, TooLargeError
 from xcomlint.source.text import decode_lines
 
 _WORTH_READING = [option.encode() for option in SECTIONS if option != IGNORE_SYNTAX]
@@ -20,7 +20,7 @@ _EXAMPLE = re.compile(r"example|sample|template|\.dist$", re.IGNORECASE)
 
 def read_settings(path: str, disk: Disk, root: str | None = None) -> FileFacts:
     syntax = syntax_of(path)
-    key = "read:" + path
+    key = Question.CONTENT + path
     facts = FileFacts(path, files=(path,), inputs=((key, disk.fingerprint(key)),))
     try:
         data = disk.read(path)

@@ -2,9 +2,27 @@
 
 import os
 from collections.abc import Mapping
+from enum import StrEnum
 from hashlib import blake2b
 
 from xcomlint import limits
+
+VOLATILE = frozenset({"__pycache__", ".xcomlint_cache"})
+"""Tools create these between runs, and nothing in them is ever checked."""
+
+
+class Question(StrEnum):
+    """What can be asked about a path. With the path after it, it is the key of its answer."""
+
+    CONTENT = "content:"
+    KIND = "kind:"  # file or folder, by the listing of its folder
+    NAMES = "names:"
+    # The rest are answered by engine/cache/recording.py.
+    CHILDREN = "children:"
+    EXISTS = "exists:"
+    WHOLE_CONTENT = "whole-content:"
+    MENTIONS_AIRFLOW = "mentions-airflow:"
+    TRACKED = "tracked:"
 
 
 class TooLargeError(OSError):
@@ -24,7 +42,7 @@ class Disk:
         """The keys of the questions asked since this was last cleared."""
 
     def read(self, path: str) -> bytes:
-        self.asked.add("read:" + path)
+        self.asked.add(Question.CONTENT + path)
         if (data := self._contents.get(path)) is None:
             # Opening a named pipe would block for ever.
             if os.path.exists(path) and not os.path.isfile(path):
@@ -45,21 +63,21 @@ class Disk:
             return b""
 
     def is_file(self, path: str) -> bool:
-        self.asked.add("kind:" + path)
+        self.asked.add(Question.KIND + path)
         return self._kind(path) == "file"
 
     def is_folder(self, path: str) -> bool:
-        self.asked.add("kind:" + path)
+        self.asked.add(Question.KIND + path)
         return self._kind(path) == "folder"
 
     def names_in(self, folder: str) -> list[str]:
-        self.asked.add("list:" + folder)
+        self.asked.add(Question.NAMES + folder)
         return sorted(self._listing(folder))
 
     def fingerprint(self, key: str) -> str:
         """Today's answer to a question from `asked`, as a short string."""
         if (answer := self._fingerprints.get(key)) is None:
-            answer = self._fingerprints[key] = self._answer(key[:4], key[5:])
+            answer = self._fingerprints[key] = self._answer(*question_in(key))
         return answer
 
     def forget(self, path: str) -> None:
@@ -67,10 +85,10 @@ class Disk:
         self._contents.pop(path, None)
         self._listings.pop(path, None)
 
-    def _answer(self, question: str, path: str) -> str:
-        if question == "kind":
+    def _answer(self, question: Question, path: str) -> str:
+        if question is Question.KIND:
             return self._kind(path)
-        if question == "list":
+        if question is Question.NAMES:
             return digest(os.fsencode("/".join(sorted(self._listing(path)))))
         try:
             return digest(self.read(path))
@@ -86,7 +104,11 @@ class Disk:
         """Each name in the folder, and whether it is itself a folder."""
         if (listing := self._listings.get(folder)) is None:
             try:
-                listing = {entry.name: _is_folder(entry) for entry in os.scandir(folder)}
+                listing = {
+                    entry.name: _is_folder(entry)
+                    for entry in os.scandir(folder)
+                    if entry.name not in VOLATILE
+                }
             except (OSError, ValueError):
                 listing = {}
             for path in self._overlaid:
@@ -94,6 +116,11 @@ class Disk:
                     listing[os.path.basename(path)] = False
             self._listings[folder] = listing
         return listing
+
+
+def question_in(key: str) -> tuple[Question, str]:
+    name, colon, path = key.partition(":")
+    return Question(name + colon), path
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from xcomlint.model.facts import ProblemKind
 from xcomlint.source.dag_path import DagPath
-from xcomlint.source.disk import Disk, TooLargeError
+from xcomlint.source.disk import Disk, Question, TooLargeError
 from xcomlint.source.imports import find_module, import_roots, is_inside, module_in
 from xcomlint.source.renamed_packages import renamed_packages
 from xcomlint.source.tree import Node, SourceFile, UnusableSourceError
@@ -82,7 +82,7 @@ class Sources:
     def forget(self, keys: Set[str]) -> None:
         """Drop all that rests on the disk's answers to these keys, which have changed."""
         for key in keys:
-            self._files.pop(key.removeprefix("read:"), None)
+            self._files.pop(key.removeprefix(Question.CONTENT), None)
         answers = self._answers.items()
         self._answers = {key: known for key, known in answers if known[1].isdisjoint(keys)}
 

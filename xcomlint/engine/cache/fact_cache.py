@@ -9,7 +9,7 @@ from xcomlint.engine.cache.recording import RecordingDisk
 from xcomlint.engine.cache.store import Store
 from xcomlint.model.facts import FileFacts
 from xcomlint.model.masking import masked
-from xcomlint.source.disk import digest
+from xcomlint.source.disk import Question, digest
 
 Version = tuple[int, ...] | None
 
@@ -21,7 +21,7 @@ class FactCache:
         self._disk = disk
         self._store = Store(config.root)
         self._name = "facts-" + digest(ascii(config.root).encode())
-        catalogs = [disk.fingerprint("read:" + path) for path in config.catalog]
+        catalogs = [disk.fingerprint(Question.CONTENT + path) for path in config.catalog]
         self._settings = (config.import_roots, config.max_items, config.catalog, catalogs)
         lines = (self._store.read(self._name) or b"").decode().splitlines()
         self._rows = {path: row for path, _, row in (line.partition("\t") for line in lines)}

@@ -4,11 +4,8 @@ import os
 from collections.abc import Iterable, Mapping
 
 from xcomlint import limits
-from xcomlint.source.disk import Disk, TooLargeError, digest
+from xcomlint.source.disk import VOLATILE, Disk, Question, TooLargeError, digest
 from xcomlint.source.tracked import tracked_files
-
-# Tools create these between runs, and nothing in them is ever checked.
-_VOLATILE = frozenset({"__pycache__", ".xcomlint_cache"})
 
 
 class RecordingDisk(Disk):
@@ -23,13 +20,13 @@ class RecordingDisk(Disk):
 
     def children(self, folder: str) -> dict[str, bool]:
         """Each name in the folder, in order, and whether it is a folder that is no link."""
-        self._kept.add("walk:" + folder)
+        self._kept.add(Question.CHILDREN + folder)
         if (found := self._children.get(folder)) is None:
             try:
                 found = {
                     entry.name: entry.is_dir(follow_symlinks=False)
                     for entry in os.scandir(folder)
-                    if entry.name not in _VOLATILE
+                    if entry.name not in VOLATILE
                 }
             except OSError:
                 found = {}
@@ -41,7 +38,7 @@ class RecordingDisk(Disk):
 
     def kind_of(self, path: str) -> str:
         """`file`, `folder` or nothing, found without listing the parent folder."""
-        return self._recorded("stat:" + path)
+        return self._recorded(Question.EXISTS + path)
 
     def mentions_airflow(self, path: str) -> bool:
         """Whether the file says `airflow`, `xcom` or `dagfactory`. An unreadable one may."""
@@ -51,7 +48,7 @@ class RecordingDisk(Disk):
                 self._mentions[path] = _mentions_airflow(data)
             return self._mentions[path]
         except TooLargeError:
-            return bool(self._recorded("scan:" + path))
+            return bool(self._recorded(Question.MENTIONS_AIRFLOW + path))
         except PermissionError:
             return True
         except OSError:  # a dangling link, a link loop, a pipe
@@ -59,7 +56,7 @@ class RecordingDisk(Disk):
 
     def read_whole(self, path: str) -> bytes:
         """For our own files, which grow with the project and so have no size limit."""
-        self._kept.add("full:" + path)
+        self._kept.add(Question.WHOLE_CONTENT + path)
         if path not in self._wholes:
             if not os.path.isfile(path):
                 raise OSError("not a regular file")
@@ -69,7 +66,7 @@ class RecordingDisk(Disk):
 
     def tracked(self, folder: str) -> list[str]:
         """The files below the folder that git tracks."""
-        self._kept.add("gits:" + folder)
+        self._kept.add(Question.TRACKED + folder)
         if folder not in self._tracked:
             names = os.fsdecode(tracked_files(folder)).split("\0")[:-1]
             self._tracked[folder] = [os.path.join(folder, *name.split("/")) for name in names]
@@ -100,18 +97,18 @@ class RecordingDisk(Disk):
         self._kept.add(key)
         return self.fingerprint(key)
 
-    def _answer(self, question: str, path: str) -> str:
-        if question == "walk":
+    def _answer(self, question: Question, path: str) -> str:
+        if question is Question.CHILDREN:
             return digest(repr(self.children(path)).encode())
-        if question == "gits":
+        if question is Question.TRACKED:
             return digest(ascii(self.tracked(path)).encode())
-        if question == "stat":
+        if question is Question.EXISTS:
             if os.path.isdir(path):
                 return "folder"
             return "file" if os.path.lexists(path) or path in self._overlaid else ""
-        if question == "scan":
+        if question is Question.MENTIONS_AIRFLOW:
             return "yes" if _large_file_mentions_airflow(path) else ""
-        if question == "full":
+        if question is Question.WHOLE_CONTENT:
             try:
                 return digest(self.read_whole(path))
             except OSError as error:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 
 from xcomlint.engine.cache.recording import RecordingDisk
 from xcomlint.engine.discovery.roots import ancestors
+from xcomlint.source.disk import Question, question_in
 
 Stamp = tuple[object, ...]
 
@@ -64,8 +65,10 @@ class LiveDisk(RecordingDisk):
         fresh = self._kept.union(self._fingerprints) - self._keys
         self._keys |= fresh
         for key in fresh:
-            question, _, path = key.partition(":")
-            self._keys_about[os.path.dirname(path) if question == "kind" else path].append(key)
+            question, path = question_in(key)
+            self._keys_about[os.path.dirname(path) if question is Question.KIND else path].append(
+                key
+            )
 
 
 def _stamp(path: str) -> Stamp | None:

@@ -11,6 +11,7 @@ from xcomlint.engine.live.disk import LiveDisk
 from xcomlint.engine.project import Effort, Progress, Project
 from xcomlint.model.facts import Flow
 from xcomlint.model.finding import Finding
+from xcomlint.source.disk import Question
 from xcomlint.source.text import decode_lines, encode_text
 
 
@@ -73,7 +74,7 @@ class LiveProject:
         if self._project is None or self._changed:
             config = load_config(self.root, self.disk, {})
             project, self._project = self._project, None  # a failure below leaves no half state
-            catalogs = {"read:" + path for path in config.catalog}
+            catalogs = {Question.CONTENT + path for path in config.catalog}
             if project and project.config == config and catalogs.isdisjoint(self._changed):
                 project.forget(self._changed)
             else:
