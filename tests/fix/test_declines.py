@@ -43,7 +43,7 @@ CASES = {
             """
             @task
             def fetch() -> dict:
-                return {row["id"]: 1 for row in requests.get(URL).json()}  # why
+                return {row["id"]: row for row in requests.get(URL).json()}  # why
             """
         ),
         "number of its keys",
