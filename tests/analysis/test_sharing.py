@@ -10,7 +10,7 @@ from tests.support.files import write
 from xcomlint.dags.analyse import Analyser
 from xcomlint.interp.interpreter import Interpreter
 from xcomlint.interp.sharing import calls
-from xcomlint.source.disk import Disk
+from xcomlint.source.disk import Disk, Question
 from xcomlint.source.sources import Sources
 
 FLOW = """
@@ -120,6 +120,6 @@ def test_a_changed_file_is_noticed_and_the_rest_is_kept(tmp_path, blocks_run, ch
 
     write(tmp_path, {changed: text})
     sources.disk.forget(path)
-    sources.forget({f"read:{path}"})
+    sources.forget({Question.CONTENT + path})
     assert task_ids(analyser.analyse(entry, None)) == ["b"]
     assert (blocks_run["loaded.py"], blocks_run["other.py"]) == (2, 1)

@@ -13,9 +13,8 @@ from xcomlint.dags.run.running import Runner
 from xcomlint.dags.state import DagState, World, native
 from xcomlint.dags.unused_code import Maker, holds_task_code, unscheduled, unused_definitions
 from xcomlint.dags.xcom.storage_imports import check_storage_imports
-from xcomlint.interp.interpreter import Interpreter
+from xcomlint.interp.api import Interpreter, with_deep_stack
 from xcomlint.interp.machine import OutOfStepsError
-from xcomlint.interp.stack import with_deep_stack
 from xcomlint.interp.values.joins import walk
 from xcomlint.interp.values.kinds import Value
 from xcomlint.model.dag import Dag

@@ -331,7 +331,7 @@ class World:
         frames = (*self.it.callers, self.it.frame)
         return all(frame.function or frame.module.path == self.it.entry for frame in frames)
 
-    def doubt(self, dag: DagState) -> Node:
+    def open_condition(self, dag: DagState) -> Node:
         """The condition or loop that makes the running code uncertain for this DAG."""
         regions = self.it.region.beyond(dag.region)
         return regions[-1].node or dag.node if regions else None

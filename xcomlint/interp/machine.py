@@ -79,7 +79,7 @@ class Frame:
 
 
 class Special(Value):
-    """A value that brings its own behaviour. Airflow's objects plug in as these."""
+    """A value that brings its own behaviour. The host's objects plug in as these."""
 
     python_type = ""  # for isinstance
     constant = False  # it never changes, and means the same in every task
@@ -269,6 +269,7 @@ class Machine(ABC):
         self.modules: dict[str, Module] = {}
         self.problems: list[Problem] = []
         self.called: dict[Node, int] = {}  # how often each `def` and `class` was called
+        self._called_in_file = self.called
         self.last_returns: dict[Node, Returned | None] = {}  # of the `def`s that the host put here
         self.too_long: set[Node] = set()  # helpers that used up the steps of a task
         self.import_steps = 0  # spent on shared modules
@@ -279,11 +280,11 @@ class Machine(ABC):
         self.callers: list[Frame] = []
         self.region = self.outermost
         self.steps_left = limits.PARSE_STEPS
-        self.in_task = False  # following a task's code, not building DAGs
-        self.doubts = 0  # counts the operations that might have raised
+        self.in_task = False  # following a task's code, not the top level of a file
+        self.possible_errors = 0  # the operations so far that might have raised
         self.guessing = 0  # above zero while trying one option of several
         self.guarded = 0  # above zero inside a `try`
-        self.watcher: Watcher | None = None  # the host sets it, for the rest of a task
+        self.watcher: Watcher | None = None
 
     def step(self, node: Node, count: int = 1) -> None:
         self.steps_left -= count
@@ -295,6 +296,35 @@ class Machine(ABC):
         if recording := self.recorder.current:
             recording.called[definition] = recording.called.get(definition, 0) + 1
             recording.depth = max(recording.depth, len(self.callers))
+
+    @contextmanager
+    def counting_apart(self) -> Iterator[dict[Node, int]]:
+        """Count the block's calls by themselves, and add them to the file's afterwards."""
+        outer, self.called = self.called, {}
+        yield self.called
+        for definition, count in self.called.items():
+            self._called_in_file[definition] = self._called_in_file.get(definition, 0) + count
+        self.called = outer
+
+    def renew_steps(self) -> None:
+        """Another file is about to be read, which may take as much work as the entry file."""
+        self.steps_left = max(self.steps_left, limits.PARSE_STEPS)
+
+    def note_possible_error(self) -> None:
+        self.possible_errors += 1
+
+    def report_to(self, watcher: Watcher) -> None:
+        """Tell the watcher what the rest of the running task does with values."""
+        self.watcher = watcher
+
+    @contextmanager
+    def guarding(self) -> Iterator[None]:
+        """As inside a `try`: an error here need not fail the code."""
+        self.guarded += 1
+        try:
+            yield
+        finally:
+            self.guarded -= 1
 
     @contextmanager
     def new_task(self, steps: int) -> Iterator[None]:
@@ -312,7 +342,8 @@ class Machine(ABC):
     @contextmanager
     def apart(self, module: Module) -> Iterator[None]:
         """Run at a module's top level, whatever conditions and `try` blocks are open."""
-        saved = self.frame, self.region, self.in_task, self.guessing, self.guarded, self.doubts
+        saved = self.frame, self.region, self.in_task, self.guessing, self.guarded
+        possible_errors = self.possible_errors
         self.callers.append(self.frame)
         self.frame, self.region = Frame(module.scope, module), self.outermost
         self.in_task, self.guessing, self.guarded = False, 0, 0
@@ -320,7 +351,8 @@ class Machine(ABC):
             yield
         finally:
             self.callers.pop()
-            self.frame, self.region, self.in_task, self.guessing, self.guarded, self.doubts = saved
+            self.frame, self.region, self.in_task, self.guessing, self.guarded = saved
+            self.possible_errors = possible_errors
 
     @contextmanager
     def recovering(self) -> Iterator[None]:
@@ -357,7 +389,7 @@ class Machine(ABC):
             self.region = outer
 
     def is_trusted(self, name: str) -> bool:
-        """Whether a library is known to make no tasks and touch no XCom behind our back."""
+        """Whether a library is known to leave the host's objects alone."""
         package = name.partition(".")[0]
         return package in sys.stdlib_module_names or package in self.catalog.packages
 

@@ -14,8 +14,8 @@ def adopt(world: World, dag: DagState, task: TaskState) -> None:
         return
     task.dag = dag
     world.note_change(dag)
-    if doubt := world.doubt(dag):
-        dag.gap(doubt, "whether or how often tasks are made here is not known from the source")
+    if condition := world.open_condition(dag):
+        dag.gap(condition, "whether or how often tasks are made here is not known from the source")
     if not is_known(task.task_id):
         dag.gap(task.node, "this task's id is not known from the source")
     elif task.task_id in dag.by_id and not dag.gaps:
@@ -36,8 +36,8 @@ def add_edge(world: World, upstream: TaskState, downstream: TaskState, node: Nod
     world.it.step(node)
     for dag in dags_of((upstream, downstream)):
         world.note_change(dag)
-        if doubt := world.doubt(dag):
-            dag.gap(doubt, "whether these dependencies are set is not known from the source")
+        if condition := world.open_condition(dag):
+            dag.gap(condition, "whether these dependencies are set is not known from the source")
         adopt(world, dag, upstream)
         adopt(world, dag, downstream)
     if upstream.dag is not downstream.dag:

@@ -118,11 +118,8 @@ class PartialOperator(Special):
         given = Args(self.args.node, (), self.args.keywords | keywords)
         given.more_keywords = self.args.more_keywords or args.more_keywords
         # Airflow runs `__init__` only later, with the real values.
-        it.guarded += 1
-        try:
+        with it.guarding():
             value = it.call(self.operator, given)
-        finally:
-            it.guarded -= 1
         if made := native(value, TaskValue):
             made.task.expansion = expansion
             check_nesting(self.world, args.node, made.task)

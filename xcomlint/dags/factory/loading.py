@@ -3,7 +3,6 @@
 import os
 import posixpath
 
-from xcomlint import limits
 from xcomlint.dags.factory.building import DagBuilder, has_tasks
 from xcomlint.dags.factory.paths import dags_folder, files_under, located
 from xcomlint.dags.factory.reading import read_yaml
@@ -74,7 +73,7 @@ class Loading:
 
     def _read(self, path: str, is_named: bool = False) -> Settings:
         it = self._it
-        it.steps_left = max(it.steps_left, limits.PARSE_STEPS)  # as if it were a file of Python
+        it.renew_steps()
         try:
             return Settings.of(read_yaml(it, path), self._node)
         except UnusableSourceError as error:

@@ -191,7 +191,7 @@ class VariableClass(Special):
             masked = variable.lower() in it.catalog.words.masked_variables
             use = VariableUse(span_of(args.node), variable, name != "get", masked)
             it.recorder.tell(self._note, use, it.in_task)
-        it.doubts += 1
+        it.note_possible_error()
         rule = it.catalog.function(f"airflow.Variable.{name}")
         return apply_rule(it, rule, None, args) if rule else PLAIN
 

@@ -1,7 +1,6 @@
 """Following each task as a run would: its arguments, its code and its callbacks."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 from xcomlint import limits
 from xcomlint.dags.build.xcom_args import Result
@@ -20,7 +19,6 @@ from xcomlint.interp.values.joins import join_all, known_text
 from xcomlint.interp.values.kinds import PLAIN, Args, Value
 from xcomlint.model.dag import PushVia, Runs
 from xcomlint.model.names import RETURN_KEY
-from xcomlint.source.tree import Node
 
 
 class Runner:
@@ -28,7 +26,7 @@ class Runner:
         self.world = world
         self._steps_left = limits.FILE_TASK_STEPS
         self._running: dict[TaskState, set[TaskState] | None] = {}  # with what follows, once asked
-        self._all_calls: dict[Node, int] | None = None
+        self._has_started = False
 
     def follow(self, task: TaskState) -> None:
         """Follow a task once. A pull asks for its producer, if that has not had its turn.
@@ -39,8 +37,11 @@ class Runner:
             return
         task.started = True
         self._running[task] = None
-        with self._noting_calls(task):
+        if not self._has_started:
+            self._has_started, self.world.functions_parsed = True, set(self.world.it.called)
+        with self.world.it.counting_apart() as called:
             self._as(task, lambda: _run(self.world, task))
+        task.definitions_run = list(called)
         del self._running[task]
 
     def _must_wait(self, task: TaskState) -> bool:
@@ -50,19 +51,6 @@ class Runner:
             if task in later:
                 return True
         return False
-
-    @contextmanager
-    def _noting_calls(self, task: TaskState) -> Iterator[None]:
-        """Count the task's calls apart from those of the file, and of tasks that it pulls from."""
-        it = self.world.it
-        if self._all_calls is None:
-            self._all_calls, self.world.functions_parsed = it.called, set(it.called)
-        outer, it.called = it.called, {}
-        yield
-        task.definitions_run = list(it.called)
-        for node, count in it.called.items():
-            self._all_calls[node] = self._all_calls.get(node, 0) + count
-        it.called = outer
 
     def call_operator_method(self, task: TaskState, name: str, args: Args) -> Value:
         return operator_code.call_inherited(self.world, task, name, args)

@@ -34,9 +34,10 @@ _NUMBER_FORMATS = tuple("deEfFgGn%,_")
 
 def watcher_of(world: World) -> "Reader":
     """The interpreter starts to report to it at the task's first pull."""
-    if not isinstance(world.it.watcher, Reader):
-        world.it.watcher = Reader(world)
-    return world.it.watcher
+    watcher = world.it.watcher
+    if not isinstance(watcher, Reader):
+        world.it.report_to(watcher := Reader(world))
+    return watcher
 
 
 class Reader(Watched):

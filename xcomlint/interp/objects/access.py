@@ -77,7 +77,7 @@ def item(it: Machine, value: Value, index: Value, node: Node) -> Value:
     if type(value) is Map:
         return mappings.item(it, value, index, node)
     if type(value) is Data:
-        it.doubts += 1
+        it.possible_errors += 1
         return data_access.item(it, value, index, node)
     if type(value) is Seq:
         return sequences.item(it, value, index, node)
@@ -94,10 +94,10 @@ def item(it: Machine, value: Value, index: Value, node: Node) -> Value:
     if type(value) is External:
         rule = it.catalog.function(f"{value.name}.__getitem__")
         if rule and value.name == "os.environ":
-            it.doubts += 1
+            it.possible_errors += 1
             return library.apply_rule(it, rule, None, Args(node, [index]))
         return value  # a generic type
-    it.doubts += 1
+    it.possible_errors += 1
     return value if isinstance(value, (Unknown, Class)) else PLAIN
 
 

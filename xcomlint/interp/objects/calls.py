@@ -77,7 +77,7 @@ def _call_external(it: Machine, name: str, args: Args) -> Value:
     if implementation and (result := implementation(it, args)) is not None:
         return result
     if rule and (rule.returns != "unknown" or rule.secret_name or rule.fills):
-        it.doubts += 1
+        it.possible_errors += 1
         return library.apply_rule(it, rule, None, args)
     trusted = it.is_trusted(name)
     if not trusted and name.count(".") > 1:
@@ -92,7 +92,7 @@ def call_method(it: Machine, receiver: Value, name: str, args: Args) -> Value:
     if name == "replace" and type(args.first) is Data and args.first.table.facts.secret:
         return Str(HOLE)  # the secret is masked
     if type(receiver) is Data:
-        it.doubts += 1
+        it.possible_errors += 1
         found = data_access.call_member(it, receiver, name, args)
         if found is None or found is PLAIN:
             return unknown_objects.call_method(

@@ -185,10 +185,10 @@ def _run_body(it: Machine, node: Node, frame: Frame) -> bool:
 
 
 def call_unseen(it: Machine, name: str, args: Args, *, trusted: bool) -> Value:
-    """Call code that we cannot see. A trusted library makes no tasks and touches no XCom."""
+    """Call code that we cannot see. A trusted library leaves the host's objects alone."""
     if (result := it.host.call_unseen(name, args, trusted)) is not None:
         return result
-    it.doubts += 1
+    it.possible_errors += 1
     given = args.values()
     reached = given if trusted else walk(given, attributes=True)
     it.step(args.node, len(reached) // 10)

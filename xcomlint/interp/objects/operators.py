@@ -156,7 +156,7 @@ def _arithmetic(it: Machine, op: str, left: Any, right: Any) -> Value:
     try:
         result = _ARITHMETIC[op](left, right)
     except (ArithmeticError, TypeError, ValueError, KeyError):
-        it.doubts += 1
+        it.possible_errors += 1
         return PLAIN
     too_large = isinstance(result, int) and result.bit_length() > limits.INTEGER_BITS
     return PLAIN if too_large else constant(result)

@@ -84,7 +84,7 @@ def _asks_for_little(it: Machine, rule: Rule, args: Args) -> bool:
         ranges = filter(None, (_CELLS.search(text_in(each) or "") for each in args.values()))
         return any(int(each[2] or each[1]) - int(each[1]) < it.max_items for each in ranges)
     if rule.source == PayloadKind.FILE and not it.in_task and _in_loop(it):
-        return True  # files that are read one by one while DAGs are built describe those DAGs
+        return True  # files that are read one by one outside a task are settings
     return bool(rule.path) and holds_settings(words, text_in(args.named(rule.path)))
 
 

@@ -1,4 +1,4 @@
-"""The parts of a value that XCom's JSON codec, or even pickle, refuses."""
+"""The parts of a value that the host's JSON codec, or even pickle, refuses."""
 
 import math
 from collections.abc import Callable

@@ -233,8 +233,8 @@ def _number(convert: Callable[[Any], Any]) -> Implementation:
             try:
                 return constant(convert(key_of(value)))
             except (TypeError, ValueError, OverflowError):
-                it.doubts += 1
-        it.doubts += 1
+                it.possible_errors += 1
+        it.possible_errors += 1
         is_field = any(
             is_unknown(each) or (type(each) is Data and each.table.facts.shape != "scalar")
             for each in options(value)

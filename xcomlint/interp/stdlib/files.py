@@ -72,7 +72,7 @@ def _parser(parse: Callable[[str], object]) -> Implementation:
         try:
             return _value_of(it, parse(text), args.node, [limits.COLLECTION_ITEMS * 5])
         except (ValueError, RecursionError):
-            it.doubts += 1
+            it.possible_errors += 1
             return PLAIN
 
     return run

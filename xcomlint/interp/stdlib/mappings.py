@@ -39,7 +39,7 @@ def look_up(it: Machine, mapping: Map, index: Value, default: Value | None) -> V
     key = key_of(index)
     if key in mapping.entries and key not in mapping.maybe:
         return mapping.entries[key]
-    it.doubts += default is None
+    it.possible_errors += default is None
     if key is NO_KEY:
         found = element_of(mapping) if mapping.entries or mapping.rest else None
     else:

@@ -67,7 +67,7 @@ class PathValue(Special):
             opened = Args(node, [Str(self.path), *(args.positional if name == "open" else [])])
             file = it.call(it.external("builtins.open"), opened)
             return file if name == "open" else it.call_method(file, "read", Args(node))
-        it.doubts += 1
+        it.possible_errors += 1
         return PLAIN
 
     def binary(self, it: Machine, op: str, left: Value, right: Value, node: Node) -> Value:

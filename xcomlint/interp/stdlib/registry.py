@@ -1,4 +1,4 @@
-"""The parts of the standard library whose exact result can shape a DAG."""
+"""The parts of the standard library whose exact result can decide which tasks there are."""
 
 import itertools
 import math
@@ -167,7 +167,7 @@ def _substitute(it: Machine, args: Args) -> Value:
             if len(text) * len(replacement or "") <= limits.TEXT_LENGTH:
                 return Str(re.sub(pattern, replacement or "", text))
         except re.error:
-            it.doubts += 1
+            it.possible_errors += 1
     return Str(HOLE, None, tuple(filter(bulk_of, args.positional[2:3])))
 
 

@@ -24,7 +24,7 @@ def item(it: Machine, seq: Seq, index: Value, node: Node) -> Value:
         return seq.items[position]
     if position is not None and -len(seq.items) <= position < 0 and is_exact(it, seq):
         return seq.items[position]
-    it.doubts += 1
+    it.possible_errors += 1
     it.step(node, len(seq.items) // 50)
     return element_of(seq)
 
@@ -127,7 +127,7 @@ def sorted_items(it: Machine, items: Items, args: Args) -> Items:
             order = sorted(range(len(keys)), key=keys.__getitem__, reverse=reverse)
             return Items([items.certain[position] for position in order])
         except TypeError:
-            it.doubts += 1
+            it.possible_errors += 1
     seq = it.collect(items)
     blur(seq)
     return iterate(it, seq)

@@ -176,7 +176,7 @@ def call_method(it: Machine, receiver: Str, name: str, args: Args) -> Value:
         try:
             return _result(it, getattr(receiver.text, name)(*plain, **options), receiver)
         except (TypeError, ValueError, OverflowError):
-            it.doubts += 1
+            it.possible_errors += 1
     if name == "replace" and len(args.positional) == 2 and known_text(args.first):
         new = it.text_of(args.positional[1], node)
         if not new.known:
@@ -222,7 +222,7 @@ def item(it: Machine, receiver: Str, index: Value) -> Value:
         try:
             return Str(receiver.text[key], receiver.origin)
         except IndexError:
-            it.doubts += 1
+            it.possible_errors += 1
     if type(index) is Slice and not is_short_slice(it, index, SCALARS_PER_ITEM):
         return Str(HOLE, None, receiver.embedded)
     return Str(HOLE)

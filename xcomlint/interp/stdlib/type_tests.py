@@ -26,7 +26,7 @@ def _is_instance(value: Value, wanted: Value) -> bool | None:
     if actual == name or (actual, name) == ("bool", "int"):
         return True
     if {actual, name} == {"list", "tuple"} and getattr(value, "node", True) is None:
-        return None  # XCom turns some tuples into lists
+        return None  # a tuple may have become a list on its way between tasks
     return (
         False if name in _PLAIN_TYPES or (actual in _PLAIN_TYPES and name == "DataFrame") else None
     )

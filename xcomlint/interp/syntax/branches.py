@@ -108,16 +108,15 @@ def _fits(it: Machine, pattern: Node, subject: Value) -> Value:
 
 def run_try(it: Machine, node: Node) -> int:
     scope, outer = it.frame.scope, it.region
-    before, doubts = dict(scope.names), it.doubts
+    before, errors_before = dict(scope.names), it.possible_errors
     it.step(node, len(before) // 100)
-    it.guarded += 1
-    try:
+    with it.guarding():
         outcome = _run_guarded(it, node)
-    finally:
-        it.guarded -= 1
-        it.region = outer
+    it.region = outer
     paths: list[Path] = [_handler(it, each, before) for each in node.handlers]
-    if not (it.in_task or outcome & RAISE or _may_raise(it, node, it.doubts > doubts)):
+    if not (
+        it.in_task or outcome & RAISE or _may_raise(it, node, it.possible_errors > errors_before)
+    ):
         paths = []
     if paths:
         outcome &= ~RAISE
@@ -125,7 +124,7 @@ def run_try(it: Machine, node: Node) -> int:
         outcome &= ~NEXT
         paths.insert(0, lambda: it.run_block(node.orelse))
     if paths and not it.in_task and all(map(_reraises, node.handlers)):
-        paths = paths[:1]  # if a handler runs, the file gives no DAG at all
+        paths = paths[:1]  # if a handler runs, the whole file fails
     if paths:
         outcome |= paths[0]() if len(paths) == 1 and not outcome else either(it, node, paths)
     ending = it.run_block(node.finalbody)
@@ -138,10 +137,10 @@ def _run_guarded(it: Machine, node: Node) -> int:
         it.region = Region(it.region, node, conditional=False)
     if it.in_task or all(map(_reraises, node.handlers)):
         return it.run_block(node.body)
-    doubts = it.doubts
+    errors_before = it.possible_errors
     for position, statement in enumerate(node.body, 1):
         outcome = it.run_block([statement])
-        may_have_raised = it.doubts > doubts and not _only_import_errors(node)
+        may_have_raised = it.possible_errors > errors_before and not _only_import_errors(node)
         if not outcome & NEXT:
             return outcome
         if outcome != NEXT or may_have_raised:
@@ -171,8 +170,8 @@ def _only_import_errors(node: Node) -> bool:
     return all(annotation_name(each) in _IMPORT_ERRORS for each in caught)
 
 
-def _may_raise(it: Machine, node: Node, in_doubt: bool) -> bool:
-    """Imports of Airflow, the standard library and the project are taken to succeed."""
+def _may_raise(it: Machine, node: Node, any_possible: bool) -> bool:
+    """Imports of the framework, the standard library and the project are taken to succeed."""
     names = it.frame.scope.names
     for statement in node.body:
         for name, alias in (
@@ -181,4 +180,4 @@ def _may_raise(it: Machine, node: Node, in_doubt: bool) -> bool:
             value = names.get(alias or name.partition(".")[0])
             if type(value) is External and not it.host.is_installed(value.name):
                 return True
-    return in_doubt and not _only_import_errors(node)
+    return any_possible and not _only_import_errors(node)

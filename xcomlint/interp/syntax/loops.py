@@ -45,7 +45,7 @@ class _Loop:
     def any_turns(self, body: Callable[[], int], region: Region) -> None:
         """Stand for any number of turns: run the body until its variables gain nothing new.
 
-        While DAGs are built it runs once, since each run would make its tasks again.
+        Outside a task it runs once, since each run would make its tasks again.
         """
         it, scope = self.it, self.it.frame.scope
         for _ in range(limits.LOOP_PASSES if it.in_task else 1):

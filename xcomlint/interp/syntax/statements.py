@@ -156,7 +156,7 @@ def _jump(it: Machine, node: Node) -> int:
 
 
 def _raise(it: Machine, node: Node) -> int:
-    it.doubts += 1
+    it.possible_errors += 1
     if node.exc is not None:
         it.evaluate(node.exc)
     it.host.raised(node)
