@@ -84,10 +84,16 @@ def test_one_file_does_not_see_what_another_did_to_a_module(tmp_path, blocks_run
 
 def test_a_shared_module_imports_what_each_entry_file_would(tmp_path):
     flow = FLOW.format(imports="from shared import NAMES")
-    files = {"shared.py": "from local import NAMES", "one/flow.py": flow, "two/flow.py": flow}
-    write(tmp_path, files | {"one/local.py": "NAMES = ['a']", "two/local.py": "NAMES = ['b']"})
+    files = {
+        "shared.py": "from inner import NAMES",
+        "inner.py": "from local import NAMES",
+        "one/local.py": "NAMES = ['a']",
+        "two/local.py": "NAMES = ['b']",
+    }
+    write(tmp_path, files | {"one/flow.py": flow, "two/flow.py": flow})
     found = facts_of(tmp_path, ["one/flow.py", "two/flow.py"])
     assert list(map(task_ids, found)) == [["a"], ["b"]]
+    assert str(tmp_path / "one/local.py") not in found[1].files
 
 
 def test_modules_that_import_each_other_are_shared_together(tmp_path, blocks_run):

@@ -36,7 +36,9 @@ def shared_module(it: Machine, path: str, name: str, run: Callable[[], Module]) 
 
 def _replayed(it: Machine, known: SharedModule) -> bool:
     recording = known.recording
-    if not fits(it, recording) or any(each.path in it.modules for each in recording.modules):
+    paths, loaded = [each.path for each in recording.modules], it.modules.keys()
+    # The check itself imports modules, and these may in turn import one of the recording's.
+    if not (loaded.isdisjoint(paths) and fits(it, recording) and loaded.isdisjoint(paths)):
         return False
     for each in changed(known.states):
         set_state(each, known.states[each])

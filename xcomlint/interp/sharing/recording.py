@@ -59,9 +59,9 @@ class Recording:
     def changed_nothing(self) -> bool:
         """Whether, at its end, all that it read is still as it found it."""
         return not any(
-            question(*arguments) is not value or (states and changed(states))
-            for (question, arguments), (value, owner, states) in self.answers.items()
-            if owner
+            (question is _value_of and _value_of(*arguments) is not value)
+            or (states and changed(states))
+            for (question, arguments), (value, _, states) in self.answers.items()
         )
 
     def outer_objects(self) -> set[Any]:
