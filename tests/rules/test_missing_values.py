@@ -91,6 +91,8 @@ def test_trigger_rules(tmp_path, rule, alone, beside):
         "f'{v:,}'",
         "json.loads(v)",
         "sorted(v)",
+        "sum([v, 1])",
+        "max(v, 1)",
         "','.join(v)",
         "[0 for _ in params['days'] if v[0]]",
         "(lambda found: found[0])(v)",
@@ -159,7 +161,15 @@ JOIN = "EmptyOperator(task_id='join', trigger_rule='none_failed')"
             "none_failed",
             True,
         ),
-        ("make().as_setup() >> other() >> use().as_teardown()", "all_success", True),
+        ("other() >> make() >> use().as_teardown()", "all_success", True),
+        ("make() >> other() >> use()", "all_done", False),
+        (
+            "BashOperator(task_id='s', bash_command='exit 1') >> make() >> other() >> use()",
+            "all_done",
+            True,
+        ),
+        ("part.expand(n=other()) >> make() >> use()", "none_failed", True),
+        ("part.expand(n=listed()) >> make() >> use()", "none_failed", False),
         ("m = make(); m >> other() >> use().as_teardown(setups=m)", "all_success", False),
         ("make() >> use.override(trigger_rule=vendor.RULE)()", "all_done", False),
     ],
@@ -251,16 +261,22 @@ BOTH = "ti.xcom_pull(task_ids=['make', 'other'])"
     ],
 )
 def test_what_airflow_3_answers(tmp_path, wiring, read, code):
-    check(tmp_path, dag(wiring, expect(read, code)), airflow=3)
-    if "None)" not in read or code:
-        check(tmp_path, dag(wiring, read), airflow=2)
+    rule = "all_success" if "expand" in wiring else "none_failed"
+    check(tmp_path, dag(wiring, expect(read, code), rule), airflow=3)
+    check(tmp_path, dag(wiring, read, rule), airflow=2)
 
 
 def test_a_mapped_group_with_one_copy_gives_the_bare_value(tmp_path):
     more = "@task_group\ndef group(n):\n    return part(n)"
     wiring = "use(group.expand(n=make()))"
-    check(tmp_path, dag(expect(wiring, "XCM215"), "len(given)", more=more), airflow=3)
-    check(tmp_path, dag(wiring, "len(given)", more=more), airflow=2)
+    check(tmp_path, dag(expect(wiring, "XCM215"), "len(given)", "all_success", more), airflow=3)
+    check(tmp_path, dag(wiring, "len(given)", "all_success", more), airflow=2)
+
+
+def test_a_task_mapped_over_nothing_gives_none_only_on_airflow_2(tmp_path):
+    wiring = "use(part.expand(n=make()))"
+    check(tmp_path, dag(wiring, expect("len(given)", "XCM214")), airflow=2)
+    check(tmp_path, dag(wiring, "len(given)"), airflow=3)
 
 
 def test_an_unpacked_list_was_written_for_its_holes(tmp_path):

@@ -7,7 +7,7 @@ import pytest
 from tests.rules.harness import check, lint
 
 HEAD = """
-import json, os, copy, contextlib, collections, enum, typing
+import datetime, json, os, copy, contextlib, collections, enum, typing
 import pandas as pd
 import vendor
 
@@ -52,6 +52,12 @@ WRONG_TYPE = [
     ("len(params['rows'])", "len(v)"),
     ("int(params['n'])", "'rows: ' + v"),
     ("len(params['rows'])", "print(v == '0')"),
+    ("datetime.date.today()", "v.split('-')"),
+    ("datetime.datetime.now()", "datetime.datetime.fromisoformat(v)"),
+    ("{'at': datetime.datetime.now()}", "json.dumps(v)"),
+    ("datetime.datetime.now().isoformat()", "print(v < datetime.datetime.now())"),
+    ("[1, 2]", "print(v == 0)"),
+    ("[{'id': 1}]", "','.join(each['id'] for each in v)"),
     ("True", "v['ok']"),
     (RECORD, "v.table"),
     (RECORD, "v[0]"),
@@ -135,6 +141,7 @@ FINE = [
     ("found = collections.defaultdict(int)\nreturn found", "v['owner']"),
     ("vendor.fetch()", "v['a'], v[0], json.loads(v), v + 1"),
     ("'abc'", "[letter.upper() for letter in v], v[0], v * 2, v in (0, '')"),
+    ("datetime.datetime.now()", "v.year, v.add(days=1), f'{v:%d}', datetime.datetime.now() - v"),
     ("'a/b'", "vendor.root / v"),
     ("[[1], [2]]", "sum(v, [])"),
     (f"[{RECORD}, {RECORD}]", "max(v, key=lambda each: each['row_count'])"),
@@ -277,9 +284,11 @@ def test_every_way_of_passing(tmp_path):
         with DAG("d"):
             count = Count(task_id="count")
             Report(task_id="report", found=count.output)
-            count >> PythonOperator(task_id="a", python_callable=by_helper, on_success_callback=alert)
+            count >> PythonOperator(task_id="a", python_callable=by_helper)
+            count >> BashOperator(task_id="e", bash_command="true", on_success_callback=alert)
             count >> PythonOperator(task_id="b", python_callable=by_key_alone)
-            PythonOperator(task_id="c", python_callable=by_keyword, op_kwargs={"found": count.output})
+            given = {"found": count.output}
+            PythonOperator(task_id="c", python_callable=by_keyword, op_kwargs=given)
             one(relay(count.output)["one"])
             each.expand(item=listed(count.output))
     """
@@ -415,3 +424,28 @@ def test_results_of_a_mapped_task(tmp_path, read, on_2, on_3, airflow):
             use(part.expand(n=[1, 2]))
     """
     check(tmp_path, text, airflow=airflow)
+
+
+@pytest.mark.parametrize(
+    ("pull", "on_2", "on_3"),
+    [
+        ("ti.xcom_pull(['one'])", "XCM212", "XCM212"),
+        ("ti.xcom_pull('part')", "XCM212", None),
+        ("ti.xcom_pull('part') | join(' ')", None, None),
+        ("ti.xcom_pull(['one'])[0]", None, None),
+    ],
+)
+def test_a_sequence_written_into_a_command(tmp_path, pull, on_2, on_3):
+    for airflow, code in ((2, on_2), (3, on_3)):
+        text = f"""
+            @task
+            def part(n):
+                return "a.csv"
+
+            with DAG("d"):
+                [part.expand(n=[1, 2]), part.override(task_id="one")(1)] >> BashOperator(
+                    task_id="b",
+                    bash_command="cat {{{{ {pull} }}}}",{f"  # expect: {code}" if code else ""}
+                )
+        """
+        check(tmp_path, text, airflow=airflow)

@@ -21,6 +21,7 @@ class Operation(StrEnum):
     UNPACK = "unpack"  # `a, b = v`
     OPERATOR = "operator"  # arithmetic or a comparison
     ARGUMENT = "argument"  # given to a function or Jinja filter that has a `Need`
+    WRITE = "write"  # written into the longer text of a template
     HAND_ON = "hand-on"  # put into the `conf` of a DAG run that the task triggers
     TEST_TRUTH = "test-truth"
     TEST_NONE = "test-none"

@@ -14,6 +14,7 @@ class Kind(StrEnum):
     TEXT = "str"
     JSON_TEXT = "JSON text"
     BYTES = "bytes"
+    DATE = "date"  # also with a time
     LIST = "list"
     TUPLE = "tuple"
     SET = "set"

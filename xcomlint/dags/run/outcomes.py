@@ -1,10 +1,12 @@
 """What lets a task run, and the ways in which it can end without success."""
 
+import re
+
 from xcomlint.dags.state import TaskState, World
 from xcomlint.dags.xcom.surroundings import SKIP, caught_errors, raised_name
 from xcomlint.dags.xcom.traffic import task_regions
-from xcomlint.interp.values.joins import known_int, known_text, options
-from xcomlint.interp.values.kinds import NONE, TRUE, Const, Str
+from xcomlint.interp.values.joins import known_text, options
+from xcomlint.interp.values.kinds import NONE, TRUE, Str
 from xcomlint.model.dag import Runs
 from xcomlint.model.outcomes import TEARDOWN, Running
 from xcomlint.model.reads import ANY_ERROR
@@ -12,6 +14,7 @@ from xcomlint.model.span import Note
 from xcomlint.source.tree import Node, span_of
 
 _BASH_SKIP_CODE = 99
+_EXIT = re.compile(r"\bexit ([0-9]{1,3})\b")
 
 
 def note_raise(world: World, statement: Node) -> None:
@@ -40,7 +43,7 @@ def running_of(world: World, task: TaskState) -> Running:
         trigger_rule=TEARDOWN if task.is_teardown else known_text(rule),
         is_setup=bool(task.is_setup),
         skips_itself=task.skips_itself or _skip_by_setting(world, task),
-        raises=task.fails_itself,
+        raises=task.fails_itself or bool(_exit_codes(task) - {0, _BASH_SKIP_CODE}),
         skips_all_below=is_short_circuit and world.it.truth(overrides, task.node) is not False,
     )
 
@@ -54,8 +57,13 @@ def _skip_by_setting(world: World, task: TaskState) -> Note | None:
         return at("soft_fail", "gives up, as `soft_fail` lets it")
     if task.keywords.get("skip_on_exit_code", NONE) is not NONE:
         return at("skip_on_exit_code", "ends with its `skip_on_exit_code`")
-    code = known_int(task.keywords.get("skip_on_exit_code", Const(_BASH_SKIP_CODE)))
-    commands = options(task.rendered.get("bash_command", NONE))
-    if any(type(each) is Str and f"exit {code}" in each.text for each in commands):
-        return at("bash_command", f"ends with `exit {code}`")
+    if _BASH_SKIP_CODE in _exit_codes(task) and "skip_on_exit_code" not in task.keywords:
+        return at("bash_command", f"ends with `exit {_BASH_SKIP_CODE}`")
     return None
+
+
+def _exit_codes(task: TaskState) -> set[int]:
+    """The codes that the task's shell command is written to end with."""
+    field = "sql" if task.runs is Runs.COMMAND else "bash_command"  # where `@task.bash` leaves it
+    commands = (each.text for each in options(task.rendered.get(field, NONE)) if type(each) is Str)
+    return {int(code) for command in commands for code in _EXIT.findall(command)}

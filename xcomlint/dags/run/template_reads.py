@@ -55,14 +55,28 @@ class TemplateReader:
         checks: list[Any] = list(template.find_all((nodes.Filter, nodes.Test)))
         checked = (each.node for each in checks if each.name in _DEFAULT + _DEFINED)
         self._optional = {each.name for each in checked if isinstance(each, nodes.Name)}
-        written: list[Value | None] = []
+        written: list[tuple[Value, int] | None] = []
         for statement in template.body:
             if isinstance(statement, nodes.Output):
-                written += [self._value(each) for each in statement.nodes if not _is_blank(each)]
+                written += [
+                    (self._value(each), each.lineno)
+                    for each in statement.nodes
+                    if not _is_blank(each)
+                ]
             else:
                 self._value(statement)
                 written += [None] * (not isinstance(statement, nodes.Assign))
-        return written[0] if len(written) == 1 else None
+        if len(written) == 1:
+            return written[0] and written[0][0]
+        for value, line in filter(None, written):
+            if Kind.LAZY not in kinds_of(value) or self._hides_its_values():
+                self._watcher.note(value, Operation.WRITE, self._place(line))
+        return None
+
+    def _hides_its_values(self) -> bool:
+        """Whether the text of a lazy sequence is only its length, as it is from 2.10 on."""
+        version = self._world.version or ()
+        return version == (2,) or version >= (2, 10)
 
     def _value(self, node: Any) -> Value:
         self._it.step(self._node)

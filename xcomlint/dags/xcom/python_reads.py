@@ -29,6 +29,7 @@ from xcomlint.source.tree import Node
 
 _TYPE_TESTS = ("builtins.isinstance", "builtins.type", "builtins.hasattr")
 _EQUALITY = ("==", "!=", "is", "is not")
+_NEEDS_OF_ITEMS = {Need.NUMBERS: Need.NUMBER, Need.TEXTS: Need.TEXT}
 _NUMBER_FORMATS = tuple("deEfFgGn%,_")
 
 
@@ -91,6 +92,8 @@ class Reader(Watched):
             given = [] if {"default", "cls"} & args.keywords.keys() else self._written(args.first)
         elif need in (Need.COMPARABLE, Need.NUMBERS) and len(args.values()) > 1:
             given = []
+            if need is Need.COMPARABLE and not args.keywords:
+                self.operator("<", args.first, args.positional[1], args.node)
         else:
             given = args.positional[: None if need is Need.PATH and "join" in name else 1]
         for value in given:
@@ -113,6 +116,10 @@ class Reader(Watched):
 
     def needed(self, value: Value, need: Need, name: str, node: Node | Span) -> None:
         self.note(value, Operation.ARGUMENT, node, name=name, need=need)
+        # Pulled values that the reader, or the DAG, has put into a list of its own.
+        own_items = value.items if type(value) is Seq and not self.watches(value) else ()
+        for item in own_items if need in _NEEDS_OF_ITEMS else ():
+            self.needed(item, _NEEDS_OF_ITEMS[need], name, node)
 
     def spread(self, value: Value, node: Node) -> None:
         self.needed(value, Need.MAPPING, "**", node)
@@ -122,7 +129,7 @@ class Reader(Watched):
             self.add(copy, origin)
 
     def formatted(self, value: Value, spec: str, node: Node) -> None:
-        if spec.endswith(_NUMBER_FORMATS):
+        if spec.endswith(_NUMBER_FORMATS) and Kind.DATE not in kinds_of(value):
             self.needed(value, Need.NUMBER, f":{spec}", node)
 
     def operator(self, op: str, left: Value, right: Value, node: Node | Span) -> None:
@@ -177,7 +184,7 @@ class Reader(Watched):
 
 
 def _may_not_be_json(value: Value) -> bool:
-    return not {Kind.LAZY, Kind.SET, Kind.FRAME}.isdisjoint(kinds_of(value))
+    return not {Kind.LAZY, Kind.SET, Kind.FRAME, Kind.DATE}.isdisjoint(kinds_of(value))
 
 
 def asked_for(index: Value) -> dict[str, Any]:

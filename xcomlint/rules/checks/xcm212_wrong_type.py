@@ -84,6 +84,8 @@ def _gathered_from(use: PullUse) -> str:
 
 
 def _wrong_result(read: Read) -> str:
+    if read.operation is Operation.WRITE:
+        return "the text shows the sequence, not a value"
     return "the two are never equal" if read.operation is Operation.OPERATOR else "it gets letters"
 
 
@@ -93,6 +95,8 @@ def _for_a_sequence(use: PullUse, read: Read, sources: list[Link]) -> str:
         return "make a list of it first, with `list(...)`"
     if pull.many and len(pull.task_ids or ()) == 1:
         return f"for the value itself, write `task_ids={literal(sources[0].producer.task_id)}`"
+    if read.operation is Operation.WRITE and not task.mapped:
+        return "write its values with `| join(' ')` or `| list`"
     if task.mapped and not pull.many and pull.via is not PullVia.ARGUMENT:
         return "for this instance's own value, add `map_indexes=ti.map_index` to the pull"
     mapping = f", or map {quoted(task.task_id)} over it with `.expand`" * pull.is_argument
@@ -112,6 +116,8 @@ def _for_one_value(read: Read) -> str:
         return f"XCom has decoded it already, so leave {quoted(read.name or '')} out"
     if kinds == (Kind.TEXT,) and (Kind.NUMBER in read.operand or read.need is Need.NUMBER):
         return "convert it first, with `int(...)` or `float(...)`"
+    if kinds == (Kind.DATE,):
+        return "a date arrives as a date; for text, call `.isoformat()` on it"
     if kinds == (Kind.FRAME,) and read.operation is Operation.TEST_TRUTH:
         return "test `is None` or `.empty`"
     if kinds == (Kind.TUPLE,) and read.operation is Operation.ATTRIBUTE:

@@ -74,7 +74,10 @@ def _events(
     after_a_raise = bool(pushes) and all(each.when in stoppable for each in pushes)
     if at_its_end or after_a_raise:
         yield from (each for each in turns.skips_by(producer) if each.state is State.SKIPPED)
-    if at_its_end or (after_a_raise and producer.running.raises):
+    # A clean-up that outlives a failure of the work is not asked to outlive that of its set-up,
+    # unless the source shows such a failure.
+    is_set_up = any(links.is_upstream(producer, task) for task in turns.before)
+    if (at_its_end or after_a_raise) if producer.running.raises else at_its_end and not is_set_up:
         yield failure_of(producer)
     yield from (failure_of(task) for task in earlier if task.running.raises)
 

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from typing import Any
 
 from xcomlint.model.reads import ANY_ERROR, Need, Operation, Read
@@ -11,7 +12,7 @@ WRONG_VALUE = "no error"
 """Stands for the error of a read that goes through, but cannot do what it was written for."""
 
 NUMBERS = (Kind.NUMBER, Kind.BOOL)
-_ATOMS = (Kind.NONE, *NUMBERS)
+_ATOMS = (Kind.NONE, *NUMBERS, Kind.DATE)
 _COLLECTIONS = (*SEQUENCES, Kind.SET, Kind.DICT)
 _TYPES: dict[Kind, tuple[type, ...]] = {
     Kind.NONE: (type(None),),
@@ -20,6 +21,7 @@ _TYPES: dict[Kind, tuple[type, ...]] = {
     Kind.TEXT: (str,),
     Kind.JSON_TEXT: (str,),
     Kind.BYTES: (bytes,),
+    Kind.DATE: (datetime,),
     Kind.LIST: (list,),
     Kind.TUPLE: (tuple,),
     Kind.SET: (set,),
@@ -30,15 +32,15 @@ _REFUSED: dict[Need | None, tuple[Kind, ...]] = {
     Need.TEXT: (*_ATOMS, *_COLLECTIONS, Kind.FRAME),
     Need.JSON_TEXT: (*_ATOMS, *_COLLECTIONS, Kind.FRAME),
     Need.PATH: (*_ATOMS, *_COLLECTIONS, Kind.FRAME),
-    Need.NUMBER: (Kind.NONE, *TEXTS, *_COLLECTIONS),
-    Need.DIGITS: (Kind.NONE, *_COLLECTIONS),
+    Need.NUMBER: (Kind.NONE, Kind.DATE, *TEXTS, *_COLLECTIONS),
+    Need.DIGITS: (Kind.NONE, Kind.DATE, *_COLLECTIONS),
     Need.SIZED: _ATOMS,
     Need.NUMBERS: (*_ATOMS, *TEXTS, Kind.DICT),
     Need.TEXTS: _ATOMS,
     Need.COMPARABLE: _ATOMS,
     Need.MAPPING: (*_ATOMS, *TEXTS, *SEQUENCES, Kind.SET),
     Need.TABLE: (*NUMBERS, *TEXTS),
-    Need.JSON_VALUE: (Kind.LAZY, Kind.SET, Kind.FRAME),
+    Need.JSON_VALUE: (Kind.LAZY, Kind.SET, Kind.FRAME, Kind.DATE),
 }
 REFUSED_ITEMS: dict[Need | None, tuple[Kind, ...]] = {
     Need.NUMBERS: (Kind.NONE, *TEXTS, *_COLLECTIONS),
@@ -111,6 +113,8 @@ def _store(read: Read, kind: Kind) -> str | None:
 
 def _attribute(read: Read, kind: Kind) -> str | None:
     name = read.name if read.operation is Operation.ATTRIBUTE else "get"
+    if kind is Kind.DATE and not (hasattr(str, name or "") and name != "format"):
+        return None  # it may arrive as one of pendulum's, which have many more methods
     works = kind not in _TYPES or any(hasattr(each, name or "") for each in _TYPES[kind])
     return None if works else "AttributeError"
 
@@ -173,6 +177,8 @@ def _works(apply: Callable[[Any, Any], Any], left: Kind, right: Kind) -> bool:
 def _sample(kind: Kind) -> object:
     if kind in NUMBERS:
         return 1
+    if kind is Kind.DATE:
+        return datetime.min
     return range(1) if kind is Kind.LAZY else _TYPES[kind][0]()
 
 
@@ -189,5 +195,6 @@ _CHECKS: dict[Operation, Callable[[Read, Kind], str | None]] = {
     Operation.UNPACK: _unpack,
     Operation.OPERATOR: _operator,
     Operation.ARGUMENT: _argument,
+    Operation.WRITE: lambda _, kind: WRONG_VALUE if kind is Kind.LAZY else None,
     Operation.TEST_TRUTH: lambda _, kind: "ValueError" if kind is Kind.FRAME else None,
 }

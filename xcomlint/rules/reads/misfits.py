@@ -17,7 +17,11 @@ _EQUALITY = ("==", "!=")
 
 def wrong_type(project: ProjectModel, use: PullUse, read: Read) -> str | None:
     """The error of a read that fails on every type that the value can have."""
-    error = error_on_all(read, read.subject.present) or _never_equal(use, read)
+    error = (
+        error_on_all(read, read.subject.present)
+        or _never_equal(use, read)
+        or _in_brackets(use, read)
+    )
     if error is None or is_caught(read, error) or Guard.TYPE in read.guards:
         return None
     if error == "KeyError" and (Guard.FIELD in read.guards or field_fault(use, read)):
@@ -69,6 +73,12 @@ def _is_as_modelled(use: PullUse, read: Read) -> bool:
     )
 
 
+def _in_brackets(use: PullUse, read: Read) -> str | None:
+    """A list of one id, written into a template as if it were that task's value."""
+    of_one = read.operation is Operation.WRITE and read.subject.length == 1
+    return WRONG_VALUE if of_one and use.pull.many and is_gathered(use, read) else None
+
+
 def _never_equal(use: PullUse, read: Read) -> str | None:
     """A comparison with a constant of another type, unless one of the right type goes with it."""
     if read.operation is not Operation.OPERATOR or read.name not in _EQUALITY:
@@ -94,4 +104,6 @@ def _differs(use: PullUse, read: Read) -> bool:
     if kinds <= set(NUMBERS):
         spelt = read.literal.text if read.literal else ""
         return spelt.isdigit() or spelt.lower() in ("true", "false")
+    if kinds <= {*SEQUENCES, Kind.DICT} and other == {Kind.NUMBER}:
+        return True
     return is_gathered(use, read) and other <= {*NUMBERS, *TEXTS}

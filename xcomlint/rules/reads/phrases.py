@@ -34,6 +34,7 @@ _ACTIONS = {
     Operation.CONTAINS: "searches it with `in`",
     Operation.LOOK_UP: "calls `.get` on it",
     Operation.ITERATE: "loops over it",
+    Operation.WRITE: "writes it into the text of a template",
     Operation.TEST_TRUTH: "tests it for truth",
 }
 

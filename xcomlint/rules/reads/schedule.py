@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from xcomlint.model.choices import Choice
-from xcomlint.model.dag import Runs, Task
+from xcomlint.model.dag import Pull, PullVia, Runs, Task
 from xcomlint.model.links import Links
 from xcomlint.model.names import is_known, may_match
 from xcomlint.model.outcomes import TEARDOWN
@@ -113,6 +113,8 @@ class Turns:
         links, name = self._links, quoted(task.task_id)
         if note := task.running.skips_itself:
             yield Event(task, Note(note.span, f"{name} {note.text}"), State.SKIPPED)
+        if pull := next((each for each in task.pulls if self._may_be_empty(task, each)), None):
+            yield Event(task, Note(pull.span, f"{name} is mapped over nothing"), State.SKIPPED)
         if not task.choices and task.runs is not Runs.SHORT_CIRCUIT:
             return
         children = [each for each in links.dag.tasks if task.task_id in each.upstream]
@@ -130,6 +132,11 @@ class Turns:
                     if not any(each is child or links.is_upstream(each, child) for each in chosen)
                 )
                 yield Event(task, cause, skips=frozenset(ids))
+
+    def _may_be_empty(self, task: Task, pull: Pull) -> bool:
+        sources = self._links.sources(task, pull) if pull.via is PullVia.EXPAND else ()
+        types = [link.push.content.arrives for link in sources if not link.producer.mapped]
+        return any(not each.length and not each.fields for each in types)
 
 
 def failure_of(task: Task) -> Event:

@@ -125,7 +125,7 @@ def _holes(use: PullUse) -> Fault | None:
     if any(read.operation in _NONE_TESTS for read in items):
         return None
     read = next(filter(_trips_on_a_hole, pull.reads), None)
-    absences = (gap_in(use, producer) for producer in named_tasks(use))
+    absences = (gap_in(use, producer) for producer in named_tasks(use) if not producer.mapped)
     if read is None or (absence := next(filter(None, absences), None)) is None:
         return None
     return Fault(
