@@ -84,3 +84,22 @@ def test_a_shared_way_may_lead_somewhere_in_only_one_dag(tmp_path):
             pick() >> EmptyOperator(task_id="usual")
         """,
     )
+
+
+def test_beside_unseen_tasks_only_a_slip_is_reported(tmp_path):
+    check(
+        tmp_path,
+        """
+        from vendor import add_tasks
+
+        @task.branch
+        def pick(params=None):
+            if params["fast"]:
+                return "fast_lnae"  # expect: XCM216
+            return "made_by_the_vendor"
+
+        with DAG("d") as dag:
+            pick() >> EmptyOperator(task_id="fast_lane")
+            add_tasks(dag)
+        """,
+    )

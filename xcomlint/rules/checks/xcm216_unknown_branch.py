@@ -45,6 +45,7 @@ from xcomlint.model.finding import Correction, Finding, use_in
 from xcomlint.model.links import Links
 from xcomlint.model.names import display, is_known, may_match
 from xcomlint.model.span import Span
+from xcomlint.model.spelling import is_near_miss
 from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.pulls.guesses import nearest
 from xcomlint.rules.pulls.reporting import defined_here
@@ -84,8 +85,22 @@ def _exists(chosen: Chosen) -> bool:
 
 
 def _is_wrong(chosen: Chosen) -> bool:
-    dag = chosen.links.dag
-    return bool(chosen.target.no_id) or not (_exists(chosen) or dag.more_tasks or dag.unused_code)
+    links, _, target = chosen
+    if target.no_id or _exists(chosen):
+        return bool(target.no_id)
+    return not links.dag.unused_code and (not links.may_be_unseen(target.name) or _is_slip(chosen))
+
+
+def _is_slip(chosen: Chosen) -> bool:
+    """Whether the id is so near a child's that no unseen task is likely to have it."""
+    links, branch, target = chosen
+    # A branch that also names that child knows that the two differ.
+    named = {each.name for choice in branch.choices for each in choice.targets}
+    children = (each.task_id for each in _children(links, branch) if each.task_id not in named)
+    return is_known(target.name) and any(
+        is_known(child) and (is_near_miss(target.name, child) or child.endswith(f".{target.name}"))
+        for child in children
+    )
 
 
 def _is_only_way(chosen: Chosen) -> bool:
