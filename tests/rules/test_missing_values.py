@@ -111,6 +111,7 @@ def test_uses_that_fail_on_none(tmp_path, use):
         "(v or ti.xcom_pull(task_ids='other'))['a']",
         "if v is None:\n    v = ti.xcom_pull(task_ids='other')\nv['a']",
         "if not v:\n    raise AirflowSkipException\nv['a']",
+        "if not params['new']:\n    exit(99)\nv['a']",
         "assert v\nv['a']",
         "if isinstance(v, dict):\n    v['a']",
         "if params['new']:\n    v['a']",

@@ -68,9 +68,9 @@ def _fails(block: Node) -> bool:
 
 
 def raised_name(statement: Node) -> str:
-    """The class in a `raise`, as far as its spelling tells."""
-    if type(statement) is nodes.Assert:
-        return "AssertionError"
+    """The class of a `raise`, as far as its spelling tells, or of an `assert` or an `exit()`."""
+    if type(statement) is not nodes.Raise:
+        return "AssertionError" if type(statement) is nodes.Assert else "SystemExit"
     error = statement.exc
     return (dotted_name(getattr(error, "func", error)) or [""])[-1]
 

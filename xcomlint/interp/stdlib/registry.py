@@ -186,6 +186,11 @@ def _shift(op: str) -> Implementation:
     return lambda it, args: it.host.shift(op, args.first, args.get(1) or PLAIN, args.node)
 
 
+def _exit(it: Machine, args: Args) -> Value:
+    it.host.raised(args.node)
+    return NONE
+
+
 def _shuffle(it: Machine, args: Args) -> Value:
     if type(args.first) is Seq:
         containers.blur(args.first)
@@ -215,6 +220,7 @@ STDLIB: dict[str, Implementation] = {
     "asyncio.gather": _gather,
     "operator.rshift": _shift(">>"),
     "operator.lshift": _shift("<<"),
+    **dict.fromkeys(("sys.exit", "builtins.exit", "builtins.quit"), _exit),
     "random.shuffle": _shuffle,
     "typing.cast": lambda it, args: args.get(1) or PLAIN,
 }
