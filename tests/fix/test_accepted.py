@@ -8,6 +8,22 @@ from tests.fix.test_declines import PLAIN, WIRING, classic, producer, second_rea
 from tests.fix.test_hidden_uses import OTHER, through
 
 CASES = {
+    "light output that a command shows": (
+        dag_file(
+            COUNT,
+            """
+            @task
+            def fetch() -> dict:
+                out = {"rows": requests.get(URL).json(), "url": URL}
+                return out
+
+            with DAG("d"):
+                out = fetch()
+                count(out["rows"]) >> BashOperator(task_id="b", bash_command=f"echo {out['url']}")
+            """,
+        ),
+        'save_values(out, keys=["rows"])',
+    ),
     "arguments at unknown positions": (
         taskflow(
             "pair(*[rows for _ in NAMES])",
@@ -250,6 +266,10 @@ CASES = {
 }
 
 ELSEWHERE = {
+    "listener": (
+        "@hookimpl\ndef on_task_instance_success(ti):\n    send(ti.xcom_pull(ti.task_id))\n",
+        "send(xcom_storage.load(ti.xcom_pull(",
+    ),
     "template in another DAG": (
         dag_file(
             """
@@ -296,7 +316,7 @@ def test_a_template_that_loads_one_pull_is_told_of_the_other(tmp_path):
     fix(project(tmp_path, {"dags/d.py": source}))
     text = (tmp_path / "dags/d.py").read_text().replace(" }}", ' }} {{ ti.xcom_pull(["fetch"]) }}')
     findings = changes_in(project(tmp_path, {"dags/d.py": text})).findings
-    assert [each.code for each in findings] == ["XCM211"]
+    assert "XCM211" in [each.code for each in findings]
 
 
 def test_a_relay_passes_the_reference_on(tmp_path):

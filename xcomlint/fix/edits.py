@@ -1,5 +1,6 @@
 """What a plan is made of: edits to syntax nodes, or the reason for making none."""
 
+import json
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -36,11 +37,17 @@ class Edit(NamedTuple):
     action: Action
     name: str = ""
     value: str = ""
-    keys: frozenset[str] | None = None  # of a dict, the only ones that a load needs
+    keys: frozenset[str] | None = None  # of a dict, the only ones to save or load
 
     @property
     def path(self) -> str:
         return file_of(self.node).path
+
+
+def keys_code(keys: frozenset[str] | None) -> str:
+    """What follows the value in a call of the module."""
+    listed = ", ".join(json.dumps(key, ensure_ascii=False) for key in sorted(keys or ()))
+    return f", keys=[{listed}]" if keys else ""
 
 
 class DeclinedError(Exception):

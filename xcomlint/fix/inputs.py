@@ -12,8 +12,7 @@ class FixInputs(NamedTuple):
 
     root: str
     disk: Disk
-    python_files: Sequence[str]  # all of them: any one may use a function that is rewritten
-    imports: ImportGraph  # of those files; its `sources` has their trees
+    imports: ImportGraph  # of all its files, as any one may use a function that is rewritten
     dags_folder: str | None = None
     import_roots: Sequence[str] = ()
     airflow_version_of: Callable[[str], tuple[int, ...] | None] = lambda path: None  # of a DAG file

@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from astroid import nodes
 
-from xcomlint.fix.edits import MODULE, Action, Edit
+from xcomlint.fix.edits import MODULE, Action, Edit, keys_code
 from xcomlint.model.masking import masked
 from xcomlint.source.tree import file_of, span_of
 
@@ -32,7 +32,7 @@ def _with_saves(saves: list[Edit], *, shows_values: bool) -> str:
         value = line[start:end] if is_whole and shows_values else "..."
         if type(edit.node) is nodes.Tuple and value != "..." and not _is_bracketed(value):
             value = f"({value})"
-        line = f"{line[:start]}{MODULE}.{edit.value}({value}){line[end:]}"
+        line = f"{line[:start]}{MODULE}.{edit.value}({value}{keys_code(edit.keys)}){line[end:]}"
     return line.strip()
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from xcomlint.dags.state import PullRecord
 from xcomlint.interp.machine import Machine, Special
 from xcomlint.interp.values.copies import deep_copy
-from xcomlint.interp.values.joins import join_all, options, walk
+from xcomlint.interp.values.joins import join_all, known_text, options, walk
 from xcomlint.interp.values.kinds import PLAIN, Args, Bound, Const, Data, Items, Map, Value
 from xcomlint.source.tree import Node
 
@@ -80,7 +80,10 @@ def _save_values(it: Machine, args: Args) -> Value:
         if type(outputs) is not Map:
             return _saved(it, outputs, SavedItems)
         saved = copy.copy(outputs)
-        saved.entries = {key: _saved(it, value) for key, value in outputs.entries.items()}
+        given = args.get(1, "keys")
+        keys = {known_text(each) for each in walk([given])} if given else outputs.entries
+        chosen = {key: value for key, value in outputs.entries.items() if key in keys}
+        saved.entries = outputs.entries | {key: _saved(it, value) for key, value in chosen.items()}
         saved.rest = outputs.rest and _saved(it, outputs.rest)
         return saved
 

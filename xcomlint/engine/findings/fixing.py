@@ -52,7 +52,6 @@ def _project(analysis: Analysis) -> FixInputs:
     return FixInputs(
         root=config.root,
         disk=analysis.disk,
-        python_files=imports.files,
         imports=imports,
         dags_folder=config.dags_folder,
         airflow_version_of=analysis.airflow_version,

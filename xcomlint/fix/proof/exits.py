@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from astroid import nodes
 
 from xcomlint.catalog.load import built_in_words
+from xcomlint.fix.code.handlers import calls_in_decorators
 from xcomlint.fix.code.references import References
 from xcomlint.fix.code.syntax import (
     DEFS,
@@ -32,11 +33,25 @@ _TEXT = (nodes.Const, nodes.JoinedStr)
 
 
 def check_not_changed_on_exit(references: References, value: Node) -> None:
-    exits = [each for each in _exits(value) if not _only_closes(references, each)]
+    later = [*_exits(value), *_in_wrappers(references, function_of(value))]
+    exits = [each for each in later if not _only_closes(references, each)]
     if exits and not _Object(references, value, exits).is_private():
+        if function_of(exits[0]) is not function_of(value):
+            reason = "this code of a decorator may change the value after the `return`"
+            raise refusal(exits[0], reason, "return a value that nothing else holds")
         block = "`finally`" if exits[0].is_statement else "`with`"
         reason = f"the end of this {block} may change the value after the `return`"
         raise refusal(exits[0], reason, "move the `return` below the block")
+
+
+def _in_wrappers(references: References, function: Node) -> Iterator[Node]:
+    for call in calls_in_decorators(references, function):
+        yield from _exits(call)
+        for parent, child in ancestors(call):
+            block = parent.child_sequence(child) if child.is_statement else [child]
+            yield from block[block.index(child) + 1 :]
+            if isinstance(parent, FUNCTIONS):
+                break
 
 
 def _exits(value: Node) -> Iterator[Node]:

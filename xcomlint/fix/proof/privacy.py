@@ -58,6 +58,8 @@ def check_argument_is_private(
         check_argument_passes(evidence, task, keyword)
         _check_operator_only_calls(evidence, placed)
     _check_templates(evidence, links, field, keyword)
+    if task.runs is Runs.COMMAND and keyword:  # what it returns is rendered with its keywords
+        _check_no_template_names(evidence, links, keyword)
     _check_context(evidence, links, task.function, task.callbacks, field, keyword)
 
 
@@ -120,6 +122,12 @@ def _check_templates(evidence: Evidence, links: Links, field: str, keyword: str 
         _check_not_named(keyword, (s for value in values for s in _strings_behind(value, set())))
 
 
+@asked_once
+def _check_no_template_names(evidence: Evidence, links: Links, keyword: str | None) -> None:
+    for tree in evidence.trees_spelling(links, "{{", "{%"):
+        _check_not_named(keyword, strings_in(tree))
+
+
 def _check_not_named(keyword: str | None, strings: Iterable[Node]) -> None:
     for string in (each for each in strings if "{" in each.value):
         if keyword in names_in_template(string.value):
@@ -162,8 +170,7 @@ def _check_context(
     for held in tracer.uses([h for layers in directly for h in contexts(layers)], _until_argument):
         if called_name(call_given(held.node)) not in built_in_words().context_takers:
             raise _seen_unloaded(held.node, "this code")
-        for tree in evidence.trees_spelling(links, "{{", "{%"):  # which it may render
-            _check_not_named(keyword, strings_in(tree))
+        _check_no_template_names(evidence, links, keyword)  # which that may render
 
 
 def _current_contexts(evidence: Evidence, links: Links, function: Span | None) -> Iterator[Node]:

@@ -9,7 +9,6 @@ from xcomlint.fix.advice import BACKEND_STEP
 from xcomlint.fix.code.syntax import (
     DEFS,
     argument,
-    constant,
     function_of,
     has_unpacking,
     last_name,
@@ -25,7 +24,7 @@ from xcomlint.fix.proof.mapping import takes_items
 from xcomlint.fix.proof.privacy import check_result_is_private
 from xcomlint.fix.proof.readers import Readers
 from xcomlint.fix.proof.rows import Holds, Row
-from xcomlint.model.dag import Push, PushVia, Runs
+from xcomlint.model.dag import PullVia, Push, PushVia, Runs
 from xcomlint.model.index import PullUse, PushUse, output_keys
 from xcomlint.model.names import HOLE, RETURN_KEY, is_known
 from xcomlint.model.payload import PayloadKind, Shape
@@ -125,7 +124,7 @@ def _save_return(evidence: Evidence, readers: Readers, value: Node, uses: list[P
     if any(use.push.content.shape not in (Shape.TEXT, Shape.BYTES) for use in uses):
         check_not_changed_on_exit(evidence.references, value)
     if any(placed.task.multiple_outputs is not False for placed in producers):
-        saved = _save_outputs(value, producers, uses)
+        saved = _save_outputs(readers, value, producers, uses)
     else:
         saved = _save_result(evidence, readers, value, producers, uses)
     return saved._replace(edits=saved.edits + _plain_calls_unsaved(evidence, function))
@@ -157,27 +156,47 @@ def _promises_a_list(value: Node) -> bool:
     return last_name(generic) in ("list", "List")
 
 
-def _save_outputs(value: Node, producers: list[Placed], uses: list[PushUse]) -> Saved:
+def _save_outputs(
+    readers: Readers, value: Node, producers: list[Placed], uses: list[PushUse]
+) -> Saved:
     """With `multiple_outputs`, the result has to stay a dict."""
     outputs = [row for use in uses for row in output_keys(use)]
     heavy = {row.key for row in outputs if row.content.payload}
     if not heavy and all(use.push.content.shape is Shape.DICT for use in uses):
         reason = "its bulk is in the number of its keys, which `multiple_outputs` stores one by one"
         raise refusal(value, reason, "set `multiple_outputs=False`, and read it as one dict")
-    is_literal = type(value) is nodes.Dict and all(type(k) is nodes.Const for k, _ in value.items)
-    entries = value.items if is_literal else ()
-    items = [
-        (constant(k), item) for k, item in entries if not storage_name(item).startswith("save")
-    ]
-    if items := [(key, item) for key, item in items if key in heavy]:
+    keys = {row.key for row in outputs if row.content.shape is not Shape.SCALAR}
+    if items := [(key, item) for key, item in _entries(value) if key in heavy]:
         edits = [Edit(item, Action.SAVE, value="save") for _, item in items]
-        keys = [str(key) for key, _ in items]
+        keys = {key for key, _ in items}
+    elif keys and all(map(is_known, keys)):
+        # A light value stays as it is for a reader that is no Python function.
+        kept = {k for k in keys - heavy if not all(_in_python(readers, p, k) for p in producers)}
+        keys -= kept
+        edits = [Edit(value, Action.SAVE, "", "save_values", frozenset(keys) if kept else None)]
     else:
-        edits = [Edit(value, Action.SAVE, value="save_values")]
-        keys = [row.key for row in outputs if row.content.shape is not Shape.SCALAR]
-        keys = list(dict.fromkeys(keys)) if keys and all(map(is_known, keys)) else [HOLE]
-    rows = [Row(placed, key, is_output=True) for placed in producers for key in keys]
+        edits, keys = [Edit(value, Action.SAVE, value="save_values")], {HOLE}
+    rows = [Row(placed, key, is_output=True) for placed in producers for key in sorted(keys)]
     return Saved(edits, rows + [Row(placed, RETURN_KEY, Holds.VALUES) for placed in producers])
+
+
+def _entries(value: Node) -> list[tuple[str, Node]]:
+    """Those of a literal dict that are not saved yet."""
+    if type(value) is not nodes.Dict or any(type(k) is not nodes.Const for k, _ in value.items):
+        return []
+    return [
+        (text_pattern(key), item)
+        for key, item in value.items
+        if not storage_name(item).startswith("save")
+    ]
+
+
+def _in_python(readers: Readers, producer: Placed, key: str) -> bool:
+    pulls = (each for each in readers.of(producer, key) if isinstance(each, PullUse))
+    return all(
+        pull.via is PullVia.CALL or (pull.via is PullVia.ARGUMENT and task.runs is Runs.FUNCTION)
+        for _, task, pull in pulls
+    )
 
 
 def _plain_calls_unsaved(evidence: Evidence, function: Node) -> list[Edit]:

@@ -8,7 +8,10 @@ from xcomlint.fix.code.reads import SIGNS, Read, reads_in
 from xcomlint.fix.code.syntax import (
     DEFS,
     ancestors,
+    attributes_in,
+    called_name,
     contains,
+    decorators_of,
     function_of,
     path_of,
     strings_in,
@@ -18,13 +21,14 @@ from xcomlint.model.dag import PullVia
 from xcomlint.model.links import Links
 from xcomlint.model.names import HOLE, is_known, may_match
 from xcomlint.model.span import Span
-from xcomlint.source.queries import calls
-from xcomlint.source.tree import Node, span_of
+from xcomlint.source.queries import calls, find_all
+from xcomlint.source.tree import Node, once_per_node, span_of
 
 # A test that calls none of these has no real row to read.
 _RUNS_TASKS = ("test", "run", "_run_raw_task", "get_task_instance", "get_task_instances", "get_one")
 # A read that is given these names neither the DAG nor the task.
 _FINDS_ITS_SOURCE = ("source_task_instance", "source_dag_id")
+_HOOKS = ("hookimpl", "task_policy", "dag_policy", "task_instance_mutation_hook")
 
 
 @asked_once
@@ -54,6 +58,7 @@ def reads_from_afar(evidence: Evidence, producer: Placed) -> Iterator[Read]:
         path = problem.span.path
         if all(evidence.files.spells(path, f'"{n}"', f"'{n}'") for n in (dag_id, task_id)):
             evidence.files.tree(path)
+    yield from _reads_for_every_task(evidence)
     for path in _files_naming(evidence, dag_id, "dag_id", *_FINDS_ITS_SOURCE):
         if not _may_aim(evidence, path, dag_id, task_id):
             continue
@@ -68,6 +73,15 @@ def reads_in_tests(evidence: Evidence, producer: Placed) -> Iterator[Read]:
         yield from (
             r for r in reads_in(tree) if may_match(r.address.dag_id or HOLE, producer.dag.dag_id)
         )
+
+
+@asked_once
+def _reads_for_every_task(evidence: Evidence) -> list[Read]:
+    """Airflow calls listeners and cluster policies, though no DAG imports them."""
+    trees = map(evidence.files.tree, _files_naming(evidence, *_HOOKS))
+    hooks = (each for tree in trees for each in find_all(tree, *DEFS))
+    used = (f for f in hooks if {f.name, *map(called_name, decorators_of(f))} & set(_HOOKS))
+    return [read for tree in dict.fromkeys(f.root() for f in used) for read in reads_in(tree)]
 
 
 @asked_once
@@ -106,8 +120,13 @@ def _is_aimed(evidence: Evidence, read: Read, producer: Placed) -> bool:
     if function is None or path_of(read.node) in evidence.reach(producer.links):
         return False
     looks_up = calls(function, "get_task_instance", "get_task_instances", "query", "TaskInstance")
-    names_dag = any(each.value == dag_id for each in strings_in(read.node.root()))
-    return (looks_up and names_dag) or _FINDS_ITS_SOURCE[0] in read.node.as_string()
+    names_dag = looks_up and dag_id in _texts_in(read.node.root())
+    return names_dag or bool(attributes_in(function, _FINDS_ITS_SOURCE[0]))
+
+
+@once_per_node
+def _texts_in(tree: Node) -> set[str]:
+    return {each.value for each in strings_in(tree)}
 
 
 def _is_followed_anywhere(evidence: Evidence, read: Read) -> bool:

@@ -1,19 +1,20 @@
 """The change that each action makes to one expression."""
 
-import json
 from collections.abc import Sequence
 
 import libcst as cst
 
-from xcomlint.fix.edits import MODULE
+from xcomlint.fix.edits import MODULE, keys_code
 
 _NO_SPACE = cst.SimpleWhitespace("")
 _EQUAL = cst.AssignEqual(_NO_SPACE, _NO_SPACE)
 _SPACED_COMMA = cst.Comma(whitespace_after=cst.SimpleWhitespace(" "))
 
 
-def wrapped(value: cst.BaseExpression, function: str) -> cst.Call:
+def saved(value: cst.BaseExpression, function: str, keys: frozenset[str] | None) -> cst.Call:
     """`xcom_storage.function(value)`. Brackets that only hold lines together become the call's."""
+    if keys:
+        return wrapped_in_place(value, function, keys)
     callee = cst.Attribute(cst.Name(MODULE), cst.Name(function))
     if isinstance(value, cst.Tuple | cst.GeneratorExp | cst.Yield | cst.NamedExpr):
         return cst.Call(callee, [cst.Arg(bracketed(value))])
@@ -38,11 +39,6 @@ def wrapped_in_place(
     first, *others = cst.ensure_type(call, cst.Call).args
     arguments = [first.with_changes(value=value.with_changes(lpar=(), rpar=())), *others]
     return cst.Call(cst.ensure_type(call, cst.Call).func, arguments, value.lpar, value.rpar)
-
-
-def keys_code(keys: frozenset[str] | None) -> str:
-    listed = ", ".join(json.dumps(key, ensure_ascii=False) for key in sorted(keys or ()))
-    return f", keys=[{listed}]" if keys else ""
 
 
 def with_items_loaded(result: cst.BaseExpression) -> cst.Call:

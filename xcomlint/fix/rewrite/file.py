@@ -9,7 +9,7 @@ from astroid import nodes as syntax
 from libcst.metadata import PositionProvider
 
 from xcomlint.fix.code.syntax import DEFS, ancestors, text_pattern
-from xcomlint.fix.edits import MODULE, Action, DeclinedError, Edit
+from xcomlint.fix.edits import MODULE, Action, DeclinedError, Edit, keys_code
 from xcomlint.fix.rewrite import expressions, statements, strings
 from xcomlint.fix.rewrite.layout import Break, broken, line_breaks
 from xcomlint.model.span import Span
@@ -132,7 +132,7 @@ def _prologue(edits: list[Edit]) -> tuple[list[str], str]:
     order = edits[0].node.argnames()
     loads = [edit for edit in edits if edit.action is Action.LOAD_FIRST]
     loads.sort(key=lambda edit: order.index(edit.name.partition(".")[0]))
-    lines = [f"{e.name} = {MODULE}.load({e.name}{expressions.keys_code(e.keys)})" for e in loads]
+    lines = [f"{e.name} = {MODULE}.load({e.name}{keys_code(e.keys)})" for e in loads]
     return lines, next((edit.value for edit in edits if edit.action is Action.IMPORT), "")
 
 
@@ -154,5 +154,5 @@ def _edited_expression(
             case Action.CALL_UNSAVED:
                 node = expressions.wrapped_in_place(node, "unsaved")
             case Action.SAVE:
-                node = expressions.wrapped(node, edit.value)
+                node = expressions.saved(node, edit.value, edit.keys)
     return broken(node, line_break) if line_break else node

@@ -7,8 +7,7 @@ import libcst as cst
 from astroid import nodes
 
 from xcomlint.fix.code.syntax import ancestors, argument
-from xcomlint.fix.edits import MODULE, Action, Edit
-from xcomlint.fix.rewrite.expressions import keys_code
+from xcomlint.fix.edits import MODULE, Action, Edit, keys_code
 from xcomlint.source.tree import Node, file_of, span_of
 
 _USUAL_WIDTHS = (79, 88)  # a file that keeps to the first stays within it
@@ -44,7 +43,7 @@ def _growth(edit: Edit) -> int:
     if edit.action is Action.SET_KEYWORD and is_call and argument(edit.node, edit.name):
         return 0
     added = {
-        Action.SAVE: f"{MODULE}.{edit.value}()",
+        Action.SAVE: f"{MODULE}.{edit.value}({keys_code(edit.keys)})",
         Action.LOAD: f"{MODULE}.load({keys_code(edit.keys)})",
         Action.CALL_UNSAVED: f"{MODULE}.unsaved()",
         Action.LOAD_ITEMS: f".map({MODULE}.load)",

@@ -46,9 +46,10 @@ def save_each(items: T) -> T:
     return cast(T, _each(_listed(items), lambda item: _save(item, isinstance(items, tuple))))
 
 
-def save_values(outputs: T) -> T:
-    """Store each value of a `multiple_outputs` dict by itself."""
-    return save_each(outputs) if isinstance(outputs, dict) else outputs
+def save_values(outputs: T, keys: Collection[object] | None = None) -> T:
+    """Store each value of a `multiple_outputs` dict by itself, or only those of some keys."""
+    is_stored = isinstance(outputs, dict) and _is_saving()
+    return cast(T, _each(outputs, _save, keys)) if is_stored else outputs
 
 
 def unsaved(function: Callable[..., T]) -> Callable[..., T]:
