@@ -9,7 +9,8 @@ from tests.support.environments import AIRFLOW_3, airflow_environment
 
 pytestmark = pytest.mark.slow
 
-REPORT = "[200, 150] 200 orders [200]\n"
+# The last word is a row's first key. Revision 1 kept the producer's order, and jsonb does not.
+OLD, NEW = (f"[200, 150] 200 orders [200] {key}\n" for key in ("order_id", "zip"))
 
 
 @pytest.fixture
@@ -32,18 +33,18 @@ def test_a_cleared_reader_loads_again_also_across_an_update(tmp_path, deployment
 
     def check_run(run_id, reports, files):
         assert cluster.wait("released", run_id) == "success"
-        assert (tmp_path / "released.txt").read_text() == REPORT * reports
+        assert (tmp_path / "released.txt").read_text() == reports
         assert len(store.names()) == files
 
     cluster.trigger("released", "old")
-    check_run("old", reports=1, files=4)
+    check_run("old", OLD, files=4)
 
     assert len(fix(tmp_path / "dags").files) == 2
     assert "load_each" not in (tmp_path / "dags" / "released.py").read_text()
     cluster.clear("released", "old", ["count", "report"])
-    check_run("old", reports=2, files=4)
+    check_run("old", OLD * 2, files=4)
 
     cluster.trigger("released", "new")
-    check_run("new", reports=3, files=8)
+    check_run("new", OLD * 2 + NEW, files=8)
     cluster.clear("released", "new", ["report"])
-    check_run("new", reports=4, files=8)
+    check_run("new", OLD * 2 + NEW * 2, files=8)
