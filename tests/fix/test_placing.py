@@ -124,8 +124,18 @@ def test_a_tests_dag_takes_the_module_of_the_code_that_it_shares(tmp_path, folde
     assert placed(tmp_path)[0] == ["dags/xcom_storage.py"]
 
 
-def test_a_plugin_whose_tests_lack_the_dags_folder_is_declined(tmp_path):
+def test_a_plugin_whose_tests_lack_the_dags_folder_gets_the_module_beside_it(tmp_path):
     files = {"plugins/steps.py": STEPS, "dags/a.py": WIRED.format("steps", "a")}
+    assert placed(make_project(tmp_path, files))[0] == ["dags/xcom_storage.py"]
+    make_project(tmp_path, {"tests/test_steps.py": "import steps"})
+    assert placed(tmp_path)[0] == ["plugins/xcom_storage.py"]
+    fix(tmp_path)
+    make_project(tmp_path, {"dags/b.py": OTHER})
+    assert [file.path for file in fix(tmp_path).files] == [str(tmp_path / "dags/b.py")]
+
+
+def test_other_code_whose_tests_lack_the_dags_folder_is_declined(tmp_path):
+    files = {"src/steps.py": STEPS, "dags/a.py": WIRED.format("steps", "a")}
     make_project(tmp_path, files | {"tests/test_steps.py": "import steps"})
     (finding,) = heavy(changes_in(tmp_path))
     assert "a test loads this code" in finding.fix.text

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import NamedTuple
 
-from xcomlint.fix.edits import DeclinedError
+from xcomlint.fix.edits import MODULE, DeclinedError
 from xcomlint.fix.inputs import FixInputs
 from xcomlint.fix.place.routes import Route, edits_import_path, importing, routes_of
 from xcomlint.model.dag import Dag
@@ -28,6 +28,7 @@ class Homes:
     def __init__(self, project: FixInputs, dags: Sequence[Dag]) -> None:
         self._project = project
         self._dag_files = sorted({dag.path for dag in dags if dag.unused_code is None})
+        self._dags = dags
         self._by_file: dict[str, Home | None] = {}
         self._by_folder: dict[str, Home] = {}
 
@@ -69,7 +70,7 @@ class Homes:
         given = self._project.dags_folder
         if folder := given or self._named_folder(path):
             if is_inside(path, folder) and folder not in self._by_folder:
-                self._by_folder[folder] = Home(folder, self._names_of(folder, bool(given)))
+                self._by_folder[folder] = self._for_dags_folder(folder, bool(given))
             return self._by_folder[folder] if is_inside(path, folder) else None
         if not is_inside(path, self._project.root):
             return None
@@ -79,6 +80,32 @@ class Homes:
         if self._root_is_the_folder:
             return Home(self._project.root)
         return self._by_own_imports(path)
+
+    def _for_dags_folder(self, folder: str, is_given: bool) -> Home:
+        plugins, is_file = (
+            os.path.join(os.path.dirname(folder), "plugins"),
+            self._project.disk.is_file,
+        )
+        is_free = not is_given and not is_file(os.path.join(folder, f"{MODULE}.py"))
+        if is_free and (
+            is_file(os.path.join(plugins, f"{MODULE}.py"))
+            or self._is_needed_in_plugins(plugins, folder)
+        ):
+            return Home(plugins)
+        return Home(folder, self._names_of(folder, is_given))
+
+    def _is_needed_in_plugins(self, plugins: str, folder: str) -> bool:
+        """Airflow imports from both folders, but a plugin's tests may import from only its own."""
+        pushes = (push for dag in self._dags for task in dag.tasks for push in task.pushes)
+        stored = (push for push in pushes if push.content.payload or push.content.saved)
+        if folder in self._project.import_roots or not any(
+            is_inside(push.span.path, plugins) for push in stored
+        ):
+            return False
+        tests = filter(self.is_among_tests, self._project.imports.files)
+        routes = set(routes_of(tests, self._project))
+        has_plugins = any(route.name_of(plugins) == "" for route in routes)
+        return has_plugins and all(route.name_of(folder) is None for route in routes)
 
     def _named_folder(self, path: str) -> str | None:
         """The outermost folder in the project that is named `dags`."""
