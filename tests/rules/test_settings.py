@@ -187,6 +187,7 @@ def test_other_files_are_not_settings(name):
     [
         (1, "airflow.cfg", "[core]\nenable_xcom_pickling = True", []),
         (2, "airflow.cfg", "[core]\nenable_xcom_pickling = True", ["XCM502"]),
+        (2, "airflow.cfg", "[core]\nbase_log_folder = /\nenable_xcom_pickling = 1", ["XCM502"]),
         (1, ".env", f"{PICKLE}=True", ["XCM502"]),
         (2, "test.env", f"{PICKLE}=True", []),
         (2, "latest.env", f"{PICKLE}=True", ["XCM502"]),

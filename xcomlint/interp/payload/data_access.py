@@ -5,6 +5,7 @@ from xcomlint.interp.machine import Machine
 from xcomlint.interp.payload.call_sizes import is_short_slice
 from xcomlint.interp.payload.library import apply_rule
 from xcomlint.interp.payload.names import parameter_name
+from xcomlint.interp.payload.records import is_record
 from xcomlint.interp.payload.value_sizes import (
     SCALARS_PER_ITEM,
     bounded,
@@ -70,6 +71,13 @@ def item(it: Machine, data: Data, index: Value, node: Node) -> Value:
         keys = ["[?]", "[*]"]
     found = table.member(keys[0]) or table.member(keys[1])
     result = PLAIN if found is None else apply_rule(it, found, data, Args(node))
+    if (
+        type(result) is Data
+        and result.bulk
+        and is_record(data)
+        and result.table.facts.role == "part"
+    ):
+        result.bulk = result.bulk._replace(weak=True)  # a list inside one record is usually short
     holds_data = type(result) is Data and result.table.facts.role == "data"
     if type(index) is Str and (holds_data or table.facts.role == "item"):
         mark_use(data, COLLECTION)  # it holds data, or it is an item with fields

@@ -2,7 +2,19 @@
 
 from xcomlint import limits
 from xcomlint.interp.values.joins import options, parts, walk
-from xcomlint.interp.values.kinds import Bulk, Data, Instance, Map, OneOf, Seq, Str, Unknown, Value
+from xcomlint.interp.values.kinds import (
+    FALSE,
+    TRUE,
+    Bulk,
+    Data,
+    Instance,
+    Map,
+    OneOf,
+    Seq,
+    Str,
+    Unknown,
+    Value,
+)
 from xcomlint.model.names import HOLE
 from xcomlint.model.payload import PayloadKind
 
@@ -59,7 +71,8 @@ def _width(value: Value, over_records: bool, depth: int = 0) -> int:
     if not any(_is_field(part) and not (has_path and isinstance(part, Unknown)) for part in inside):
         return max(deepest, _FIELDS * (len(inside) >= _FIELDS_WITHOUT_EVIDENCE))
     has_more = not isinstance(value, Instance) and value.rest is not None and _is_field(value.rest)
-    return max(deepest, len(inside) + has_more)
+    flags = inside.count(TRUE) + inside.count(FALSE)  # as in `{"sent": True, "id": row.id}`
+    return max(deepest, len(inside) - flags + has_more)
 
 
 def _is_field(value: Value) -> bool:

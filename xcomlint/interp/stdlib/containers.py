@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable
+from itertools import dropwhile
 
 from astroid import nodes
 
@@ -47,7 +48,7 @@ def grow(container: Seq | Map, value: Value, regions: list[Region]) -> None:
         container.open |= region.repeats and not region.few
         if region.bulk and not _has_sure_bulk(container):
             container.bulk = extended(region.bulk, Note(span_of(region.node), "gathered here"))
-    _note_paging(container, regions)
+    _note_paging(container, list(dropwhile(lambda region: not region.bulk, regions)))
 
 
 def _note_paging(container: Seq | Map, regions: list[Region]) -> None:
@@ -102,6 +103,7 @@ def extend(it: Machine, seq: Seq, items: Items) -> None:
         regions = it.region.beyond(seq.region)
         _take_size(seq, items.open, items.bulk or _pages(regions, items.rest))
         grow(seq, items.rest, regions)
+        _note_paging(seq, regions)
         seq.least += 0 if regions or seq.kind == "set" else items.least
 
 

@@ -30,10 +30,10 @@ def check(project: ProjectModel) -> Iterator[Finding]:
     settings = project.deployment.settings(PICKLING)
     variables = [each for each in settings if not in_config_file(each)]
     overridden = may_be(variables, lambda value: not is_true(value))
-    on_airflow_1 = {dag.airflow_major for dag in project.flow.dags} - {None} == {1}
+    pinned = {dag.airflow_version[0] for dag in project.flow.dags if dag.airflow_version}
     for setting in settings:
-        is_default = setting.from_airflow_1 or (on_airflow_1 and in_config_file(setting))
-        if setting.for_tests or is_default:
+        on_airflow_1 = pinned == {1} if pinned else setting.from_airflow_1
+        if setting.for_tests or (on_airflow_1 and in_config_file(setting)):
             continue
         if is_true(setting.value or "") and not (overridden and in_config_file(setting)):
             yield Finding(
