@@ -20,9 +20,13 @@ class WordList:
 
     def __init__(self, patterns: Iterable[str]) -> None:
         self.patterns = tuple(patterns)
+        self._answers: dict[str, bool] = {}
 
     def __contains__(self, text: str) -> bool:
-        return text in self._plain or bool(self._wild and self._wild.match(text))
+        if (answer := self._answers.get(text)) is None:
+            answer = text in self._plain or bool(self._wild and self._wild.match(text))
+            self._answers[text] = answer
+        return answer
 
     @cached_property
     def _plain(self) -> frozenset[str]:

@@ -63,7 +63,11 @@ def locate_module(it: Machine, name: str, level: int, importer: str) -> str | No
         return module_in(importer, name.split(".") if name else [], it.sources.disk)
     if name.partition(".")[0] in sys.stdlib_module_names:
         return None
-    path = it.sources.find(name, it.roots) or it.sources.find_near(name, importer)
+    sources, roots = it.sources, it.roots
+    path = sources.remembered(
+        (name, roots, importer),
+        lambda: sources.find(name, roots) or sources.find_near(name, importer),
+    )
     # A folder such as `sql/` or `docker/` does not hide the library of that name.
     if path and name.partition(".")[0] in it.catalog.packages:
         return None if path == importer or not path.endswith(".py") else path
