@@ -1,5 +1,6 @@
 """What is redone after an edit, what is dropped, and what an internal failure costs."""
 
+import gc
 import subprocess
 import sys
 
@@ -12,6 +13,7 @@ from xcomlint.dags.analyse import Analyser
 from xcomlint.engine.live.project import LiveProject
 from xcomlint.server.documents import Document, Editor
 from xcomlint.server.projects import Projects
+from xcomlint.source.tree import SourceFile
 
 
 @pytest.fixture
@@ -51,6 +53,22 @@ def test_only_what_an_edit_touches_is_redone(tmp_path, analysed, name, redone):
     assert not project.look_at_disk()
     project.verdict()
     assert analysed == redone
+
+
+@pytest.mark.slow
+def test_old_versions_of_an_edited_file_do_not_pile_up(tmp_path):
+    """Its function is handed to a shared one, whose calls are kept."""
+    shared = "def run(step):\n" + "".join(f"    a{n} = [{n}] * 2\n" for n in range(200))
+    dag = "from airflow.sdk import dag, task\nfrom shared import run\n"
+    dag += "def own(): pass\n@task\ndef a(): run(own)\n@dag\ndef d(): a()\nd()\n"
+    write(tmp_path, {"shared.py": shared, "dag.py": dag})
+    project, path = LiveProject(str(tmp_path)), str(tmp_path / "dag.py")
+    for number in range(150):
+        project.lay_over({path: f"{dag}x = {number}".encode()})
+        project.verdict()
+    gc.collect()
+    alive = [each for each in gc.get_objects() if type(each) is SourceFile and each.path == path]
+    assert len(alive) < 100
 
 
 def test_a_files_findings_can_come_before_the_rest(tmp_path, analysed):

@@ -60,7 +60,7 @@ class Project:
 
     def forget(self, keys: Set[str]) -> None:
         """The disk's answers to these keys have changed. Facts that rest on none stay in use."""
-        self.sources.forget(keys)
+        self._worker.forget(keys)
         known = {path: (self.airflow_version(path), facts) for path, facts in self._facts.items()}
         self._earlier = {
             path: (version, facts)

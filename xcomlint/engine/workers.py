@@ -4,7 +4,7 @@ import gc
 import os
 import signal
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -24,6 +24,7 @@ Job = tuple[str, tuple[int, ...] | None, frozenset[Span]]
 _FILES_PER_PROCESS = 50  # fewer do not repay starting one
 _CHUNK = 10
 _OBJECTS_KEPT = 1_200_000  # a few hundred megabytes of trees
+_CHANGES_KEPT = 100  # the calls that files share hold on to the old trees of edited ones
 
 
 class InternalFailure(NamedTuple):
@@ -59,11 +60,16 @@ class Worker:
         self._sources = sources
         self._analyser: Analyser | None = None
         self._objects = 0
+        self._changes = 0
+
+    def forget(self, keys: Set[str]) -> None:
+        self._sources.forget(keys)
+        self._changes += 1
 
     def run(self, job: Job) -> FileFacts | InternalFailure:
         with collector_off():
-            if self._objects > _OBJECTS_KEPT:
-                self._analyser, self._objects = None, 0
+            if self._objects > _OBJECTS_KEPT or self._changes >= _CHANGES_KEPT:
+                self._analyser, self._objects, self._changes = None, 0, 0
                 self._sources.drop_trees()
                 gc.unfreeze()  # see buffer.py
                 gc.collect()

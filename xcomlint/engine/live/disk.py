@@ -66,9 +66,8 @@ class LiveDisk(RecordingDisk):
         self._keys |= fresh
         for key in fresh:
             question, path = question_in(key)
-            self._keys_about[os.path.dirname(path) if question is Question.KIND else path].append(
-                key
-            )
+            about = os.path.dirname(path) if question is Question.KIND else path
+            self._keys_about[about].append(key)
 
 
 def _stamp(path: str) -> Stamp | None:
