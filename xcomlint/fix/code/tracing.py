@@ -5,14 +5,14 @@ the value on comes out as a use, and the caller must account for it.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from enum import Enum, auto
-from typing import NamedTuple
 
 from astroid import nodes
 
 from xcomlint import limits
 from xcomlint.catalog.load import built_in_words
+from xcomlint.fix.code.containers import collected, from_method, inserted, through_builtin
 from xcomlint.fix.code.files import Files
+from xcomlint.fix.code.held import CONTAINERS, ITEM, RETURNED, Held, In, Layer, Onward
 from xcomlint.fix.code.references import TASK_EXPANSIONS, TASK_OPTIONS, References
 from xcomlint.fix.code.syntax import (
     DEFS,
@@ -32,54 +32,6 @@ from xcomlint.fix.code.syntax import (
 )
 from xcomlint.source.signature import signature_of
 from xcomlint.source.tree import Node
-
-
-class In(Enum):
-    """How one value holds another."""
-
-    SEQUENCE = auto()
-    MAPPING = auto()  # also an object, by its attributes
-    FUNCTION = auto()  # a call returns it
-    # These mean nothing here: the caller's rule opens them.
-    TASK = auto()  # the function, in what `@task` makes of it
-    OPERATOR = auto()  # the result, as the operator's `.output`
-    RESULT = auto()  # one key's value, as `result[key]`
-
-
-class Layer(NamedTuple):
-    kind: In
-    place: object = None  # the position or key, where that is known
-
-
-class Held(NamedTuple):
-    """An expression that may hold the value, under these layers, the outermost first."""
-
-    node: Node
-    layers: tuple[Layer, ...] = ()
-
-    @property
-    def outer(self) -> In | None:
-        return self.layers[0].kind if self.layers else None
-
-    def at(self, node: Node, *layers: Layer) -> "Held":
-        return Held(node, (*layers, *self.layers))
-
-    def opened(self, node: Node, *layers: Layer) -> "Held":
-        return Held(node, (*layers, *self.layers[1:]))
-
-    def taken(self, node: Node, place: object) -> list["Held"]:
-        """What a lookup gives: nothing, if it is of another position or key."""
-        ours = self.layers[0].place
-        is_from_end = isinstance(place, int) and place < 0
-        return [self.opened(node)] if None in (ours, place) or ours == place or is_from_end else []
-
-
-ITEM = Layer(In.SEQUENCE)
-RETURNED = Layer(In.FUNCTION)
-_CONTAINERS = (In.SEQUENCE, In.MAPPING)
-
-Onward = list[Held] | None
-"""Where the value goes next: nowhere for a harmless use, None for a use that is not understood."""
 
 
 class Tracer:
@@ -156,7 +108,7 @@ class Tracer:
                 return self._as_default(held)
             case nodes.Attribute() | nodes.Subscript():
                 return self._looked_into(held)
-        return _collected(held)
+        return collected(held)
 
     def _bound(self, targets: Iterable[Node], held: Held) -> Onward:
         return _together(self._bound_to(target, held) for target in targets)
@@ -196,7 +148,7 @@ class Tracer:
         node, parent = held.node, held.node.parent
         if held.outer is In.FUNCTION and last_name(parent) in TASK_OPTIONS + TASK_EXPANSIONS:
             return [held.at(parent, *[RETURNED] * (parent.attrname in TASK_OPTIONS))]
-        if held.outer not in _CONTAINERS:
+        if held.outer not in CONTAINERS:
             return [] if last_name(parent) in built_in_words().descriptive_attributes else None
         if type(parent) is nodes.Subscript:
             if node is not parent.value or parent.ctx.name != "Load":
@@ -207,7 +159,7 @@ class Tracer:
         if parent.attrname == "__dict__":
             return [held.at(parent)]
         call = call_of(parent)
-        onward = _from_method(held, parent.attrname, call) if call else None
+        onward = from_method(held, parent.attrname, call) if call else None
         if onward is not None:
             return onward
         onward = held.taken(parent, parent.attrname)
@@ -223,13 +175,13 @@ class Tracer:
         name, marker = called_name(call), held.node.parent
         is_unpacked = type(marker) is nodes.Starred or getattr(marker, "arg", "") is None
         if type(call.func) is nodes.Attribute and name in built_in_words().inserting_methods:
-            receiver = self._bound_to(call.func.expr, _inserted(held, name, call, is_unpacked))
+            receiver = self._bound_to(call.func.expr, inserted(held, name, call, is_unpacked))
             if not callees or receiver is None:
                 return receiver
             return _together([receiver, *(self._passed(held, call, each) for each in callees)])
         if callees and name != "task_group" and not (name == "partial" and call.args):
             return _together(self._passed(held, call, each) for each in callees)
-        return _through_builtin(held, name, call, is_unpacked)
+        return through_builtin(held, name, call, is_unpacked)
 
     def _passed(self, held: Held, call: Node, callee: Node) -> Onward:
         if type(callee) is nodes.ClassDef:
@@ -259,77 +211,6 @@ def _is_plain_test(held: Held) -> bool:
     """`is`, or a search among the keys of a dict that holds the value."""
     operators = {op for op, _ in held.node.parent.ops}
     return operators <= {"is", "is not"} or bool(held.layers)
-
-
-def _collected(held: Held) -> Onward:
-    """The value is written into a display or a comprehension, or its container is joined."""
-    node, parent = held.node, held.node.parent
-    match parent:
-        case nodes.Starred():
-            return [held.opened(parent.parent, ITEM)]
-        case nodes.List() | nodes.Tuple() | nodes.Set():
-            is_counted = type(parent) is nodes.Tuple and nodes.Starred not in map(type, parent.elts)
-            position = parent.elts.index(node) if is_counted else None
-            return [held.at(parent, Layer(In.SEQUENCE, position))]
-        case nodes.Dict():
-            key = next((key for key, value in parent.items if value is node), None)
-            if type(key) is nodes.DictUnpack:
-                return [held.at(parent)]
-            return None if key is None else [held.at(parent, Layer(In.MAPPING, constant(key)))]
-        case nodes.ListComp() | nodes.SetComp() | nodes.GeneratorExp():
-            return [held.at(parent, ITEM)]
-        case nodes.DictComp() if node is parent.value:
-            return [held.at(parent, Layer(In.MAPPING))]
-        case nodes.BinOp(op="+" | "*") if held.outer is In.SEQUENCE:
-            return [held.opened(parent, ITEM)]
-        case nodes.BinOp(op="|") if held.outer is In.MAPPING:
-            return [held.at(parent)]
-    return None
-
-
-def _from_method(held: Held, name: str, call: Node) -> Onward:
-    """What a method of the container gives; None for a method that lists and dicts lack."""
-    if name in ("get", "pop", "setdefault"):
-        return held.taken(call, constant(call.args[0]) if call.args else None)
-    if name in ("items", "values"):
-        return [held.opened(call, ITEM, *[Layer(In.SEQUENCE, 1)] * (name == "items"))]
-    if name in ("copy", "popitem"):
-        return [held.at(call)] if name == "copy" else [held.opened(call, Layer(In.SEQUENCE, 1))]
-    return [] if name == "keys" or name in built_in_words().inserting_methods else None
-
-
-def _inserted(held: Held, method: str, call: Node, is_unpacked: bool) -> Held:
-    """The container, once the method has put its argument into it."""
-    keyword = getattr(held.node.parent, "arg", None)
-    if keyword or method == "setdefault":
-        return held.at(call, Layer(In.MAPPING, keyword or constant(call.args[0])))
-    if method == "update" or is_unpacked:
-        return held.at(call)
-    return held.opened(call, ITEM) if method == "extend" else held.at(call, ITEM)
-
-
-def _through_builtin(held: Held, name: str, call: Node, is_unpacked: bool) -> Onward:
-    keyword = getattr(held.node.parent, "arg", None)
-    if name in built_in_words().inspecting_functions:
-        return []
-    if name in ("dict", "SimpleNamespace") and (keyword or held.outer is In.MAPPING):
-        return [held.at(call, *[Layer(In.MAPPING, keyword)] * bool(keyword))]
-    if call.args and call.args[0] is held.node:
-        if name in ("copy", "deepcopy", "vars") or (name == "partial" and not held.layers):
-            return [held.at(call)]
-        if name in ("partial", "task_group") and held.outer is In.FUNCTION:
-            return [held.at(call)]
-        if name == "getattr" and held.outer is In.MAPPING and call.args[1:]:
-            return held.taken(call, constant(call.args[1]))
-    if held.outer not in _CONTAINERS or is_unpacked or keyword:
-        return None
-    if name in built_in_words().reordering_functions:
-        return [held.opened(call, ITEM)] if held.outer is In.SEQUENCE else []
-    if name in ("enumerate", "zip"):
-        position = 1 if name == "enumerate" else call.args.index(held.node)
-        paired = held.opened(call, ITEM, Layer(In.SEQUENCE, position))
-        return [paired] if held.outer is In.SEQUENCE else []
-    return None
 
 
 def _parameters_for(

@@ -7,6 +7,7 @@ from astroid import nodes
 
 from xcomlint.fix.advice import BACKEND_STEP
 from xcomlint.fix.code.handlers import calls_in_decorators
+from xcomlint.fix.code.held import RETURNED, Held, In, Layer, Onward
 from xcomlint.fix.code.references import TASK_EXPANSIONS, TASK_OPTIONS
 from xcomlint.fix.code.syntax import (
     DEFS,
@@ -24,7 +25,6 @@ from xcomlint.fix.code.syntax import (
     path_of,
     scopes_of,
 )
-from xcomlint.fix.code.tracing import RETURNED, Held, In, Layer, Onward
 from xcomlint.fix.edits import DeclinedError, refusal
 from xcomlint.fix.proof.evidence import Evidence, Placed, asked_once
 from xcomlint.model.links import Links

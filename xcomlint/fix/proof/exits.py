@@ -116,10 +116,10 @@ class _Object:
         if type(node) is nodes.Name:
             return self._is_private_variable(node)
         if type(node) is nodes.Call:
-            if called_name(node) in built_in_words().fresh_results:
-                return True
             if self._references.definitions(node.func):
                 return False
+            if called_name(node) in built_in_words().fresh_results:
+                return True
         if isinstance(node, FUNCTIONS):
             return False
         self._pending += node.get_children()
@@ -135,14 +135,12 @@ class _Object:
         self._seen.add(variable.name)
         for binding in bindings_of(variable):
             statement = binding.statement()
-            if isinstance(statement, (nodes.With, nodes.ClassDef)):
+            if statement is self._function:  # an argument is the task's own copy
+                continue
+            if isinstance(statement, (nodes.With, nodes.ClassDef, *DEFS)):
                 return False
-            if not isinstance(statement, (*DEFS, *IMPORTS)):  # an argument is the task's own copy
-                self._pending += filter(
-                    None, [getattr(statement, n, None) for n in ("value", "iter")]
-                )
-            elif statement is not self._function and isinstance(statement, DEFS):
-                return False
+            given = getattr(statement, "iter", None) or getattr(statement, "value", None)
+            self._pending += [given] if given else []
         return all(map(self._keeps_to_itself, uses_of(scope, variable.name)))
 
     def _keeps_to_itself(self, use: Node) -> bool:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from astroid import nodes
 
+from xcomlint.fix.code.held import Held, In, Layer, Onward
 from xcomlint.fix.code.syntax import DEFS, argument, called_name, constant, last_name
-from xcomlint.fix.code.tracing import Held, In, Layer, Onward
 from xcomlint.fix.edits import Action, DeclinedError, Edit, refusal
 from xcomlint.fix.proof.evidence import Evidence, Placed, named
 from xcomlint.fix.proof.keys import is_loaded_first

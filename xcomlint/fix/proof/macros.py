@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from astroid import nodes
 
 from xcomlint.fix.advice import BACKEND_STEP
+from xcomlint.fix.code.held import Held, Onward
 from xcomlint.fix.code.reads import whole_string
 from xcomlint.fix.code.syntax import (
     argument,
@@ -24,12 +25,12 @@ from xcomlint.fix.code.syntax import (
     text_pattern,
 )
 from xcomlint.fix.code.templates import address_of, names_in_template, pulls_in_text
-from xcomlint.fix.code.tracing import Held, Onward
 from xcomlint.fix.edits import MACRO, MODULE, Action, DeclinedError, Edit, refusal
 from xcomlint.fix.proof.evidence import Evidence, asked_once, named
 from xcomlint.fix.proof.rows import Row
 from xcomlint.model.index import PullUse
 from xcomlint.model.links import Links
+from xcomlint.source.queries import calls
 from xcomlint.source.tree import Node
 
 _SETTING = "user_defined_macros"
@@ -39,20 +40,24 @@ _IN_PYTHON = "read the value in a Python task, and give the template only what i
 
 def load_in_template(evidence: Evidence, row: Row, reader: PullUse) -> list[Edit]:
     task, pull = reader.task, reader.pull
-    if pull.unrendered:  # mending that is the user's change, after which XCM211 asks for the load
-        return []
+    if pull.unrendered and not _renders_by_hand(evidence, reader.links):
+        return []  # once the user has mended that, XCM211 asks for the load
     if not pull.span.path.endswith(".py"):
         raise DeclinedError(f"a template file of {named(task)} reads it", pull.span, _IN_PYTHON)
-    tree = evidence.files.tree(pull.span.path)
-    piece = node_at(tree, pull.span, nodes.Const, nodes.JoinedStr)
-    strings = [whole_string(piece)] if piece else []
-    strings = strings if strings and "xcom_pull" in text_pattern(strings[0]) else []
-    edits = [edit for string in strings for edit in _wrapped_pulls(string, row)]
-    if not strings or not any(_fitting_pulls(strings[0], row)):
-        reason = f"a template of {named(task)} reads it, in a pull that is not written out here"
+    piece = node_at(evidence.files.tree(pull.span.path), pull.span, nodes.Const, nodes.JoinedStr)
+    string = piece and whole_string(piece)
+    pulls = dict(_fitting_pulls(string, row)) if string else {}
+    if not pulls or pull.unrendered:
+        reason = f"a template of {named(task)} reads it, in a pull that cannot be rewritten"
         raise DeclinedError(reason, pull.span, _IN_PYTHON)
-    rendering = _dags_rendering(evidence, strings[0]) if edits else []
-    return edits + [edit for links in rendering for edit in _macro_for(evidence, links, strings[0])]
+    edits = [Edit(string, Action.LOAD_IN_TEMPLATE, str(n)) for n in pulls if not pulls[n]]
+    rendering = _dags_rendering(evidence, string) if edits else []
+    return edits + [edit for links in rendering for edit in _macro_for(evidence, links, string)]
+
+
+def _renders_by_hand(evidence: Evidence, links: Links) -> bool:
+    trees = evidence.trees_spelling(links, "render")
+    return any(calls(tree, "render", "render_template") for tree in trees)
 
 
 def _fitting_pulls(string: Node, row: Row) -> Iterator[tuple[int, bool]]:
@@ -73,12 +78,6 @@ def _fitting_pulls(string: Node, row: Row) -> Iterator[tuple[int, bool]]:
 def _is_in_tag(before: str) -> bool:
     opened, closed = (max(map(before.rfind, ends)) for ends in (("{{", "{%"), ("}}", "%}")))
     return opened > closed and "raw" not in names_in_template(before)
-
-
-def _wrapped_pulls(string: Node, row: Row) -> Iterator[Edit]:
-    for number, is_loaded in _fitting_pulls(string, row):
-        if not is_loaded:
-            yield Edit(string, Action.LOAD_IN_TEMPLATE, str(number))
 
 
 @asked_once

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from astroid import nodes
 
 from xcomlint.catalog.load import built_in_words
+from xcomlint.fix.code.held import Held, In, Layer, Onward
 from xcomlint.fix.code.syntax import (
     FUNCTIONS,
     attributes_in,
@@ -18,7 +19,7 @@ from xcomlint.fix.code.syntax import (
     uses_of,
 )
 from xcomlint.fix.code.templates import names_in_template
-from xcomlint.fix.code.tracing import Held, In, Layer, Onward, Tracer
+from xcomlint.fix.code.tracing import Tracer
 from xcomlint.fix.edits import DeclinedError, refusal
 from xcomlint.fix.proof.evidence import Evidence, Placed, asked_once, named
 from xcomlint.fix.proof.wrappers import check_argument_passes, check_result_passes

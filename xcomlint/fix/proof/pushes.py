@@ -152,8 +152,7 @@ def _save_result(
 
 def _promises_a_list(value: Node) -> bool:
     annotation = getattr(function_of(value), "returns", None)
-    generic = annotation.value if type(annotation) is nodes.Subscript else annotation
-    return last_name(generic) in ("list", "List")
+    return last_name(getattr(annotation, "value", annotation)) in ("list", "List")
 
 
 def _save_outputs(

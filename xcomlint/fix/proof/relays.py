@@ -33,8 +33,7 @@ def rows_relayed(evidence: Evidence, row: Row, reader: PullUse) -> list[Row]:
         uses = list(_final_uses(uses_of(function, pull.parameter)))
     else:
         return []
-    is_pushed = [use.parent is function or _may_be_pushed(use) for use in uses]
-    if not uses or not all(is_pushed) or calls(function, "locals", "vars"):
+    if not uses or calls(function, "locals", "vars"):
         return []
     own = (push for push in task.pushes if push.via in (PushVia.RETURN, PushVia.CALL))
     pushes = [(pushed_value(evidence, push), push) for push in own]
@@ -55,7 +54,3 @@ def _final_uses(expressions: list[Node]) -> Iterator[Node]:
             yield from _final_uses(uses_of(variable.frame(), variable.name))
         else:
             yield call_given(node) if storage_name(call_given(node)) == "save" else node
-
-
-def _may_be_pushed(node: Node) -> bool:
-    return type(node.parent) is nodes.Return or call_given(node) is not None

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from astroid import nodes
 
 from xcomlint.catalog.load import built_in_words
+from xcomlint.fix.code.held import ITEM, RETURNED, Held, In, Layer, Onward
 from xcomlint.fix.code.references import TASK_EXPANSIONS
 from xcomlint.fix.code.syntax import (
     argument,
@@ -21,7 +22,6 @@ from xcomlint.fix.code.syntax import (
     settings_in,
     storage_name,
 )
-from xcomlint.fix.code.tracing import ITEM, RETURNED, Held, In, Layer, Onward
 from xcomlint.fix.edits import DeclinedError, refusal
 from xcomlint.fix.proof.evidence import Evidence, Placed, asked_once
 from xcomlint.model.dag import PullVia
