@@ -90,7 +90,7 @@ def _is_saving() -> bool:
     if "airflow" not in sys.modules or _running_task() is None:
         return False
     # Another XCom backend has storage of its own, and may give readers other types.
-    return bool(_conf().get("core", "xcom_backend").endswith(".BaseXCom"))
+    return _conf().get("core", "xcom_backend").rpartition(".")[2] in ("BaseXCom", "")
 
 
 def _save(value: Any, in_tuple: bool = False) -> Any:
