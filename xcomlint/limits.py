@@ -95,3 +95,6 @@ TYPE_FIELDS = 100
 
 TEMPLATE_LENGTH = 300_000
 """A longer Jinja template is not parsed."""
+
+ALIKE_PRODUCERS = 8
+"""A pull whose id fits more tasks of one call follows only these, and may also give anything."""

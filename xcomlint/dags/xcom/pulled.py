@@ -2,6 +2,7 @@
 
 import copy
 
+from xcomlint import limits
 from xcomlint.dags.state import Expansion, PullRecord, PushRecord, TaskState, World
 from xcomlint.dags.xcom.python_reads import watcher_of
 from xcomlint.dags.xcom.storage import Saved
@@ -47,7 +48,9 @@ def _list_of_values(world: World, record: PullRecord) -> Value:
         each.expansions() for each in producers
     )
     if is_flat or not all(map(is_known, names)):
-        values = [value for each in producers for value in _values_of(world, each, record)]
+        sample = _some_of_each(producers)
+        values = [value for each in sample for value in _values_of(world, each, record)]
+        values += _unseen(producers, sample)
         spread = [one for each in producers for one in each.expansions()]
         bulk = next((each.bulk for each in spread if each.bulk), None)
         return world.it.collect(Items([], join(join_all(values, PLAIN), NONE), True, bulk), kind)
@@ -66,8 +69,24 @@ def _producers(world: World, name: str) -> list[TaskState]:
 def _value_from(world: World, record: PullRecord, name: str) -> Value:
     if name == HOLE and record.pull.key == RETURN_KEY:
         return PLAIN
-    pushed = (_pushed_by(world, producer, record) for producer in _producers(world, name))
-    return join_all((value for values in pushed for value in values), PLAIN)
+    producers = _producers(world, name)
+    sample = _some_of_each(producers)
+    pushed = [value for producer in sample for value in _pushed_by(world, producer, record)]
+    return join_all([*pushed, *_unseen(producers, sample)], PLAIN)
+
+
+def _some_of_each(producers: list[TaskState]) -> list[TaskState]:
+    """The tasks that one call makes in a loop push much the same, so a few stand for all."""
+    by_call: dict[object, list[TaskState]] = {}
+    for task in producers:
+        by_call.setdefault(task.node, []).append(task)
+    return [task for tasks in by_call.values() for task in tasks[: limits.ALIKE_PRODUCERS]]
+
+
+def _unseen(producers: list[TaskState], sample: list[TaskState]) -> list[Value]:
+    """An unknown value, if one of several producers may give what none was seen to push."""
+    is_hidden = len(producers) > 1 and any(each.unseen_pushes for each in producers)
+    return [PLAIN] if is_hidden or len(sample) < len(producers) else []
 
 
 def _pushed_by(world: World, producer: TaskState, reader: PullRecord) -> list[Value]:
