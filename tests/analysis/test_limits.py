@@ -178,3 +178,24 @@ with DAG("d"):
     tasks = tasks_of(tmp_path, "", files).values()
     assert [[push.key for push in task.pushes] for task in tasks] == [["done"], ["done"]]
     assert [task.unseen_pushes is None for task in tasks] == [complete, complete]
+
+
+@pytest.mark.parametrize(
+    ("traffic", "pushed", "pulled"),
+    [
+        ("ti.xcom_pull('t0')", [], [("t0",)]),
+        ("ti.xcom_pull(ti.task_id)", [], [("t14",)]),
+        ("ti.xcom_push('k', 1)", ["k"], []),
+    ],
+)
+def test_a_costly_callback_counts_for_every_task(tmp_path, traffic, pushed, pulled):
+    source = f"""
+    def alert(ti):
+        [vendor.send(each) for each in range(99)]
+        {traffic}
+    with DAG("d", default_args={{"on_failure_callback": alert}}):
+        [EmptyOperator(task_id=f"t{{number}}") for number in range(15)]
+    """
+    last = tasks_of(tmp_path, source)["t14"]
+    assert [push.key for push in last.pushes] == pushed
+    assert [pull.task_ids for pull in last.pulls] == pulled

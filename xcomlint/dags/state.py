@@ -38,6 +38,16 @@ class UnseenCall(NamedTuple):
     clues: tuple[str, ...]  # its own name and the text it gets, which a task's id may hold
 
 
+class CallbackUse:
+    """What one callback has cost and done for the tasks of a DAG so far."""
+
+    def __init__(self) -> None:
+        self.steps = 0
+        self.varies = False  # it pushed, left a gap, or pulled something else for another task
+        self.pulls: dict[object, PullRecord] = {}
+        self.functions: dict[Node, None] = {}
+
+
 class DagState:
     def __init__(self, dag_id: str, node: Node, region: Region, keywords: dict[str, Value]) -> None:
         self.dag_id = dag_id
@@ -47,6 +57,7 @@ class DagState:
         self.value: Value = PLAIN
         self.tasks: list[TaskState] = []
         self.by_id: dict[str, TaskState] = {}
+        self.callback_uses: dict[Value, CallbackUse] = {}
         self.group_ids: set[str] = set()
         self.last_suffix: dict[str, int] = {}  # the highest N among the ids `<key>__N`
         self.gaps: dict[Note, None] = {}

@@ -2,14 +2,26 @@
 
 from collections.abc import Iterable
 
+from xcomlint import limits
 from xcomlint.dags.build.decorators import function_in
 from xcomlint.dags.run.context import new_context
 from xcomlint.dags.run.fields import CALLABLE_FIELDS
 from xcomlint.dags.run.notifiers import Notifier
-from xcomlint.dags.state import DagState, TaskState, World
+from xcomlint.dags.state import CallbackUse, DagState, TaskState, World
 from xcomlint.interp.api import find_in_class, own_attribute, parameters
 from xcomlint.interp.values.joins import walk
-from xcomlint.interp.values.kinds import PLAIN, UNKNOWN, Args, External, Function, Instance, Value
+from xcomlint.interp.values.kinds import (
+    PLAIN,
+    UNKNOWN,
+    Args,
+    External,
+    Function,
+    Instance,
+    Map,
+    OneOf,
+    Seq,
+    Value,
+)
 from xcomlint.model.dag import Runs
 
 _BEFORE = ("on_execute_callback", "pre_execute")
@@ -54,8 +66,29 @@ def _hooks(world: World, task: TaskState, names: Iterable[str]) -> list[Value]:
 def _run_when_over(world: World, task: TaskState, given: list[Value]) -> None:
     """A library that reports how a task ended may pull, but pushes nothing that tasks wait for."""
     unseen = task.unseen_pushes
-    _run_all(world, task, given)
+    for callback in walk(given):
+        if not isinstance(callback, (Seq, Map, OneOf)):
+            _run_within_limit(world, task, callback)
     task.unseen_pushes = unseen
+
+
+def _run_within_limit(world: World, task: TaskState, callback: Value) -> None:
+    """All tasks of a DAG often have the same callback, and the first ones show what it does."""
+    use = task.dag.callback_uses.setdefault(callback, CallbackUse()) if task.dag else CallbackUse()
+    if use.steps > limits.CALLBACK_STEPS and not use.varies:
+        task.callbacks |= use.functions
+        task.pulls = use.pulls | task.pulls
+        return
+    steps, before = world.it.steps_left, (len(task.pushes), task.unseen_pulls)
+    times = {key: record.pull.times for key, record in task.pulls.items()}
+    _run_all(world, task, [callback])
+    pulls = {key: each for key, each in task.pulls.items() if each.pull.times != times.get(key)}
+    use.varies |= bool(use.steps) and pulls.keys() != use.pulls.keys()
+    use.varies |= (len(task.pushes), task.unseen_pulls) != before
+    # A pull that the task's own code made too says more than the callback's would.
+    use.pulls = pulls if not use.steps or times.keys().isdisjoint(pulls) else use.pulls
+    use.steps += steps - world.it.steps_left
+    use.functions |= task.callbacks
 
 
 def _run_all(world: World, task: TaskState, given: list[Value]) -> None:
