@@ -250,6 +250,7 @@ BOTH = "ti.xcom_pull(task_ids=['make', 'other'])"
         ("may_skip() >> use()", "print(ti.xcom_pull('may_skip', default=[]))", "XCM215"),
         ("may_skip() >> use()", "len(ti.xcom_pull('may_skip', default=[], map_indexes=-1))", None),
         ("make() >> use()", "print(ti.xcom_pull('make', key='maybe', default=0))", "XCM215"),
+        ("may_skip() >> use()", "len(v := ti.xcom_pull('may_skip', default=[])), not v", "XCM215"),
         ("make() >> use()", "print(ti.xcom_pull('make', default=0))", None),
         (AFTER_BRANCH, f"sum({BOTH})", "XCM215"),
         (AFTER_BRANCH, f"[each['a'] for each in {BOTH}]", "XCM215"),

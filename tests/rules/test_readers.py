@@ -112,6 +112,8 @@ FINE = [
     (RECORD, "v['table'].upper(), v['row_count'] + 1, v.get('owner'), 'owner' in v"),
     (RECORD, "v.get('rowcount') or v.get('row_count')"),
     (RECORD, "v['rows'] = 1\nv['rows']"),
+    (RECORD, "v.__setitem__('rows', 1)\nv['rows']"),
+    (RECORD, "{**v, 3: 'x'}[3], collections.defaultdict(int, v)[3]"),
     (RECORD, "v[0] = 1\nv[0]"),
     (RECORD, "v.update(params['more'])\nv['rows']"),
     (RECORD, "v = {**v, 'rows': 1}\nv['rows']"),
@@ -449,3 +451,28 @@ def test_a_sequence_written_into_a_command(tmp_path, pull, on_2, on_3):
                 )
         """
         check(tmp_path, text, airflow=airflow)
+
+
+def test_items_that_mapping_makes(tmp_path):
+    code = """
+        @task
+        def sizes():
+            return {"a": 1}
+
+        @task
+        def names():
+            return ["a"]
+
+        @task
+        def by_pair(item):
+            print(item["a"])  # expect: XCM212
+
+        @task
+        def by_map(item):
+            print(item["size"])  # expect: XCM213
+
+        with DAG("d"):
+            by_pair.expand(item=sizes())
+            by_map.expand(item=names().map(lambda name: {"name": name}))
+    """
+    check(tmp_path, code)

@@ -11,6 +11,7 @@ from xcomlint.dags.run.rendered_text import rendered_value
 from xcomlint.dags.state import TaskState, World
 from xcomlint.dags.xcom.literals import with_literals
 from xcomlint.dags.xcom.pulled import pulled_value
+from xcomlint.dags.xcom.python_reads import watcher_of
 from xcomlint.dags.xcom.traffic import record_pull
 from xcomlint.interp.api import combined, element_of, find_in_class, mapped, zipped
 from xcomlint.interp.values.joins import join_all, known_text, parts, present, walk
@@ -149,7 +150,8 @@ def _resolve(
             made = it.collect(it.iterate(value, node))
             for other in others:
                 made = combined(it, made, other, node)
-        value = it.collect(it.iterate(made, node))
+        value, pulled = it.collect(it.iterate(made, node)), value
+        watcher_of(world).copied(pulled, value)
     return value
 
 
@@ -178,4 +180,6 @@ def _element(world: World, task: TaskState, source: Value, node: Node) -> Value:
     )
     for expansion in task.expansions()[:1]:
         expansion.bulk = expansion.bulk or items.bulk
-    return element_of(it.collect(items))
+    listed = it.collect(items)
+    watcher_of(world).copied(source, listed)  # the items of a dict are new pairs
+    return element_of(listed)

@@ -87,7 +87,7 @@ class Watched:
         with_fields = operation in _ASK_FOR_FIELDS
         more.setdefault("caught", caught_errors(regions, node))
         more.setdefault("subject", type_as_read(self.without_fallback(value), fields=with_fields))
-        if any(type(each) is Map and each.factory for each in options(value)):
+        if with_fields and any(map(_has_own_keys, options(value))):
             self.may_get_any_key(value)
         # An earlier turn of a loop may have added what this turn does not see yet.
         may_grow = any(type(each) is Map and not it.settled(each) for each in options(value))
@@ -152,6 +152,13 @@ def _may_miss(read: Read) -> bool:
     """Whether it asks for a field that is absent, and not merely misspelt."""
     asked, names = read.field or HOLE, (each.name for each in read.subject.fields)
     return not any(name == asked or is_near_miss(asked, name) for name in names)
+
+
+def _has_own_keys(value: Value) -> bool:
+    """Whether it is a dict that holds, or makes, keys which no round trip has turned into text."""
+    if type(value) is not Map:
+        return False
+    return value.factory is not None or not all(isinstance(key, str) for key in value.entries)
 
 
 def _is_empty(value: Value) -> bool:

@@ -78,6 +78,8 @@ def call_method(it: Machine, mapping: Map, name: str, args: Args) -> Value:
         return it.collect(pairs, "view", args.node)
     if name == "copy":
         return copy_of(it, mapping)
+    if name == "__setitem__":
+        store(it, mapping, args.first, args.get(1) or PLAIN)
     if name == "setdefault":
         return _set_default(it, mapping, args.first, args.get(1) or NONE)
     if name == "pop":

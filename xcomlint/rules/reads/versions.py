@@ -6,7 +6,7 @@ from xcomlint.model.index import PullUse
 from xcomlint.model.links import pushes_under
 from xcomlint.model.names import RETURN_KEY, is_known
 from xcomlint.model.outcomes import When
-from xcomlint.model.reads import ANY_ITEM, Need, Operation, Read
+from xcomlint.model.reads import ANY_ITEM, Guard, Need, Operation, Read
 from xcomlint.model.span import Note
 from xcomlint.model.value_type import Kind
 from xcomlint.rules.pulls.missing_key import similar_key
@@ -165,7 +165,10 @@ def _all_runs(use: PullUse) -> Fault | None:
 
 def _ignored_default(use: PullUse) -> Fault | None:
     pull = use.pull
-    if pull.default is None or pull.map_indexes or pull.many or _does(use, *_NONE_TESTS):
+    if pull.default is None or pull.map_indexes or pull.many:
+        return None
+    untested = (read for read in _whole_reads(use) if Guard.NONE not in read.guards)
+    if _does(use, *_NONE_TESTS) and not any(error_on(read, Kind.NONE) for read in untested):
         return None
     producers = named_tasks(use) if is_local(use) else []
     if is_local(use) and (not producers or _is_always_there(use, producers[0])):
