@@ -1,5 +1,7 @@
 """Each case is rewritten, and the result holds the code that stands beside it."""
 
+import re
+
 import pytest
 
 from tests.fix.harness import COUNT, FETCH, changes_in, dag_file, fix
@@ -331,6 +333,7 @@ def test_a_relay_passes_the_reference_on(tmp_path):
     [
         ('return result["rows"], result.get("n")', 'load(result, keys=["n", "rows"])'),
         ('return result["n"], len(result)', "load(result)"),
+        ('return result["n"]', None),
     ],
 )
 def test_a_reader_loads_only_the_keys_that_it_uses(tmp_path, body, load):
@@ -347,7 +350,9 @@ def test_a_reader_loads_only_the_keys_that_it_uses(tmp_path, body, load):
             use(fetch())
         """
     fix(project(tmp_path, {"dags/d.py": dag_file(code)}))
-    assert f"result = xcom_storage.{load}\n" in (tmp_path / "dags/d.py").read_text()
+    loads = re.findall(r"result = xcom_storage\.(.*)", (tmp_path / "dags/d.py").read_text())
+    assert loads == ([load] if load else [])
+    assert "XCM211" not in [each.code for each in changes_in(tmp_path).findings]
 
 
 def test_a_test_that_runs_the_dag_is_a_reader(tmp_path):

@@ -190,3 +190,27 @@ def test_an_awaited_pull_is_loaded_after_the_await(tmp_path):
     """
     text = fixed_text(tmp_path, dag_file(FETCH, COUNT, reader))
     assert 'len(xcom_storage.load(await ti.axcom_pull("fetch")))' in text
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("return [LONG]", "return xcom_storage.save(\n        [LONG]\n    )"),
+        ("return [LONG]  # noqa: E501", "return xcom_storage.save([LONG])  # noqa: E501"),
+        (
+            'ti.xcom_push("return_value", LONG[0:])',
+            'ti.xcom_push(\n        "return_value",\n        xcom_storage.save(LONG[0:]),\n    )',
+        ),
+        (
+            'ti.xcom_push(\n        "return_value", LONG\n    )',
+            'ti.xcom_push(\n        "return_value",\n        xcom_storage.save(LONG),\n    )',
+        ),
+    ],
+)
+def test_a_line_that_would_grow_long_is_broken(tmp_path, before, after):
+    name = "rows" * 16
+    body = f"{name} = requests.get(URL).json()\n    {before.replace('LONG', name)}"
+    source = SIMPLE.replace("return requests.get(URL).json()", body).replace(
+        "fetch():", "fetch(ti):"
+    )
+    assert after.replace("LONG", name) in fixed_text(tmp_path, source)

@@ -65,7 +65,7 @@ def _load_call(row: Row, call: Node) -> list[Edit]:
     if last_name(call.func) in ("axcom_pull", "aget_one") and result is call:
         raise refusal(call, "the pull is awaited somewhere else", "await it where it is made")
     keys = keys_used_of([result]) if row.holds in _HAS_KEYS else None
-    if is_loaded(result, keys):
+    if row.spares(keys) or is_loaded(result, keys):
         return []
     if any(_shows_own_source(each) for each, _ in ancestors(call)):
         raise refusal(call, "the f-string prints the text of the pull", "remove its `=`")
@@ -90,6 +90,8 @@ def _load_argument(evidence: Evidence, row: Row, reader: PullUse) -> list[Edit]:
         return []
     if pull.parameter and row.holds in _HAS_KEYS and not pull.nested:
         receivers[pull.parameter] = keys_used_of(uses_of(function, pull.parameter))
+        if row.spares(receivers[pull.parameter]):
+            return []
     if type(function) is nodes.Lambda:
         return [
             e for name, keys in receivers.items() for e in _load_in_lambda(function, name, keys)

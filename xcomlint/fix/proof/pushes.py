@@ -176,7 +176,9 @@ def _save_outputs(
     else:
         edits, keys = [Edit(value, Action.SAVE, value="save_values")], {HOLE}
     rows = [Row(placed, key, is_output=True) for placed in producers for key in sorted(keys)]
-    return Saved(edits, rows + [Row(placed, RETURN_KEY, Holds.VALUES) for placed in producers])
+    stored = None if HOLE in keys else frozenset(keys)
+    rows += (Row(placed, RETURN_KEY, Holds.VALUES, stored_keys=stored) for placed in producers)
+    return Saved(edits, rows)
 
 
 def _entries(value: Node) -> list[tuple[str, Node]]:

@@ -19,3 +19,8 @@ class Row(NamedTuple):
     holds: Holds = Holds.REFERENCE
     is_list: bool = False  # the data surely is one
     is_output: bool = False  # a key of a `multiple_outputs` dict
+    stored_keys: frozenset[str] | None = None  # of VALUES, where they are known
+
+    def spares(self, keys: frozenset[str] | None) -> bool:
+        """Whether a reader that uses only these keys meets no reference."""
+        return keys is not None and self.stored_keys is not None and not keys & self.stored_keys

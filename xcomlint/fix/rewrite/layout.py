@@ -18,6 +18,7 @@ _WRAPPING = (Action.SAVE, Action.LOAD)
 class Break(NamedTuple):
     indent: str  # of the line
     step: str  # one more level
+    is_open: bool  # the line holds only the arguments of the call
 
 
 def line_breaks(edits: list[Edit], step: str) -> dict[Node, Break]:
@@ -34,7 +35,7 @@ def line_breaks(edits: list[Edit], step: str) -> dict[Node, Break]:
         first = min(here, key=lambda e: (span_of(e.node).column, -span_of(e.node).end_column))
         node = _to_break(first)
         if node and len(line) + sum(map(_growth, here)) > width and _can_break(node, first, line):
-            breaks[node] = Break(line[: len(line) - len(line.lstrip())], step)
+            breaks[node] = Break(line[: len(line) - len(line.lstrip())], step, node.lineno < number)
     return breaks
 
 
@@ -60,6 +61,8 @@ def _to_break(edit: Edit) -> Node | None:
     for parent, child in ancestors(edit.node):
         if parent.is_statement:
             break
+        if type(parent) is nodes.Call and _has_arguments_on(parent, line):
+            return parent
         if type(parent) in (nodes.Call, nodes.Dict) and parent.lineno == parent.end_lineno == line:
             is_callee = child is getattr(parent, "func", None)
             has_arguments = is_callee and (parent.args or parent.keywords)
@@ -67,10 +70,19 @@ def _to_break(edit: Edit) -> Node | None:
     return found
 
 
+def _has_arguments_on(call: Node, line: int) -> bool:
+    """Whether it has several, all on that line between those of its brackets."""
+    given = [*call.args, *call.keywords]
+    is_between = call.func.end_lineno < line < call.end_lineno
+    return is_between and len(given) > 1 and all(e.lineno == e.end_lineno == line for e in given)
+
+
 def _can_break(node: Node, edit: Edit, line: str) -> bool:
     span = span_of(node)
     if any(type(each) is nodes.JoinedStr for each, _ in ancestors(node)):
         return False
+    if span.line < edit.node.lineno:
+        return "#" not in line
     if span.end_line != span.line:
         return edit.action in _WRAPPING
     # A comment for a linter must stay on the line that it is about.
@@ -91,6 +103,12 @@ def broken(node: cst.BaseExpression, at: Break) -> cst.BaseExpression:
         braces = {"lbrace": cst.LeftCurlyBrace(inner), "rbrace": cst.RightCurlyBrace(outer)}
         return node.with_changes(elements=entries, **braces)
     call = cst.ensure_type(node, cst.Call)
+    if at.is_open:
+        *first, last = call.args
+        comma = cst.Comma(whitespace_after=outer)
+        if not isinstance(last.comma, cst.Comma):
+            last = last.with_changes(comma=cst.Comma())
+        return call.with_changes(args=[*(each.with_changes(comma=comma) for each in first), last])
     gaps = (call.whitespace_before_args, call.args[-1].whitespace_after_arg)
     if any(isinstance(gap, cst.ParenthesizedWhitespace) for gap in gaps):
         return call

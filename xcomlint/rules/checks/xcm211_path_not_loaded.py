@@ -44,12 +44,12 @@ with DAG("orders"):
 
 from collections.abc import Iterator
 
-from xcomlint.model.dag import PullVia
+from xcomlint.model.dag import PullVia, PushVia
 from xcomlint.model.facts import MisuseKind
 from xcomlint.model.finding import Finding
 from xcomlint.model.index import PullUse
 from xcomlint.model.links import Link
-from xcomlint.model.names import is_known
+from xcomlint.model.names import HOLE, is_known, may_match
 from xcomlint.model.span import Note
 from xcomlint.rules.misuses import misuse_findings
 from xcomlint.rules.project import ProjectModel
@@ -79,9 +79,18 @@ def _unloaded(use: PullUse) -> list[Link]:
     links, consumer, pull = use
     if pull.loaded or pull.ignored or not any(map(is_known, pull.task_ids or ())):
         return []
-    return [
-        link for link in links.sources(consumer, pull) if link.push.content.saved and link.certain
-    ]
+    saved = (link for link in links.sources(consumer, pull) if link.push.content.saved)
+    return [link for link in saved if link.certain and not _reads_only_plain_outputs(link)]
+
+
+def _reads_only_plain_outputs(link: Link) -> bool:
+    """A `multiple_outputs` dict may hold references under some of its keys only."""
+    outputs = [push for push in link.producer.pushes if push.via is PushVia.OUTPUT_KEY]
+    stored = [push.key for push in outputs if push.content.saved]
+    fields = [read.field for read in link.pull.reads if not read.path]
+    if link.push.via is not PushVia.RETURN or not stored or not fields:
+        return False
+    return not any(may_match(key, field or HOLE) for key in stored for field in fields)
 
 
 def _describe(use: PullUse) -> Fault:
