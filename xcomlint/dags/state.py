@@ -43,7 +43,8 @@ class CallbackUse:
 
     def __init__(self) -> None:
         self.steps = 0
-        self.varies = False  # it pushed, left a gap, or pulled something else for another task
+        self.varies = False  # it pushed, or pulled something else for another task
+        self.leaves_gap = False
         self.pulls: dict[object, PullRecord] = {}
         self.functions: dict[Node, None] = {}
 

@@ -78,13 +78,16 @@ def _run_within_limit(world: World, task: TaskState, callback: Value) -> None:
     if use.steps > limits.CALLBACK_STEPS and not use.varies:
         task.callbacks |= use.functions
         task.pulls = use.pulls | task.pulls
+        if use.leaves_gap:
+            task.unseen(task.node, "one of its callbacks cannot be followed whole", pushes=False)
         return
-    steps, before = world.it.steps_left, (len(task.pushes), task.unseen_pulls)
+    steps, pushes, gap = world.it.steps_left, len(task.pushes), task.unseen_pulls
     times = {key: record.pull.times for key, record in task.pulls.items()}
     _run_all(world, task, [callback])
     pulls = {key: each for key, each in task.pulls.items() if each.pull.times != times.get(key)}
     use.varies |= bool(use.steps) and pulls.keys() != use.pulls.keys()
-    use.varies |= (len(task.pushes), task.unseen_pulls) != before
+    use.varies |= len(task.pushes) > pushes
+    use.leaves_gap |= task.unseen_pulls != gap
     # A pull that the task's own code made too says more than the callback's would.
     use.pulls = pulls if not use.steps or times.keys().isdisjoint(pulls) else use.pulls
     use.steps += steps - world.it.steps_left

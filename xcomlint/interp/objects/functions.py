@@ -145,7 +145,7 @@ def _run_in_task(it: Machine, function: Function, args: Args) -> Returned:
             if not is_to_blame(it, args, steps_before):
                 raise
         it.too_long.add(function.node)
-        it.steps_left = steps_before // 2
+        it.steps_left = steps_before
     it.recorder.give_up()
     it.host.not_followed(function.name, args.node)
     return Returned(call_unseen(it, function.name, args, trusted=False), [])

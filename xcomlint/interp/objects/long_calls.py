@@ -10,7 +10,9 @@ from xcomlint.interp.values.kinds import Args, Instance, Value
 
 def is_to_blame(it: Machine, args: Args, steps: int) -> bool:
     """Whether this is the outermost long call that gets none of the host's objects."""
-    if steps < limits.TASK_STEPS // 2 or not it.callers or _holds_special(args.values()):
+    if steps < limits.TASK_STEPS // 2 or len(it.too_long) >= limits.LONG_HELPERS:
+        return False
+    if not it.callers or _holds_special(args.values()):
         return False
     return len(it.callers) == 1 or _holds_special(it.frame.scope.names.values())
 
