@@ -170,6 +170,26 @@ def test_a_shared_pull_that_works_nowhere_is_not_optional(tmp_path):
     )
 
 
+@pytest.mark.parametrize(("name", "expect"), [("beginn", "# expect: XCM201"), ("check", "")])
+def test_a_partly_known_dag_does_not_excuse_a_slip_in_shared_code(tmp_path, name, expect):
+    check(
+        tmp_path,
+        f"""
+        import acme
+
+        @task
+        def end(ti):
+            print(ti.xcom_pull(task_ids="{name}") or 0)  {expect}
+
+        with DAG("whole"):
+            BashOperator(task_id="begin", bash_command="date") >> end()
+
+        with DAG("partly_known"):
+            acme.prepare() >> end()
+        """,
+    )
+
+
 RATES = """
     @task
     def publish(ti):

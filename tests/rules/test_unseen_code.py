@@ -11,8 +11,8 @@ BESIDE_A_CALL = """
 import acme, airflow_extras
 
 @task
-def load(ti):
-    print(ti.xcom_pull(task_ids="copy_orders"))
+def load(ti, ds):
+    print(ti.xcom_pull(task_ids="copy_orders"), ti.xcom_pull(task_ids=ds, default=0))
 
 with DAG("d") as dag:
     last = load()
@@ -25,6 +25,7 @@ with DAG("d") as dag:
     [
         "name = acme.slug('East Wing')",
         "acme.Client('loft').connect()",
+        "acme.validate(f'{acme.HOME}')",
         "with acme.reader() as file: names = sorted(file.read().split())",
         "acme.DbtTaskGroup(group_id='models') >> last",
         "hook = airflow_extras.WarehouseHook()",

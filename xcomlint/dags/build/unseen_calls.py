@@ -24,7 +24,7 @@ def note_unseen_call(world: World, dag: DagState, name: str, args: Args) -> None
     if _may_make_tasks(world.it.catalog, name, args):
         may_make_tasks(dag, name, args.node)
         return
-    texts = (each.text for each in walk(args.values()) if type(each) is Str)
+    texts = (each.text for each in walk(args.values()) if type(each) is Str and each.known)
     clues = (name.rpartition(".")[2], *texts)
     dag.unseen_calls[UnseenCall(args.node, name, tuple(each.lower() for each in clues))] = None
 

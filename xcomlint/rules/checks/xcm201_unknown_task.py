@@ -62,9 +62,26 @@ def check(project: ProjectModel) -> Iterator[Finding]:
     def is_faulty(use: PullUse) -> bool:
         return fails_everywhere(project, use, _finds_no_task)
 
-    return pull_findings(
-        project, CODE, is_faulty, lambda use: _describe(lookups_of(project, use)[0])
-    )
+    def describe(use: PullUse) -> Fault:
+        return _describe(lookups_of(project, use)[0])
+
+    misspelt = {
+        use.pull.span
+        for site in project.pull_sites
+        for use in site
+        if fails_everywhere(project, use, _has_slip)
+    }
+
+    def may_work(use: PullUse) -> bool:
+        """An id that is a slip in one DAG is not likely to be an unseen task's in another."""
+        found = (lookup.producers for lookup in lookups_of(project, use))
+        return use.pull.span not in misspelt or any(found)
+
+    return pull_findings(project, CODE, is_faulty, describe, may_work=may_work)
+
+
+def _has_slip(lookup: Lookup) -> bool:
+    return any(is_slip(lookup, name) for name in lookup.names)
 
 
 def _finds_no_task(lookup: Lookup) -> bool:
