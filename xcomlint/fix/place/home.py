@@ -105,7 +105,7 @@ class Homes:
         tests = filter(self.is_among_tests, self._project.imports.files)
         routes = set(routes_of(tests, self._project))
         has_plugins = any(route.name_of(plugins) == "" for route in routes)
-        return has_plugins and all(route.name_of(folder) is None for route in routes)
+        return has_plugins and not any(route.shows(folder) for route in routes)
 
     def _named_folder(self, path: str) -> str | None:
         """The outermost folder in the project that is named `dags`."""
