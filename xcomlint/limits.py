@@ -18,8 +18,11 @@ TASK_STEPS = 20_000
 FILE_TASK_STEPS = 1_000_000
 """The same for all the tasks of one file together."""
 
-LONG_HELPERS = 10
-"""The helpers of one file that may use up a task's steps, and have them given back."""
+HELPER_STEPS = 10_000
+"""The part of a task's steps for one call that gets nothing of Airflow's, such as `ti`."""
+
+UNUSED_HELPER_STEPS = 3_000
+"""The same if its result is not used."""
 
 CALLBACK_STEPS = 2_000
 """A callback that has cost so much for a DAG's tasks, and did the same for each, is not rerun."""

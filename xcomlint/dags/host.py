@@ -39,7 +39,7 @@ from xcomlint.interp.values.kinds import (
     Str,
     Value,
 )
-from xcomlint.source.queries import calls, find_all
+from xcomlint.source.queries import find_all
 from xcomlint.source.tree import Node, once_per_node
 
 _CONTEXT_NAMES = {"get_current_context", "XCom"}
@@ -223,6 +223,4 @@ def _names_context(module: Node) -> bool:
     names = [each.attrname for each in find_all(module, nodes.Attribute)]
     names += [each.name for each in find_all(module, nodes.Name)]
     names += [name for each in find_all(module, nodes.ImportFrom) for name, _ in each.names]
-    return not _CONTEXT_NAMES.isdisjoint(names) or calls(
-        module, "TaskInstance", "get_task_instance"
-    )
+    return not _CONTEXT_NAMES.isdisjoint(names)

@@ -6,7 +6,7 @@ from astroid import nodes
 
 from xcomlint import limits
 from xcomlint.interp.machine import NEXT, Frame, Machine, OutOfStepsError, Returned, Special
-from xcomlint.interp.objects.long_calls import is_to_blame
+from xcomlint.interp.objects.long_calls import steps_held_back
 from xcomlint.interp.payload.value_sizes import new_bulk
 from xcomlint.interp.sharing.calls import shared_call
 from xcomlint.interp.syntax.annotations import informed
@@ -138,14 +138,16 @@ def call(it: Machine, function: Function, args: Args) -> Value:
 
 def _run_in_task(it: Machine, function: Function, args: Args) -> Returned:
     if function.node not in it.too_long or not it.callers:
-        steps_before = it.steps_left
+        held_back = steps_held_back(it, function, args)
+        it.steps_left -= held_back
         try:
             return shared_call(it, function, args, _run) if it.sharing else _run(it, function, args)
         except OutOfStepsError:
-            if not is_to_blame(it, args, steps_before):
+            if not held_back:
                 raise
+        finally:
+            it.steps_left += held_back
         it.too_long.add(function.node)
-        it.steps_left = steps_before
     it.recorder.give_up()
     it.host.not_followed(function.name, args.node)
     return Returned(call_unseen(it, function.name, args, trusted=False), [])

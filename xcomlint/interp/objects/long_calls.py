@@ -1,23 +1,29 @@
-"""A helper that uses up a task's steps is left aside, so that the rest of the task is followed."""
+"""A helper that gets none of the host's objects may use only a part of a task's steps.
 
-from collections.abc import Iterable
+Past that it counts as unseen code, and the rest of the task is still followed.
+"""
+
+from astroid import nodes
 
 from xcomlint import limits
 from xcomlint.interp.machine import Machine, Special
 from xcomlint.interp.values.joins import walk
-from xcomlint.interp.values.kinds import Args, Instance, Value
+from xcomlint.interp.values.kinds import Args, Bound, Function, Instance
 
 
-def is_to_blame(it: Machine, args: Args, steps: int) -> bool:
-    """Whether this is the outermost long call that gets none of the host's objects."""
-    if steps < limits.TASK_STEPS // 2 or len(it.too_long) >= limits.LONG_HELPERS:
-        return False
-    if not it.callers or _holds_special(args.values()):
-        return False
-    return len(it.callers) == 1 or _holds_special(it.frame.scope.names.values())
+def steps_held_back(it: Machine, function: Function, args: Args) -> int:
+    """How many of the task's steps this call may not use."""
+    is_statement = type(getattr(args.node, "parent", None)) is nodes.Expr
+    limit = limits.UNUSED_HELPER_STEPS if is_statement else limits.HELPER_STEPS
+    if it.steps_left <= limit or not it.callers:
+        return 0
+    reached = walk([function, *args.values()], attributes=True)
+    return 0 if any(map(_may_hold_special, reached)) else it.steps_left - limit
 
 
-def _holds_special(values: Iterable[Value]) -> bool:
-    reached = walk(values, attributes=True)
-    parts = (each.native if type(each) is Instance else each for each in reached)
-    return any(isinstance(each, Special) and not each.constant for each in parts)
+def _may_hold_special(value: object) -> bool:
+    if type(value) is Function:
+        return value.scope.parent is not None  # a closure
+    if type(value) is Instance:
+        value = value.native
+    return type(value) is Bound or (isinstance(value, Special) and not value.constant)
