@@ -76,6 +76,11 @@ async def test_hover_tells_who_pushes_and_who_reads(editor):
     assert await editor.hover() is None
 
 
+async def test_a_name_stays_text_in_a_hover(editor):
+    await editor.type(STEPS, editor.text(STEPS).replace('"row_count", v', '"`![a](b)¦", v'))
+    assert (await editor.hover()).startswith("Key `'![a](b)` of")
+
+
 async def test_hover_tells_what_is_heavy_even_in_a_half_typed_file(editor):
     text = editor.text(STEPS).replace(*HEAVY).replace("batch = ti.", "batch = t¦i.")
     await editor.type(STEPS, text + "    print(batch[\n")

@@ -1,6 +1,7 @@
 """What the editor shows over a pull, a push or a task."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 
 from lsprotocol import types as lsp
@@ -60,7 +61,7 @@ def _why_no_push(traffic: Traffic, pulls: Iterable[PullUse]) -> Iterator[str]:
     unseen = [task for tasks in named for _, task in tasks if has_unseen_keys(task)]
     for task in unseen:
         note = task.unseen_pushes or task.wrapped
-        why = f": {note.text}" if note else ""
+        why = f": {_prose(note.text)}" if note else ""
         yield f"{_code(task.task_id)} may push it in code that xcomlint cannot follow{why}"
     if not unseen:
         yield "No push was found for this pull"
@@ -96,7 +97,7 @@ def _about_value(content: Content) -> Iterator[str]:
     if content.saved:
         yield "A path in storage: read it with `xcom_storage.load`"
     payload = content.payload
-    yield f"**Heavy:** {printable(payload.description)}" if payload else "Not known to be heavy"
+    yield f"**Heavy:** {_prose(payload.description)}" if payload else "Not known to be heavy"
 
 
 def _fields(value: ValueType) -> Iterator[str]:
@@ -134,6 +135,14 @@ def _task(links: Links, task: Task, own: Links) -> str:
 
 def _place(span: Span) -> str:
     return _code(f"{os.path.basename(span.path)}:{span.line}")
+
+
+def _prose(text: str) -> str:
+    """A phrase of ours, which may quote the user's text, with or without backticks."""
+    return "".join(
+        _code(part) if number % 2 else re.sub(r"[][<>*_\\]", r"\\\g<0>", printable(display(part)))
+        for number, part in enumerate(text.split("`"))
+    )
 
 
 def _code(text: str) -> str:
