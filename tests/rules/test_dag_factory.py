@@ -107,6 +107,22 @@ def test_code_that_the_yaml_names_is_followed(tmp_path):
     }
 
 
+def test_the_advice_can_be_followed_in_yaml(tmp_path):
+    steps = "def ids():\n    return [1]\n\ndef show(ids):\n    ids.append(2)"
+    yaml = f"""
+        d:
+          tasks:
+            ids: {{operator: {PYTHON}, python_callable: steps.ids}}
+            show:
+              operator: {PYTHON}
+              python_callable: steps.show
+              op_args: ["{{{{ ti.xcom_pull('ids') }}}}"]
+    """
+    advice = {each.code: each.suggestion for each in lint(tmp_path, project(yaml, steps=steps))}
+    assert "under `dependencies`" in advice["XCM203"]
+    assert "`render_template_as_native_obj: true`" in advice["XCM205"]
+
+
 def test_joined_texts_template_files_and_anchors(tmp_path):
     yaml = f"""
         default:

@@ -70,7 +70,8 @@ def _describe(use: PullUse) -> Fault:
         remedy = f"reorder the tasks so that {first} runs before {then}"
     else:
         outcome = f"which is not upstream of it, so it gets None unless {first} happens to be done"
-        remedy = f"make {then} wait for {first}: add the dependency with `>>`"
+        how = "with `>>`" if consumer.span.path.endswith(".py") else "under `dependencies`"
+        remedy = f"make {then} wait for {first}: add the dependency {how}"
     if pull.via is PullVia.FORMATTED:
         remedy += "; an output that is formatted into a string adds none"
     return Fault(f"{pulls(use)} from {first}, {outcome}", remedy, (defined_here(producer),))

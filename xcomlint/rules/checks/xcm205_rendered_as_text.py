@@ -139,6 +139,8 @@ def _through_a_template(use: PullUse) -> str:
 
 
 def _keep_the_type(use: PullUse) -> str:
+    if not use.task.span.path.endswith(".py"):  # in YAML, `.output` would be plain text
+        return "set `render_template_as_native_obj: true` on the DAG, or pull the value in the code"
     producer = listed(use.pull.task_ids) if use.pull.task_ids else "the task"
     return (
         f"pass the result or `.output` of {producer} in place of the template, or set "
