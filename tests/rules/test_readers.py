@@ -77,6 +77,7 @@ WRONG_TYPE = [
     ("Point(1, 2)", "v.x"),
     ("Stage.LIVE", "v.value"),
     ("collections.Counter(params['words'])", "v.most_common(3)"),
+    (ENCODED, "try:\n    print(1)\n    print(2)\n    v['table']\nexcept Exception:\n    pass"),
     (RECORD, "isinstance(v, dict)\nv[0]"),
     (ENCODED, "try:\n    v['table']\nexcept KeyError:\n    pass"),
     (ENCODED, "try:\n    v['table']\nexcept Exception:\n    raise"),
@@ -131,6 +132,7 @@ FINE = [
     (RECORD, "if not isinstance(v, list):\n    raise TypeError\nv[0]"),
     (RECORD, "assert isinstance(v, list)\nv[0]"),
     (RECORD, "try:\n    v = json.loads(v)\nexcept TypeError:\n    pass"),
+    (RECORD, "try:\n    v = json.loads(v)\nexcept Exception:\n    pass"),
     (RECORD, "'%(table)s' % v, 'got %s' % v"),
     (ENCODED, "v = json.loads(v)\nv['table'], len(v)"),
     (ENCODED, "len(v), v[:80], 'orders' in v, v.encode()"),
@@ -351,6 +353,7 @@ TEMPLATES = [
     ("{{ V.split(',') }}", "XCM212"),
     ("{{ macros.json.loads(V) }}", "XCM212"),
     ("{{ V.table.upper() }} {{ V['items'][0].path }} {{ V.items() | list }}", None),
+    ("{{ V.day.year }} {{ V.day.strftime('%Y') }} {{ V.day | ds }}", None),
     ("{{ V.owner | default('x') }} {{ V.get('owner') }}", None),
     ("{% if V.owner is defined %}{{ V.owner }}{% endif %}", None),
     ("{% if 'owner' in V %}{{ V.owner }}{% endif %}", None),
@@ -367,9 +370,11 @@ TEMPLATES = [
 def test_templates(tmp_path, template, code):
     command = template.replace("V", "ti.xcom_pull(task_ids='make')")
     text = f"""
+        from datetime import date
+
         @task
         def make():
-            return {{"table": "orders", "items": [{{"path": "a"}}]}}
+            return {{"table": "orders", "day": date.today(), "items": [{{"path": "a"}}]}}
 
         with DAG("d"):
             make() >> BashOperator(

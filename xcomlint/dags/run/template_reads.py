@@ -1,6 +1,7 @@
 """Following a Jinja template as far as it reads the values that it pulls."""
 
 from collections.abc import Callable, Mapping
+from datetime import datetime
 from typing import Any
 
 from jinja2 import nodes
@@ -28,6 +29,7 @@ _PICK_AN_ITEM = ("first", "last", "random", "min", "max")
 _LOOP_OVER = (*_KEEP_ITEMS, *_PICK_AN_ITEM, "join", "sum", "batch", "groupby")
 _SKIP_NOTHING = ("map", "select", "reject", "selectattr", "rejectattr")  # they take None as empty
 _GIVE_TEXT = ("join", "string", "trim", "upper", "lower", "title", "replace", "format", "indent")
+_MEMBERS = {Kind.DICT: dict, Kind.DATE: datetime, Kind.NUMBER: int}
 _OWN_SETTINGS = ("template_undefined", "jinja_environment_kwargs")
 
 
@@ -193,7 +195,9 @@ class TemplateReader:
 
     def _getattr(self, node: Any, *, lenient: bool = False) -> Value:
         value = self._value(node.node)
-        if hasattr(dict, node.attr) and Kind.DICT in kinds_of(value):
+        kinds = kinds_of(value)
+        is_member = any(hasattr(_MEMBERS[kind], node.attr) for kind in kinds if kind in _MEMBERS)
+        if is_member:  # Jinja tries the attribute before the item
             more = {"name": node.attr, "subject": type_as_read(value, fields=True)}
             self._watcher.note(value, Operation.ATTRIBUTE, self._place(node.lineno), **more)
             return PLAIN

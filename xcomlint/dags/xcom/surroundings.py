@@ -8,6 +8,7 @@ from xcomlint.source.queries import dotted_name
 from xcomlint.source.tree import Node, once_per_node
 
 SKIP = "AirflowSkipException"
+_LONGEST_ATTEMPT = 2  # statements
 _CATCH_ALL = (ANY_ERROR, "BaseException")
 
 
@@ -28,10 +29,20 @@ def in_a_match(regions: list[Region]) -> bool:
 
 def caught_errors(regions: list[Region], node: Node) -> tuple[str, ...]:
     """The exceptions that the code recovers from here. The regions reach into its callers."""
-    blocks = [each.node for each in regions if isinstance(each.node, nodes.Try)]
-    bodies = (each.node for each in regions if each.node in blocks and not each.conditional)
-    names = [name for block in bodies for name in _recovered(block)]
+    names = [name for block in _tried(regions) for name in _recovered(block)]
     return tuple(dict.fromkeys(names + (_suppressed(node) if node else [])))
+
+
+def under_a_blanket(regions: list[Region]) -> bool:
+    """Whether the catch-alls around the code all cover more than one attempt at something."""
+    blocks = [block for block in _tried(regions) if ANY_ERROR in _recovered(block)]
+    return bool(blocks) and all(len(block.body) > _LONGEST_ATTEMPT for block in blocks)
+
+
+def _tried(regions: list[Region]) -> list[Node]:
+    """Each `try` whose body is running; the regions of its handlers are conditional."""
+    bodies = (each for each in regions if not each.conditional)
+    return [each.node for each in bodies if isinstance(each.node, nodes.Try)]
 
 
 @once_per_node

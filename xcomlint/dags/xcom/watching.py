@@ -6,7 +6,12 @@ Each pull gives fresh copies, so a value is known by its identity.
 from typing import Any, NamedTuple
 
 from xcomlint.dags.state import ReadLog, World
-from xcomlint.dags.xcom.surroundings import caught_errors, in_a_match, under_a_condition
+from xcomlint.dags.xcom.surroundings import (
+    caught_errors,
+    in_a_match,
+    under_a_blanket,
+    under_a_condition,
+)
 from xcomlint.dags.xcom.value_types import type_as_read
 from xcomlint.interp.values.joins import join_all, known_int, known_text, options, parts
 from xcomlint.interp.values.kinds import Const, Data, Map, OneOf, Region, Seq, Str, Value
@@ -85,7 +90,8 @@ class Watched:
         span, node = (at, None) if isinstance(at, Span) else (span_of(at), at)
         regions = it.region.beyond(self.world.task_region)
         with_fields = operation in _ASK_FOR_FIELDS
-        more.setdefault("caught", caught_errors(regions, node))
+        if "caught" not in more:
+            more |= {"caught": caught_errors(regions, node), "blanket": under_a_blanket(regions)}
         more.setdefault("subject", type_as_read(self.without_fallback(value), fields=with_fields))
         if with_fields and any(map(_has_own_keys, options(value))):
             self.may_get_any_key(value)

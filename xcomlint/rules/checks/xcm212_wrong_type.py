@@ -5,8 +5,8 @@ and a Bash command gives text even when it prints a number. The results of a map
 pull with a list of ids, arrive as one sequence. Where that is Airflow's lazy sequence, it is no
 list: `json.dumps`, `+` and `.append` refuse it.
 
-A use is not reported behind a test of the value's type, where its error is caught, or when the
-project has an XCom backend of its own.
+A use is not reported behind a test of the value's type, where a handler expects its error, or when
+the project has an XCom backend of its own.
 
 Bad:
 
@@ -59,6 +59,11 @@ from xcomlint.rules.wording import literal, quoted
 
 CODE = "XCM212"
 
+_WRONG_RESULTS = {
+    Operation.WRITE: "the text shows the sequence, not a value",
+    Operation.OPERATOR: "the two are never equal",
+}
+
 
 def check(project: ProjectModel) -> Iterator[Finding]:
     return read_findings(project, CODE, partial(_judge, project))
@@ -70,9 +75,9 @@ def _judge(project: ProjectModel, use: PullUse, read: Read) -> Misread | None:
     sources, kind = sources_of(use, read), described(read)
     gathered = is_gathered(use, read)
     how = f"arrives as {kind}" + (f" of {_gathered_from(use)}" if gathered else "")
-    outcome = _wrong_result(read) if error == WRONG_VALUE else f"that raises {error}"
     return Misread(
-        f"{part(use, read, sources)} {how}, but {reader(use)} {action(read)}: {outcome}",
+        f"{part(use, read, sources)} {how}, but {reader(use)} {action(read)}: "
+        + _outcome(use, read, error),
         _for_a_sequence(use, read, sources) if gathered else _for_one_value(read),
         f"this is {kind}",
         pushed_here(sources),
@@ -83,10 +88,12 @@ def _gathered_from(use: PullUse) -> str:
     return "one value for each id" if use.pull.many else "all mapped instances' values"
 
 
-def _wrong_result(read: Read) -> str:
-    if read.operation is Operation.WRITE:
-        return "the text shows the sequence, not a value"
-    return "the two are never equal" if read.operation is Operation.OPERATOR else "it gets letters"
+def _outcome(use: PullUse, read: Read, error: str) -> str:
+    if error == WRONG_VALUE:
+        return _WRONG_RESULTS.get(read.operation, "it gets letters")
+    # A read in a Python string has the span of that whole string, as its pull does.
+    in_jinja = read.span == use.pull.span or not read.span.path.endswith(".py")
+    return "the template fails" if in_jinja and use.pull.field else f"that raises {error}"
 
 
 def _for_a_sequence(use: PullUse, read: Read, sources: list[Link]) -> str:

@@ -78,7 +78,8 @@ def _judge(project: ProjectModel, use: PullUse, read: Read) -> Misread | None:
 
 def _explain(fault: FieldFault, read: Read, source: str) -> tuple[str, str]:
     name = read.name or ""
-    verb = "takes" if read.operation is Operation.SUBSCRIPT else "looks for"
+    takes = read.operation is Operation.SUBSCRIPT
+    verb, within = ("takes", f"from {source}") if takes else ("looks for", f"in {source}")
     if fault.hidden:
         return (
             f"reads `.{name}` of {source} in a template, which gives the dict's method and not "
@@ -87,13 +88,13 @@ def _explain(fault: FieldFault, read: Read, source: str) -> tuple[str, str]:
         )
     if fault.by_number:
         return (
-            f"{verb} {f'key {name}' if name else 'a number as the key'} in {source}, but all keys "
+            f"{verb} {f'key {name}' if name else 'a number as the key'} {within}, but all keys "
             "of a dict arrive as text",
             f"write `{literal(name)}`" if name else "convert the key with `str(...)`",
         )
     fields = listed(each.name for each in read.subject.fields)
     return (
-        f"{verb} field {quoted(name)} in {source}, a dict that has only {fields}",
+        f"{verb} field {quoted(name)} {within}, a dict that has only {fields}",
         f"did you mean {quoted(fault.meant)}?"
         if fault.meant
         else "add the field where the dict is pushed, or read it with `.get`",

@@ -84,7 +84,9 @@ def check(project: ProjectModel) -> Iterator[Finding]:
 
 def _judge(project: ProjectModel, use: PullUse, read: Read) -> Misread | None:
     error = error_on(read, Kind.NONE) if read.as_pulled else None
-    if error is None or is_caught(read, error) or {Guard.NONE, Guard.CONDITION} & set(read.guards):
+    if error is None or {Guard.NONE, Guard.CONDITION} & set(read.guards):
+        return None
+    if read.blanket or is_caught(read, error):  # unlike a wrong type, None comes only now and then
         return None
     producer = _producer(use, read)
     absence = producer and absence_of(use.links, use.task, producer, use.pull.key)

@@ -77,7 +77,8 @@ def error_on(read: Read, kind: Kind) -> str | None:
 
 
 def is_caught(read: Read, error: str) -> bool:
-    handlers = {error, ANY_ERROR, _BASES.get(error)}
+    """Whether the code expects this read to fail so, and goes on."""
+    handlers = {error, _BASES.get(error), None if read.blanket else ANY_ERROR}
     return error != WRONG_VALUE and not handlers.isdisjoint(read.caught)
 
 

@@ -13,6 +13,7 @@ from xcomlint.rules.reads.fits import (
     is_caught,
 )
 
+_TIDYING = ("lower", "upper", "casefold", "strip")
 _COLLECTIONS = {*SEQUENCES, Kind.SET, Kind.DICT, Kind.FRAME}
 
 
@@ -64,23 +65,18 @@ def misses_none(reads: Sequence[Read]) -> Read | None:
     whole = [read for read in reads if not read.path]
     if any(map(_may_expect_the_word, whole)):
         return None
-    tests = (
-        read for read in whole if read.operation in (Operation.TEST_NONE, Operation.TEST_TRUTH)
-    )
-    on_text = (read for read in tests if not set(TEXTS).isdisjoint(read.subject.kinds))
-    return next(
-        (read for read in on_text if Kind.NONE in (read.rendered_from or ValueType()).kinds), None
-    )
+    return next(filter(_tests_the_word, whole), None)
+
+
+def _tests_the_word(read: Read) -> bool:
+    is_test = read.operation in (Operation.TEST_NONE, Operation.TEST_TRUTH)
+    may_be_none = read.rendered_from is not None and Kind.NONE in read.rendered_from.kinds
+    return is_test and may_be_none and not set(TEXTS).isdisjoint(read.subject.kinds)
 
 
 def _may_expect_the_word(read: Read) -> bool:
     if read.operation is Operation.OPERATOR and Kind.NUMBER not in read.operand:
         return read.literal is None or read.literal.text.lower() in ("none", "null")
-    tidies = read.operation is Operation.ATTRIBUTE and read.name in (
-        "lower",
-        "upper",
-        "casefold",
-        "strip",
-    )
+    tidies = read.operation is Operation.ATTRIBUTE and read.name in _TIDYING
     looks_inside = read.operation in (Operation.TEST_TYPE, Operation.CONTAINS)
     return tidies or looks_inside or read.need in (Need.TEXT, Need.JSON_TEXT)
