@@ -1,5 +1,7 @@
 """Reaching XCom through the metadata database, which Airflow 3 keeps from a task."""
 
+from astroid import nodes
+
 from xcomlint.dags.faults.certainty import serves_both_versions
 from xcomlint.dags.state import World
 from xcomlint.model.facts import MisuseKind
@@ -20,7 +22,7 @@ def note_query(world: World, node: Node) -> None:
     if (task := world.task) is None:
         return
     task.unseen(node, "it queries the XCom table itself", pushes=False)
-    while not node.parent.is_statement and hasattr(node.parent, "lineno") and node.parent.lineno:
+    while isinstance(node.parent, (nodes.Attribute, nodes.Call, nodes.Compare, nodes.Keyword)):
         node = node.parent
     # A query may be built over several statements, and the first of them already fails.
     if node.frame() not in task.querying:
