@@ -103,10 +103,7 @@ class _Entry:
                 world.misuses = {}
                 dags += self._follow_unused(definition, make_tasks)
                 misuses += self._misuses_of_unused(definition)
-                # A factory that other code builds on gives no whole DAG by itself.
-                run = (node for node, count in it.called.items() if count > before.get(node, 0))
-                helpers = (node for node in run if node is not definition and may_return_dag(node))
-                used += tuple(sorted(map(span_of, helpers)))
+                used += self._factories_called(definition, before)
         return FileFacts(
             path=it.entry,
             dags=tuple(dag for dag in dags if dag.tasks or not (dag.unused_code or dag.factory)),
@@ -160,6 +157,12 @@ class _Entry:
             if tasks:
                 self.runner.follow_dag_callbacks(dag, tasks[-1])
 
+    def _factories_called(self, caller: Node, before: dict[Node, int]) -> tuple[Span, ...]:
+        """A factory that other code builds on gives no whole DAG by itself."""
+        run = (node for node, count in self.it.called.items() if count > before.get(node, 0))
+        factories = (node for node in run if node is not caller and may_return_dag(node))
+        return tuple(sorted(map(span_of, factories)))
+
     def _misuses_of_unused(self, definition: Node) -> tuple[Misuse, ...]:
         """Unless the code made a whole DAG, only what its unknown arguments cannot excuse."""
         whole = {span_of(dag.node) for dag in self.world.dags if dag.factory}
@@ -178,7 +181,7 @@ class _Entry:
         if not is_factory:
             world.open_dags = [stand_in_dag(world, definition)]
         self._build(lambda: returned.append(make_tasks()))
-        whole = [dag.state for each in walk(returned) if (dag := native(each, DagValue))]
+        whole = [made.state for each in walk(returned) if (made := native(each, DagValue))]
         world.open_dags = [stand_in := stand_in_dag(world, definition)]
         for task in world.tasks_without_dag:
             adopt(world, stand_in, task)
