@@ -126,3 +126,13 @@ def test_an_operator_that_no_dag_uses_is_checked_too(tmp_path):
         airflow=3,
     )
     assert finding.dag_id is None
+
+
+def test_provide_context_is_reported_once_for_a_file(tmp_path):
+    text = """
+        with DAG("d", default_args={"xcom_push": True}):
+            PythonOperator(task_id="a", python_callable=f, provide_context=True)  # expect: XCM210
+            PythonOperator(task_id="b", python_callable=f, provide_context=True)
+        """
+    (finding,) = check(tmp_path, text, airflow=3)
+    assert [use.task_id for use in finding.uses] == ["a", "b"] and len(finding.related) == 1

@@ -43,6 +43,7 @@ class MisuseKind(StrEnum):
     DATABASE = "database"  # `session.query(XCom)` on Airflow 3
     NO_OUTPUT_KEYS = "no-output-keys"  # the detail is what is returned under `multiple_outputs`
     DROPPED_ARGUMENT = "dropped-argument"  # an operator's `xcom_push=True`
+    DROPPED_IN_3 = "dropped-in-3"  # its `provide_context=True`
     # A template with a pull that cannot give its value.
     TEMPLATE_SYNTAX = "template-syntax"
     TEMPLATE_NAME = "template-name"  # an undefined name or filter

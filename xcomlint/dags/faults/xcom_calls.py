@@ -92,7 +92,7 @@ def check_operator_arguments(world: World, task: TaskState, operator: str) -> No
         may_be_1 = is_old and world.major == 2
         if not (may_be_1 or world.major == 1 or task.guessed or serves_both_versions(world)):
             always = all(name in each.dropped_arguments for each in interfaces(None))
-            detail = f"`{name}=`, which no operator takes{'' if always else ' on Airflow 3'}"
+            kind = MisuseKind.DROPPED_ARGUMENT if always else MisuseKind.DROPPED_IN_3
             instead = versions[0].instead[name]
             span = span_of(task.argument_nodes.get(name) or task.node)
-            world.misuse(MisuseKind.DROPPED_ARGUMENT, span, detail, task, instead=instead)
+            world.misuse(kind, span, f"`{name}=`", task, instead=instead)

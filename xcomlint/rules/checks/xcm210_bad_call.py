@@ -43,10 +43,12 @@ with DAG("stock"):
 ```
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from xcomlint.model.facts import MisuseKind
 from xcomlint.model.finding import Finding
+from xcomlint.model.span import Note
 from xcomlint.rules.misuses import misuse_findings
 from xcomlint.rules.project import ProjectModel
 
@@ -79,11 +81,22 @@ TEXTS = {
         "return such a dict, or set `multiple_outputs=False`: an annotation like `-> dict` sets it",
     ),
     MisuseKind.DROPPED_ARGUMENT: (
-        "{task} is given {detail}, so Airflow cannot load the DAG",
+        "{task} is given {detail}, which no operator takes, so Airflow cannot load the DAG",
         "leave the argument out",
     ),
 }
+ON_3 = "{task} is given {detail}, which Airflow 3 refuses, so it cannot load the DAG"
 
 
 def check(project: ProjectModel) -> Iterator[Finding]:
-    return misuse_findings(project, CODE, TEXTS)
+    yield from misuse_findings(project, CODE, TEXTS)
+    # Old files give it to each of their operators, which would bury the other findings.
+    by_file = defaultdict(list)
+    for finding in misuse_findings(project, CODE, {MisuseKind.DROPPED_IN_3: (ON_3, "")}):
+        by_file[finding.span.path].append(finding)
+    for findings in by_file.values():
+        first, *others = sorted({each.span for each in findings})
+        yield next(each for each in findings if each.span == first)._replace(
+            related=tuple(Note(span, "given here too") for span in others),
+            uses=tuple(use for each in sorted(findings, key=lambda e: e.span) for use in each.uses),
+        )
