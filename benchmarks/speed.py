@@ -61,16 +61,14 @@ def cold(folder: Path, path: str = ".") -> Usage:
         return measure([*CHECK, path], folder, cache)
 
 
-def cached(folder: Path) -> Usage:
+def cold_then_cached(folder: Path) -> list[Usage]:
     with tempfile.TemporaryDirectory() as cache:
-        measure([*CHECK, "."], folder, cache)
-        return measure([*CHECK, "."], folder, cache)
+        return [measure([*CHECK, "."], folder, cache) for _ in range(2)]
 
 
-def rounds(number: int, *runs: Callable[[], Usage]) -> list[list[Usage]]:
+def rounds(number: int, turn: Callable[[], list[Usage]]) -> list[list[Usage]]:
     """The commands take turns, so that a busy spell on the machine hits them alike."""
-    turns = [[run() for run in runs] for _ in range(number)]
-    return [list(usages) for usages in zip(*turns, strict=True)]
+    return [list(usages) for usages in zip(*(turn() for _ in range(number)), strict=True)]
 
 
 def seconds(usages: Sequence[Usage]) -> float:
@@ -96,14 +94,15 @@ def beside_flake8(folder: Path, plain_flake8: str, number: int) -> Iterator[Row]
     one = median_dag_file(folder)
     whole, again, single, plugin, flake8, flake8_single, ruff, ruff_single = rounds(
         number,
-        lambda: cold(folder),
-        lambda: cached(folder),
-        lambda: cold(folder, one),
-        lambda: measure([str(SCRIPTS / "flake8"), *FLAKE8_OPTIONS, "."], folder),
-        lambda: measure([plain_flake8, *FLAKE8_OPTIONS, "."], folder),
-        lambda: measure([plain_flake8, *FLAKE8_OPTIONS, one], folder),
-        lambda: measure([*RUFF, "."], folder),
-        lambda: measure([*RUFF, one], folder),
+        lambda: [
+            *cold_then_cached(folder),
+            cold(folder, one),
+            measure([str(SCRIPTS / "flake8"), *FLAKE8_OPTIONS, "."], folder),
+            measure([plain_flake8, *FLAKE8_OPTIONS, "."], folder),
+            measure([plain_flake8, *FLAKE8_OPTIONS, one], folder),
+            measure([*RUFF, "."], folder),
+            measure([*RUFF, one], folder),
+        ],
     )
     name, by_ruff = folder.name, f"{seconds(ruff):.3f} s"
     yield compare(f"{name}, cold", whole, flake8, by_ruff)
@@ -116,7 +115,7 @@ def growth(
     case: str, write: Callable[[Path, int], Path], size: int, scratch: Path, number: int
 ) -> Row:
     large, small = (write(scratch / f"{write.__name__}_{n}", n) for n in (size, size // 10))
-    ours, theirs = rounds(number, lambda: cold(large), lambda: cold(small))
+    ours, theirs = rounds(number, lambda: [cold(large), cold(small)])
     peak = max(usage.megabytes for usage in ours)
     return compare(case, ours, theirs, f"{peak:.0f} MB")
 

@@ -96,6 +96,14 @@ def test_a_shared_module_imports_what_each_entry_file_would(tmp_path):
     assert str(tmp_path / "one/local.py") not in found[1].files
 
 
+def test_an_effect_counts_though_the_first_importer_already_had_it(tmp_path):
+    block = "import vendor\nwith vendor.pipeline():\n    pass\n"
+    task = "from airflow.operators.empty import EmptyOperator\nEmptyOperator(task_id='a')"
+    files = {"one.py": f"{block}import shared\n{task}", "two.py": f"import shared\n{task}"}
+    write(tmp_path, files | {"shared.py": block})
+    assert facts_of(tmp_path, files) == facts_of(tmp_path, files, sharing=False)
+
+
 def test_modules_that_import_each_other_are_shared_together(tmp_path, blocks_run):
     files = {
         "kit/__init__.py": "FIRST = 'a'\nfrom kit.names import NAMES",

@@ -186,6 +186,7 @@ class AirflowHost:
     def entered(self, value: Value, node: Node) -> None:
         world = self.world
         if value is UNKNOWN and not world.it.in_task:
+            world.it.recorder.give_up()
             world.unseen_dag = world.unseen_dag or (None if world.dag else node)
             if world.dag and may_hold_tasks(node):
                 world.dag.gap(

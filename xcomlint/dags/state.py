@@ -308,7 +308,7 @@ class World:
         self._task = task
 
     def state(self) -> tuple[object, ...]:
-        """Enough to tell whether anything but a sighting was added."""
+        """Shows what was added, besides sightings, by code that did not `give_up` sharing."""
         fields = vars(self).values()
         return tuple([len(each) if type(each) in (list, dict, set) else each for each in fields])
 

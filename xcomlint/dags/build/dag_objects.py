@@ -120,6 +120,7 @@ def dag_for(
     world: World, keywords: dict[str, Value], group: GroupState | None, node: Node
 ) -> DagState | None:
     """The DAG that a new task or group belongs to."""
+    world.it.recorder.give_up()
     given = keywords.get("dag", NONE)
     if dag := native(given, DagValue):
         return dag.state
@@ -133,6 +134,7 @@ def dag_for(
 
 def stand_in_dag(world: World, node: Node) -> DagState:
     """The one DAG of a file that holds whatever has no DAG that we can see."""
+    world.it.recorder.give_up()
     if world.stand_in is None:
         world.stand_in = dag = world.new_dag(HOLE, node, {})
         dag.gap(

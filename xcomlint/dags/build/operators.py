@@ -67,6 +67,7 @@ class OperatorClass(Special):
 
     def set_attribute(self, it: Machine, name: str, value: Value, node: Node) -> None:
         if name == "template_fields":
+            it.recorder.give_up()
             self.world.changed_operators.add(self.name.rpartition(".")[2])
 
     def call(self, it: Machine, args: Args) -> Value:

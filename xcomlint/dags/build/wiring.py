@@ -129,6 +129,7 @@ def _link_one(
 
 
 def _unknown_end(world: World, known: Wirable | None, ends: tuple[Value, ...], node: Node) -> None:
+    world.it.recorder.give_up()
     dags = (known.dags() if known else []) or ([world.dag] if world.dag else world.dags)
     uncalled = any(getattr(end, "python_type", "") == "TaskDecorator" for end in ends)
     if uncalled and is_sure_while_parsing(world.it):
