@@ -2,6 +2,8 @@
 
 import pytest
 
+from xcomlint import limits
+
 LOADER = "from dagfactory import load_yaml_dags\n\nload_yaml_dags(globals_dict=globals())\n"
 STOCK = """\
 stock:  # Lagerbestände
@@ -39,6 +41,11 @@ def test_the_cache_notices_edits_new_files_and_noqa(project):
     assert project.sites() == []
     project.write({"dags/more/stock.yaml": STOCK.replace("stock:", "more:")})
     assert project.sites() == [("dags/more/stock.yaml", *SITE[1:])]
+
+
+def test_a_file_over_the_size_limit_is_reported(project):
+    project.write({"dags/huge.yml": STOCK + "#" * limits.FILE_BYTES})
+    assert project.sites() == [("dags/huge.yml", 1, "XCM002"), SITE]
 
 
 def test_a_named_callable_is_checked_in_its_dag_and_can_be_fixed(project):

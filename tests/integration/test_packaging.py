@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.engine.test_yaml_dags import LOADER, STOCK
 from tests.engine.workspace import clean_dag, heavy_dag
 from tests.support.programs import program, run_checked
 from xcomlint import __version__
@@ -101,6 +102,14 @@ def test_the_pre_commit_hooks(workspace, release, tmp_path):
     status, out, _ = run_hook("xcomlint")
     assert (status, "XCM502" in out) == (1, True)
     Path(".env").unlink()
+
+    workspace.write({"dags/load.py": LOADER, "dags/stock.yml": STOCK.replace("cuont", "count")})
+    git("add", ".")
+    git("commit", "--no-gpg-sign", "-m", "Add a DAG in YAML")
+    workspace.write({"dags/stock.yml": STOCK})
+    status, out, _ = run_hook("xcomlint")
+    assert (status, "dags/stock.yml:9" in out) == (1, True)
+    git("checkout", "HEAD", "dags/stock.yml")
 
     workspace.write({"dags/sales.py": heavy_dag()})
     status, out, _ = run_hook("xcomlint")

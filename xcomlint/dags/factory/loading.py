@@ -77,8 +77,9 @@ class Loading:
         try:
             return Settings.of(read_yaml(it, path), self._node)
         except UnusableSourceError as error:
+            # A scanned folder may hold templates and other YAML that was never meant as DAGs.
             data = it.sources.disk.bytes_of(path)
-            if is_named or b"operator:" in data or b"decorator:" in data:
+            if is_named or not data or b"operator:" in data or b"decorator:" in data:
                 it.problems.append(error.problem)
             return Settings.of(None, self._node)
 

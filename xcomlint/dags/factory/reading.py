@@ -13,6 +13,7 @@ from xcomlint.interp.values.joins import constant, known_text
 from xcomlint.interp.values.kinds import PLAIN, Args, Map, Seq, Str, Value
 from xcomlint.model.facts import ProblemKind
 from xcomlint.model.names import HOLE
+from xcomlint.source.disk import TooLargeError
 from xcomlint.source.tree import Node, UnusableSourceError
 from xcomlint.source.yaml_file import YamlFile
 
@@ -28,6 +29,8 @@ def read_yaml(it: Machine, path: str) -> Value:
     try:
         file = YamlFile(path, it.sources.disk.read(path))
         return _Reader(it, file).document()
+    except TooLargeError as error:
+        raise UnusableSourceError(ProblemKind.OVER_LIMIT, path, str(error)) from None
     except OSError as error:
         cause = f"it cannot be read: {error.strerror or error}"
         raise UnusableSourceError(ProblemKind.UNPARSABLE, path, cause) from None
