@@ -10,6 +10,7 @@ FILES = {
     "steps/berths.py": "def assign(): ...",
     "settings.py": "from dotenv import load_dotenv\nHOME = '/srv'",
     "parser.py": "",
+    "src/tides.py": "high = 1",
 }
 
 
@@ -28,6 +29,10 @@ def find(folder, imports, name):
         ("from port.steps import assign", "port.steps", "steps/__init__.py"),
         ("from port.steps import berths", "port.steps.berths", "steps/berths.py"),
         ("from dags.team.port.settings import HOME", "dags.team.port.settings", "settings.py"),
+        ("from port import settings\nprint(settings.HOME)", "port.settings", "settings.py"),
+        ("import port.steps.berths as berths", "port.steps.berths", "steps/berths.py"),
+        ("from port.steps.berths import *", "port.steps.berths", "steps/berths.py"),
+        ("from port.tides import high", "port.tides", "src/tides.py"),
         ("from port.settings import HOME\nimport port.parser", "port.parser", "parser.py"),
     ],
 )
@@ -38,7 +43,7 @@ def test_the_names_that_are_imported_show_the_folder(tmp_path, imports, name, pa
 @pytest.mark.parametrize(
     ("imports", "name"),
     [
-        ("from dateutil import parser", "dateutil.parser"),
+        ("from dateutil import parser\nparser.parse(day)", "dateutil.parser"),
         ("from dateutil.parser import parse", "dateutil.parser"),
         ("from dotenv.settings import load_dotenv", "dotenv.settings"),
         ("from airflow.settings import HOME", "airflow.settings"),

@@ -13,18 +13,13 @@ def is_inside(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
-def folders_above(path: str, root: str) -> list[str]:
-    """From the file's own folder up to the project's."""
+def import_roots(path: str, root: str, disk: Disk, extra: Sequence[str] = ()) -> list[str]:
+    """The folders in which a file's absolute imports are looked up, nearest first."""
     folders = [os.path.dirname(path)]
     while folders[-1] != root and is_inside(folders[-1], root):
         folders.append(os.path.dirname(folders[-1]))
-    return folders
-
-
-def import_roots(path: str, root: str, disk: Disk, extra: Sequence[str] = ()) -> list[str]:
-    """The folders in which a file's absolute imports are looked up, nearest first."""
     roots = list(extra)
-    for folder in folders_above(path, root):
+    for folder in folders:
         usual = (os.path.join(folder, name) for name in _ROOT_FOLDERS)
         roots += [folder, *filter(disk.is_folder, usual)]
     return list(dict.fromkeys(roots))

@@ -1,7 +1,7 @@
 """Folders of the project that are deployed, and so imported, under a name of another spelling.
 
 The evidence is in the importing file: `from harbour.steps import assign` finds no `harbour`, but
-a folder above the file has a `steps.py` that defines `assign`.
+a folder on its import path has a `steps.py` that defines `assign`.
 """
 
 import sys
@@ -11,8 +11,9 @@ from collections.abc import Callable, Iterator
 from astroid import nodes
 
 from xcomlint.source.disk import Disk
-from xcomlint.source.import_statements import Request, requests_in
-from xcomlint.source.imports import folders_above, module_in
+from xcomlint.source.import_statements import requests_in
+from xcomlint.source.imports import import_roots, module_in
+from xcomlint.source.queries import find_all
 from xcomlint.source.tree import Node
 
 _LONGEST_NAME = 3  # in parts, as `dags.team.reports`
@@ -26,38 +27,61 @@ def renamed_packages(
     """The folder behind each dotted name that starts with `package`, where the file shows one."""
     if package == "airflow" or package in sys.stdlib_module_names:
         return {}
-    requests = defaultdict(list)
     tree = tree_of(importer)
-    for request in requests_in(tree) if tree else ():
-        parts = request.dotted.split(".")
-        if parts[0] == package and request.name:
-            for length in range(1, min(len(parts), _LONGEST_NAME) + 1):
-                requests[".".join(parts[:length])].append(request)
+    asked = defaultdict(list)
+    for module, member in _members_used(tree, package) if tree else ():
+        parts = module.split(".")
+        for length in range(1, min(len(parts) - 1, _LONGEST_NAME) + 1):
+            asked[".".join(parts[:length])].append((module, parts[length:], member))
 
-    def proves(name: str, folder: str, request: Request) -> bool:
-        inner = request.dotted.split(".")[name.count(".") + 1 :]
-        path = module_in(folder, inner, disk) if inner else None
+    def has(folder: str, module: str, inner: list[str], member: str) -> bool:
+        path = module_in(folder, inner, disk)
         if path is None or path == importer:
             return False
-        if module_in(folder, [*inner, request.name or ""], disk):
+        if module_in(folder, [*inner, member], disk):
             return True
-        module = tree_of(path) if path.endswith(".py") else None
-        return module is not None and any(_definitions(module, request))
+        other = tree_of(path) if path.endswith(".py") else None
+        return other is not None and any(_definitions(other, module, member))
 
     found = {}
-    for name, asked in requests.items():
-        for folder in folders_above(importer, root):
-            # One name in common with a library is chance, unless it is most of what is imported.
-            if sum(proves(name, folder, each) for each in asked) * 2 >= len(asked):
+    for name, members in asked.items():
+        for folder in import_roots(importer, root, disk):
+            # One name in common with a library is chance, unless it is most of what is used.
+            if sum(has(folder, *each) for each in members) * 2 >= len(members):
                 found[name] = folder
     return found
 
 
-def _definitions(module: Node, request: Request) -> Iterator[Node]:
+def _members_used(tree: Node, package: str) -> Iterator[tuple[str, str]]:
+    """Each module of the package, with a name that the file expects it to have."""
+    for request in requests_in(tree):
+        module, name = request.dotted, request.name
+        if module.partition(".")[0] != package or "." not in module:
+            continue
+        parent, _, last = module.rpartition(".")
+        if name not in (None, "*"):
+            yield module, str(name)
+        elif name == "*" or (type(request.node) is nodes.Import and "." in parent):
+            yield parent, last
+        elif parent == package and request.alias:  # one name alone, as in `from port import steps`
+            reads = (
+                each for each in find_all(tree, nodes.Attribute) if _is_of(each, request.alias)
+            )
+            yield from (
+                (module, member) for member in dict.fromkeys(each.attrname for each in reads)
+            )
+
+
+def _is_of(attribute: Node, name: str) -> bool:
+    owner = attribute.expr
+    return getattr(owner, "name" if type(owner) is nodes.Name else "attrname", None) == name
+
+
+def _definitions(tree: Node, module: str, member: str) -> Iterator[Node]:
     """A module that has the name from a library, perhaps from this very one, does not define it."""
-    for binder in module.locals.get(request.name, ()):
+    for binder in tree.locals.get(member, ()):
         if isinstance(binder, nodes.ImportFrom):
-            if binder.level or binder.modname.startswith(f"{request.dotted}."):
+            if binder.level or binder.modname.startswith(f"{module}."):
                 yield binder
         elif not isinstance(binder, nodes.Import):
             yield binder
