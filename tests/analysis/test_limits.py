@@ -184,18 +184,19 @@ with DAG("d"):
     ("traffic", "pushed", "pulled"),
     [
         ("ti.xcom_pull('t0')", [], [("t0",)]),
-        ("ti.xcom_pull(ti.task_id)", [], [("t14",)]),
+        ("ti.xcom_pull(ti.task_id)", [], [("t3",)]),
         ("ti.xcom_push('k', 1)", ["k"], []),
     ],
 )
 def test_a_costly_callback_counts_for_every_task(tmp_path, traffic, pushed, pulled):
     source = f"""
     def alert(ti):
-        [vendor.send(each) for each in range(99)]
+        for _ in range(2):
+            {"[vendor.send(each) for each in range(99)]; " * 6}
         {traffic}
     with DAG("d", default_args={{"on_failure_callback": alert}}):
-        [EmptyOperator(task_id=f"t{{number}}") for number in range(15)]
+        [EmptyOperator(task_id=f"t{{number}}") for number in range(4)]
     """
-    last = tasks_of(tmp_path, source)["t14"]
+    last = tasks_of(tmp_path, source)["t3"]
     assert [push.key for push in last.pushes] == pushed
     assert [pull.task_ids for pull in last.pulls] == pulled

@@ -42,6 +42,7 @@ class CallbackUse:
     """What one callback has cost and done for the tasks of a DAG so far."""
 
     def __init__(self) -> None:
+        self.runs = 0
         self.steps = 0
         self.varies = False  # it pushed, or pulled something else for another task
         self.leaves_gap = False

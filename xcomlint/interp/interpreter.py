@@ -2,7 +2,8 @@
 
 import os
 
-from xcomlint.interp.machine import Host, Machine
+from xcomlint.interp.host import Host
+from xcomlint.interp.machine import Machine
 from xcomlint.interp.objects import access, calls, modules, operators
 from xcomlint.interp.stdlib import strings
 from xcomlint.interp.stdlib.registry import CONSTANTS

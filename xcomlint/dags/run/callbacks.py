@@ -75,7 +75,7 @@ def _run_when_over(world: World, task: TaskState, given: list[Value]) -> None:
 def _run_within_limit(world: World, task: TaskState, callback: Value) -> None:
     """All tasks of a DAG often have the same callback, and the first ones show what it does."""
     use = task.dag.callback_uses.setdefault(callback, CallbackUse()) if task.dag else CallbackUse()
-    if use.steps > limits.CALLBACK_STEPS and not use.varies:
+    if use.steps > limits.CALLBACK_STEPS and use.runs > 1 and not use.varies:
         task.callbacks |= use.functions
         task.pulls = use.pulls | task.pulls
         if use.leaves_gap:
@@ -85,11 +85,12 @@ def _run_within_limit(world: World, task: TaskState, callback: Value) -> None:
     times = {key: record.pull.times for key, record in task.pulls.items()}
     _run_all(world, task, [callback])
     pulls = {key: each for key, each in task.pulls.items() if each.pull.times != times.get(key)}
-    use.varies |= bool(use.steps) and pulls.keys() != use.pulls.keys()
+    use.varies |= use.runs > 0 and pulls.keys() != use.pulls.keys()
     use.varies |= len(task.pushes) > pushes
     use.leaves_gap |= task.unseen_pulls != gap
     # A pull that the task's own code made too says more than the callback's would.
-    use.pulls = pulls if not use.steps or times.keys().isdisjoint(pulls) else use.pulls
+    use.pulls = pulls if not use.runs or times.keys().isdisjoint(pulls) else use.pulls
+    use.runs += 1
     use.steps += steps - world.it.steps_left
     use.functions |= task.callbacks
 

@@ -1,6 +1,7 @@
 """Telling when two calls get equal arguments."""
 
 from collections.abc import Hashable
+from operator import attrgetter
 from typing import Any
 
 from astroid import nodes
@@ -23,6 +24,7 @@ from xcomlint.interp.values.kinds import (
 )
 
 _CHANGEABLE = frozenset((Seq, Map, Data, Instance))
+_LOOP_FACTS = attrgetter("node", "repeats", "few", "bulk", "turns")
 _MOST_OBJECTS = 200
 
 
@@ -46,7 +48,7 @@ class Description:
         for region in it.region.outwards():
             self._distances[region] = len(self._loops) + (region is not it.region)
             if region.repeats or region.few or type(region.node) is nodes.While:
-                self._loops.append((region.node, region.repeats, region.few, region.bulk))
+                self._loops.append(_LOOP_FACTS(region))
 
     def key(self, args: Args) -> Hashable:
         given = args.positional, args.keywords, args.more_positional, args.more_keywords

@@ -7,14 +7,14 @@ from xcomlint.interp.machine import Machine, Returned
 from xcomlint.interp.sharing.arguments import Description, NotComparableError, is_opaque
 from xcomlint.interp.sharing.recording import DEFINITIONS, Recording
 from xcomlint.interp.sharing.replay import fits, record, replay
-from xcomlint.interp.sharing.states import States, changed, set_state, state_of, states_from
-from xcomlint.interp.values.kinds import Args, Class, Function, Module, Region, Scope, Value
+from xcomlint.interp.sharing.states import States, changed, set_state, state_of
+from xcomlint.interp.values.kinds import Args, Function, Region, Value
 from xcomlint.source.tree import Node, once_per_node
 
 Run = Callable[[Machine, Function, Args], Returned]
 
 _MOST_SUMMARIES = 200
-_SHARE_FOR_TRYING = 0.1
+_SHARE_FOR_TRYING = 0.1  # of the steps that a function takes
 
 
 class _Summary(NamedTuple):
@@ -98,14 +98,7 @@ def _summarised(recording: Recording, before: States, returned: Returned) -> _Su
     if recording.modules or any(map(is_opaque, outer)) or not recording.changed_nothing():
         return None
     altered = {each: state_of(each) for each in changed(before)}
-
-    def was_there(each: object) -> bool:
-        home = each.scope if isinstance(each, (Function, Module)) else each
-        if isinstance(home, (Scope, Class)):
-            return not recording.owns(home)
-        return each in before or each in outer
-
-    made = states_from([returned.value, returned.statements, *altered.values()], was_there)
+    made = recording.made([returned.value, returned.statements, *altered.values()], before)
     if any(is_opaque(each) or isinstance(each, DEFINITIONS) for each in made):
         return None
     return _Summary(recording, list(before), outer, returned, made | altered)
@@ -127,5 +120,6 @@ def _redone(it: Machine, summary: _Summary, given: list[Value]) -> Returned:
     for each, state in summary.states.items():
         target = counterparts[each]
         region = getattr(target, "region", it.region)
-        set_state(target, tuple([region if type(f) is Region else f and now(f) for f in state]))
+        fields = [region if type(field) is Region else field and now(field) for field in state]
+        set_state(target, tuple(fields))
     return Returned(now(summary.returned.value), now(summary.returned.statements))

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.sharing.recording import SHARED, Recording, SharedModule
 from xcomlint.interp.sharing.replay import fits, record, replay
-from xcomlint.interp.sharing.states import changed, set_state, state_of, states_from
-from xcomlint.interp.values.kinds import Class, Function, Module, Scope
+from xcomlint.interp.sharing.states import changed, set_state, state_of
+from xcomlint.interp.values.kinds import Class, Module, Scope
 
 
 def shared_module(it: Machine, path: str, name: str, run: Callable[[], Module]) -> Module:
@@ -55,13 +55,7 @@ def _stands_alone(recording: Recording) -> bool:
 
 
 def _kept(recording: Recording) -> SharedModule:
-    outer = recording.outer_objects()
-
-    def is_anothers(each: object) -> bool:
-        home = each.scope if isinstance(each, (Function, Module)) else each
-        return not recording.owns(home) if isinstance(home, (Scope, Class)) else each in outer
-
-    states = states_from(recording.modules, is_anothers)
+    states = recording.made(recording.modules, ())
     for each in states:
         if isinstance(each, (Scope, Class)):
             each.born = SHARED

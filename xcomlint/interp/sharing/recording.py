@@ -10,7 +10,7 @@ While a module or a call is recorded, it reaches the world outside in one of fou
 A recording stands for a new run as long as all its questions get the same answers.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Container, Iterable
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
 from xcomlint.interp.sharing.states import States, changed, is_atom, states_from
@@ -67,6 +67,18 @@ class Recording:
     def outer_objects(self) -> set[Any]:
         """The changeable objects that it read, and did not make."""
         return {each for answer in self.answers.values() for each in answer.states or ()}
+
+    def made(self, results: Iterable[Any], given: Container[Any]) -> States:
+        """The objects in its results that it made, and neither was given nor read."""
+        outer = self.outer_objects()
+
+        def was_there(each: object) -> bool:
+            home = each.scope if isinstance(each, (Function, Module)) else each
+            if isinstance(home, (Scope, Class)):
+                return not self.owns(home)
+            return each in given or each in outer
+
+        return states_from(results, was_there)
 
     def add(self, inner: "Recording", depth: int) -> None:
         """Take in what a call or an import did, which started at this depth."""
