@@ -70,8 +70,9 @@ def _rewrite_files(
     for edit in (edit for rewrite in rewrites.values() for edit in rewrite.edits):
         edits[edit.path].add(edit)
     awaited = {path for rewrite in rewrites.values() for path in _readers_elsewhere(rewrite)}
+    step = "mend that file, so that `--fix` can update the module and its calls"
     failures = {
-        module.path: DeclinedError(f"a file keeps the old module in use: {why.reason}", why.span)
+        module.path: DeclinedError(f"a file needs the old module: {why.reason}", why.span, step)
         for module, why in upgrade.held_back.items()
     }
 
