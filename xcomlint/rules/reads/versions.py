@@ -116,33 +116,45 @@ def _takes_a_sequence(read: Read, producer: Task) -> bool:
 
 
 def _holes(use: PullUse) -> Fault | None:
-    """Code that unpacks the list was written for its holes, so that is left to XCM214."""
-    pull = use.pull
+    pull, producers = use.pull, named_tasks(use)
     fills_holes = pull.default and pull.map_indexes
-    if not pull.many or not is_local(use) or fills_holes or _does(use, Operation.UNPACK):
+    if len(producers) < 2 or not is_local(use) or fills_holes or _counts_on_places(use):
         return None
-    items = [read for read in pull.reads if len(read.path) == 1]
-    if any(read.operation in _NONE_TESTS for read in items):
+    if any(len(read.path) == 1 and read.operation in _NONE_TESTS for read in pull.reads):
         return None
-    read = next(filter(_trips_on_a_hole, pull.reads), None)
-    absences = (gap_in(use, producer) for producer in named_tasks(use) if not producer.mapped)
-    if read is None or (absence := next(filter(None, absences), None)) is None:
-        return None
-    return Fault(
-        f"{pulls(use)} from a list of tasks; when {absence.cause.text}, Airflow 3 leaves None in "
-        f"the place of {quoted(absence.producer.task_id)}, which Airflow 2 left out",
-        "drop the holes first: `[value for value in values if value is not None]`",
-        (absence.cause, Note(read.span, "this relies on a list without holes")),
-    )
+    for read in pull.reads:
+        tasks = (each for each in _tripped_by(read, producers) if not each.mapped)
+        if absence := next(filter(None, (gap_in(use, each) for each in tasks)), None):
+            return Fault(
+                f"{pulls(use)} from a list of tasks; when {absence.cause.text}, Airflow 3 leaves "
+                f"None in the place of {quoted(absence.producer.task_id)}, where Airflow 2 left "
+                "no hole",
+                "drop the holes first: `[value for value in values if value is not None]`",
+                (absence.cause, Note(read.span, "this relies on a list without holes")),
+            )
+    return None
 
 
-def _trips_on_a_hole(read: Read) -> bool:
+def _counts_on_places(use: PullUse) -> bool:
+    """Code that takes each task's value from its own place knows of the holes: that is XCM214."""
+    positions = {read.name for read in _whole_reads(use) if read.operation is Operation.SUBSCRIPT}
+    return _does(use, Operation.UNPACK) or not positions <= {"0", "-1"}
+
+
+def _tripped_by(read: Read, producers: list[Task]) -> list[Task]:
+    """The tasks whose hole the read would take for a value."""
+    if Guard.CONDITION in read.guards or len(read.path) > 1:
+        return []
     if read.path:
-        is_item = len(read.path) == 1 and (read.as_pulled or read.path == (ANY_ITEM,))
-        error = error_on(read, Kind.NONE) if is_item else None
-        return error is not None and not is_caught(read, error)
-    takes_the_first = read.operation is Operation.SUBSCRIPT and read.name in ("0", "-1")
-    return (takes_the_first or read.need in REFUSED_ITEMS) and not read.caught
+        error = error_on(read, Kind.NONE)
+        if error is None or is_caught(read, error):
+            return []
+        if read.path == (ANY_ITEM,):
+            return producers
+        return [producers[int(read.path[0])]] if read.as_pulled else []
+    if read.operation is Operation.SUBSCRIPT and not read.caught:
+        return [producers[int(read.name or 0)]]
+    return producers if read.need in REFUSED_ITEMS and not read.caught else []
 
 
 def _all_runs(use: PullUse) -> Fault | None:
