@@ -330,3 +330,8 @@ def test_conf_of_a_triggered_dag(tmp_path, conf, read, code):
     child = f"@task\ndef load(**context):\n    {read}\n\nwith DAG('child'):\n    load()\n"
     parent = dag("found = listed()\n" + expect(f"found >> {trigger}", code), "pass")
     check(tmp_path, {"dag.py": parent, "dag_child.py": child})
+
+
+def test_a_rendered_list_has_no_holes(tmp_path):
+    wiring = f'choose() >> [make(), other()] >> use("{{{{ {BOTH} }}}}")'
+    check(tmp_path, dag(wiring, expect("given['a']", "XCM212")), airflow=3)

@@ -143,7 +143,7 @@ def _counts_on_places(use: PullUse) -> bool:
 
 def _tripped_by(read: Read, producers: list[Task]) -> list[Task]:
     """The tasks whose hole the read would take for a value."""
-    if Guard.CONDITION in read.guards or len(read.path) > 1:
+    if Guard.CONDITION in read.guards or len(read.path) > 1 or read.rendered_from:
         return []
     if read.path:
         error = error_on(read, Kind.NONE)
