@@ -7,6 +7,7 @@ from astroid import nodes
 
 from xcomlint.catalog.interfaces import Parameters
 from xcomlint.interp.values.kinds import Args
+from xcomlint.model.facts import MisuseKind
 from xcomlint.model.finding import Correction
 from xcomlint.model.span import Literal
 from xcomlint.source.literals import literal_of
@@ -18,6 +19,20 @@ class Misfit(NamedTuple):
     detail: str  # a clause: "`rate` is missing"
     name: str = ""  # the parameter or keyword that it is about
     meant: str | None = None  # the parameter that a wrong keyword looks like
+
+
+class Refusal(NamedTuple):
+    """Why one version of Airflow refuses a call."""
+
+    kind: MisuseKind
+    detail: str
+    instead: str = ""
+    wrong: str = ""  # a misspelt name
+    meant: str | None = None
+
+    @property
+    def advice(self) -> str:
+        return f"did you mean `{self.meant}`?" if self.meant else self.instead
 
 
 def misfit(function: str, parameters: Parameters, args: Args) -> Misfit | None:

@@ -7,7 +7,7 @@ from astroid import nodes
 
 from xcomlint.catalog.interfaces import Interface, Parameters, interfaces
 from xcomlint.dags.faults.certainty import is_sure_while_parsing
-from xcomlint.dags.faults.fit import misfit, renamed, similar, unfilled
+from xcomlint.dags.faults.fit import Refusal, misfit, renamed, similar, unfilled
 from xcomlint.dags.faults.mapping import MAPPING_METHODS
 from xcomlint.dags.state import TaskState, World
 from xcomlint.interp.values.joins import is_unknown, options
@@ -17,14 +17,6 @@ from xcomlint.model.span import Note
 from xcomlint.source.queries import calls, find_all, reads_of
 from xcomlint.source.signature import signature_of
 from xcomlint.source.tree import Node, span_of
-
-
-class _Fault(NamedTuple):
-    kind: MisuseKind
-    detail: str
-    instead: str = ""
-    wrong: str = ""  # a misspelt name
-    meant: str | None = None
 
 
 class _Callee(NamedTuple):
@@ -56,7 +48,7 @@ def check_task_call(world: World, task: TaskState, callee: Value, args: Args) ->
         span_of(task.node),
         fault.detail if always else f"on Airflow {world.major}, {fault.detail}",
         task,
-        instead=f"did you mean `{fault.meant}`?" if fault.meant else fault.instead,
+        instead=fault.advice,
         related=(Note(span_of(found.function.node), f"`{found.name}` is defined here"),),
         corrections=renamed(task.node, fault.wrong, fault.meant),
     )
@@ -77,7 +69,7 @@ def check_group_call(world: World, callee: Value, args: Args) -> None:
 
 
 def _callee(callee: Value, supplied: Sequence[str] = ()) -> _Callee | None:
-    """None where a decorator may change what the function takes or gets."""
+    """None where a decorator may change what the function takes."""
     bound, fixed = 0, set(supplied)
     while type(callee) is Bound:
         bound, fixed = bound + len(callee.positional), fixed | callee.keywords.keys()
@@ -85,11 +77,11 @@ def _callee(callee: Value, supplied: Sequence[str] = ()) -> _Callee | None:
     if type(callee) is not Function:
         return None
     wrapped = callee.wrapper is not None
-    if wrapped and (callee := _seen_through(callee)) is None:
+    if (function := _seen_through(callee) if wrapped else callee) is None:
         return None
-    signature = signature_of(callee.node)
+    signature = signature_of(function.node)
     taken = signature.by_position[:bound]
-    optional = {*taken, *fixed, *callee.defaults}
+    optional = {*taken, *fixed, *function.defaults}
     parameters = Parameters(
         signature.by_position[bound:],
         [name for name in signature.by_keyword if name not in taken],
@@ -97,7 +89,7 @@ def _callee(callee: Value, supplied: Sequence[str] = ()) -> _Callee | None:
         signature.vararg is not None,
         signature.kwarg is not None,
     )
-    return _Callee(callee, parameters, wrapped)
+    return _Callee(function, parameters, wrapped)
 
 
 def _seen_through(wrapper: Function) -> Function | None:
@@ -113,14 +105,14 @@ def _seen_through(wrapper: Function) -> Function | None:
     return inner if decorators[-1:] == [wrapper.wrapper] and not changed else None
 
 
-def _fault(interface: Interface, task: TaskState, callee: _Callee, args: Args) -> _Fault | None:
+def _fault(interface: Interface, task: TaskState, callee: _Callee, args: Args) -> Refusal | None:
     while_parsing = task.facts.decorator and _parse_fault(interface, task, callee, args)
     return while_parsing or (None if callee.wrapped else _run_fault(interface, task, callee, args))
 
 
 def _parse_fault(
     interface: Interface, task: TaskState, callee: _Callee, args: Args
-) -> _Fault | None:
+) -> Refusal | None:
     """A decorator binds the call at once, with None for each name of the context."""
     function, parameters, _ = callee
     stops = MisuseKind.CALL_STOPS_FILE
@@ -129,7 +121,7 @@ def _parse_fault(
             e is NONE or is_unknown(e) for e in options(default)
         ):
             detail = f"`{name}` is a name of the task's context, so its default must be None"
-            return _Fault(stops, detail, f"give the parameter `{name}` another name")
+            return Refusal(stops, detail, f"give the parameter `{name}` another name")
     required = [name for name in parameters.required if name not in interface.context]
     reserved = None
     for name in parameters.by_position if interface.major == 2 else ():
@@ -137,7 +129,7 @@ def _parse_fault(
             reserved = reserved or name
         elif reserved and name in required:
             detail = f"`{reserved}` is a name of the task's context, so it must follow `{name}`"
-            return _Fault(stops, detail, f"move `{reserved}` behind `{name}`, or rename it")
+            return Refusal(stops, detail, f"move `{reserved}` behind `{name}`, or rename it")
     # What a mapped task lacks shows only when it runs, as do the keys of `expand_kwargs`.
     found = misfit(callee.name, parameters._replace(required=required), args)
     if found is None:
@@ -146,46 +138,50 @@ def _parse_fault(
     if late and callee.wrapped:
         return None
     kind = MisuseKind.CALL_FAILS_TASK if late else stops
-    return _Fault(kind, found.detail, "", found.name, found.meant)
+    return Refusal(kind, found.detail, "", found.name, found.meant)
 
 
-def _reserved_while_mapping(interface: Interface, task: TaskState, args: Args) -> _Fault | None:
+def _reserved_while_mapping(interface: Interface, task: TaskState, args: Args) -> Refusal | None:
     """Such a name among the arguments of `.expand` is a fault of the mapping."""
     sources = task.expansion.sources if task.expansion else {"": NONE}
     for name in () if "" in sources else args.keywords:
         if name in interface.context and name not in sources:
             detail = f"`{name}` is a name of the task's context, which `.partial` refuses"
-            return _Fault(MisuseKind.CALL_STOPS_FILE, detail, f"rename the parameter `{name}`")
+            return Refusal(MisuseKind.CALL_STOPS_FILE, detail, f"rename the parameter `{name}`")
     return None
 
 
-def _run_fault(interface: Interface, task: TaskState, callee: _Callee, args: Args) -> _Fault | None:
+def _run_fault(
+    interface: Interface, task: TaskState, callee: _Callee, args: Args
+) -> Refusal | None:
     """Airflow passes those of the keywords and of the context that the function takes."""
     parameters, fails = callee.parameters, MisuseKind.CALL_FAILS_TASK
     context = interface.given() - interface.local if task.facts.elsewhere else interface.given()
     for name in () if task.facts.elsewhere else parameters.by_position[: len(args.positional)]:
         if name in context:
             detail = f"`{name}` is a name of the task's context, so it cannot be given by position"
-            return _Fault(fails, detail, f"give the parameter `{name}` another name")
+            return Refusal(fails, detail, f"give the parameter `{name}` another name")
     required = [name for name in parameters.required if name not in context]
     taken = parameters._replace(required=required, more_keywords=True)
     if (found := misfit(callee.name, taken, args)) is None:
         return _left_none(interface, task, callee, args)
     if found.name not in unfilled(taken, args):
-        return _Fault(fails, found.detail)
+        return Refusal(fails, found.detail)
     if found.name in interface.local:
         return _without_context(found.name)
     spare = args.keywords.keys() - set(parameters.by_keyword)
     if wrong := similar(found.name, spare):
         detail = f"{found.detail}, and has no parameter `{wrong}`"
-        return _Fault(fails, detail, "", wrong, found.name)
+        return Refusal(fails, detail, "", wrong, found.name)
     instead = interface.instead.get(found.name, "")
     if found.name in ("context", "kwargs"):
         instead = f"write `**{found.name}`: Airflow passes the context as keyword arguments"
-    return _Fault(fails, found.detail, instead)
+    return Refusal(fails, found.detail, instead)
 
 
-def _left_none(interface: Interface, task: TaskState, callee: _Callee, args: Args) -> _Fault | None:
+def _left_none(
+    interface: Interface, task: TaskState, callee: _Callee, args: Args
+) -> Refusal | None:
     """In another interpreter `ti=None` stays None, and `**context` has no `ti`."""
     if not task.facts.elsewhere or args.more_keywords or args.more_positional:
         return None
@@ -209,5 +205,5 @@ def _needed_key(mapping: Node) -> object:
     return getattr(getattr(user, "slice", None), "value", None)
 
 
-def _without_context(name: str) -> _Fault:
-    return _Fault(MisuseKind.OTHER_INTERPRETER, f"it is given no `{name}`")
+def _without_context(name: str) -> Refusal:
+    return Refusal(MisuseKind.OTHER_INTERPRETER, f"it is given no `{name}`")

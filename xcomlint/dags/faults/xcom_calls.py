@@ -1,10 +1,8 @@
 """Calls of XCom's methods that the Airflow in use refuses."""
 
-from typing import NamedTuple
-
 from xcomlint.catalog.interfaces import Interface, interfaces
 from xcomlint.dags.faults.certainty import serves_both_versions
-from xcomlint.dags.faults.fit import misfit, renamed, similar
+from xcomlint.dags.faults.fit import Refusal, misfit, renamed, similar
 from xcomlint.dags.state import TaskState, World
 from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Const, Str, Value
 from xcomlint.model.facts import MisuseKind
@@ -12,14 +10,6 @@ from xcomlint.model.span import Span
 from xcomlint.source.tree import Node, span_of
 
 _OWNERS = {"ti": "the task instance", "operator": "an operator", "XCom": "`XCom`"}
-
-
-class _Refusal(NamedTuple):
-    kind: MisuseKind
-    detail: str
-    instead: str = ""
-    wrong: str = ""  # a misspelt name
-    meant: str | None = None
 
 
 def is_xcom_method(owner: str, name: str) -> bool:
@@ -45,32 +35,32 @@ def check_call(world: World, owner: str, name: str, args: Args, span: Span | Non
             span or span_of(args.node),
             f"on Airflow {world.major}, {refusal.detail}" if others else refusal.detail,
             world.task,
-            instead=f"did you mean `{refusal.meant}`?" if refusal.meant else refusal.instead,
+            instead=refusal.advice,
             corrections=renamed(None if span else args.node, refusal.wrong, refusal.meant),
         )
     return False
 
 
-def _refusal(interface: Interface, owner: str, name: str, args: Args) -> _Refusal | None:
+def _refusal(interface: Interface, owner: str, name: str, args: Args) -> Refusal | None:
     method = f"{owner}.{name}"
     instead = interface.instead.get(method, "")
     if (parameters := interface.methods.get(method)) is None:
         siblings = (each.partition(".")[2] for each in interface.methods if each.startswith(owner))
         meant = None if instead else similar(name, siblings)
-        return _Refusal(
+        return Refusal(
             MisuseKind.NO_SUCH_METHOD, f"{_OWNERS[owner]} has no `{name}`", instead, name, meant
         )
     if found := misfit(name, parameters, args):
         instead = interface.instead.get(f"{method} {found.name}", instead)
         meant = None if instead else found.meant
-        return _Refusal(MisuseKind.BAD_ARGUMENTS, found.detail, instead, found.name, meant)
+        return Refusal(MisuseKind.BAD_ARGUMENTS, found.detail, instead, found.name, meant)
     by_position = "key" in parameters.by_position
     key = args.get(parameters.by_position.index("key") if by_position else None, "key")
     # Airflow 2 reads `key=None` as any key, and stores a number or "" as the text that it gives.
     if key is NONE and (interface.major == 3 or "value" in parameters.required):
-        return _Refusal(MisuseKind.BAD_KEY, "`key=None` is refused")
+        return Refusal(MisuseKind.BAD_KEY, "`key=None` is refused")
     if interface.major == 3 and (type(key) is Const or (type(key) is Str and not key.text)):
-        return _Refusal(MisuseKind.BAD_KEY, "a key must be text, and not empty")
+        return Refusal(MisuseKind.BAD_KEY, "a key must be text, and not empty")
     return None
 
 
