@@ -22,6 +22,11 @@ def is_true(value: str) -> bool:
     return value.partition("#")[0].strip().lower() in ("t", "true", "1")
 
 
+def is_database_backend(value: str) -> bool:
+    """Whether it names the default backend, by any of its paths, or none."""
+    return not value or (value.startswith("airflow.") and value.endswith(".BaseXCom"))
+
+
 def is_object_storage(value: str) -> bool:
     return value.lower() == OBJECT_STORAGE.lower()
 
@@ -46,7 +51,9 @@ class Deployment:
 
     @property
     def has_own_backend(self) -> bool:
-        return may_be(self.settings(BACKEND), lambda name: name.partition(".")[0] not in _STOCK)
+        return may_be(
+            self.settings(BACKEND), lambda name: name.partition(".")[0] not in ("", "airflow")
+        )
 
     def has_stock_codec(self, airflow_major: int | None) -> bool:
         """Whether values go through Airflow's JSON codec, not pickle or a team's own backend."""
@@ -80,6 +87,3 @@ class Deployment:
         if in_config_file(backend):
             return [each for each in settings if each.span.path not in rivals]
         return [s for s in settings if s.span.path not in rivals and not in_config_file(s)]
-
-
-_STOCK = ("", "airflow")

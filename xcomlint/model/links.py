@@ -100,6 +100,10 @@ class Links:
         """Whether known edges lead from producer to consumer, however many."""
         return bool(self._ancestors[consumer.task_id] & self._bits[producer.task_id])
 
+    def children(self, parent: Task) -> list[Task]:
+        """The tasks that are directly downstream."""
+        return self._children.get(parent.task_id, [])
+
     @cached_property
     def all(self) -> list[Link]:
         pulls = ((task, pull) for task in self.dag.tasks for pull in task.pulls)
@@ -149,6 +153,14 @@ class Links:
         for link in self.all:
             readers[link.producer.task_id, link.push].append(link)
         return readers
+
+    @cached_property
+    def _children(self) -> dict[str, list[Task]]:
+        children = defaultdict(list)
+        for task in self.dag.tasks:
+            for parent in task.upstream:
+                children[parent].append(task)
+        return children
 
     @cached_property
     def _bits(self) -> dict[str, int]:

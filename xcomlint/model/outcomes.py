@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from xcomlint.model.span import Note
 
+DEFAULT_RULE = "all_success"
 TEARDOWN = "all_done_setup_success"  # the trigger rule that Airflow gives a teardown task
 
 
@@ -20,7 +21,7 @@ class When(StrEnum):
 class Running(NamedTuple):
     """What one task adds to the question which tasks of a run get their turn."""
 
-    trigger_rule: str | None = "all_success"  # None when it is not known
+    trigger_rule: str | None = DEFAULT_RULE  # None when it is not known
     is_setup: bool = False
     skips_itself: Note | None = None  # where, and a clause: "it raises `AirflowSkipException`"
     raises: bool = False  # its code has a `raise` that fails it

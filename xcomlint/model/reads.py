@@ -28,6 +28,10 @@ class Operation(StrEnum):
     TEST_TYPE = "test-type"  # `isinstance`, `type`, `hasattr`
 
 
+LOOKUPS = (Operation.SUBSCRIPT, Operation.LOOK_UP, Operation.CONTAINS)
+TESTS = (Operation.TEST_TRUTH, Operation.TEST_NONE, Operation.TEST_TYPE)
+
+
 class Need(StrEnum):
     """What a library function takes as its first argument."""
 
@@ -76,5 +80,8 @@ class Read(NamedTuple):
     @property
     def field(self) -> str | None:
         """The field of a dict that it asks for."""
-        asks = self.operation in (Operation.SUBSCRIPT, Operation.LOOK_UP, Operation.CONTAINS)
-        return self.name if asks and self.operand == (Kind.TEXT,) else None
+        return self.name if self.operation in LOOKUPS and self.operand == (Kind.TEXT,) else None
+
+    @property
+    def tests_equality(self) -> bool:
+        return self.operation is Operation.OPERATOR and self.name in ("==", "!=")

@@ -11,16 +11,18 @@ from xcomlint.model.span import Span
 from xcomlint.rules.project import ProjectModel
 
 
-class Access(NamedTuple):
+class TaskVariable(NamedTuple):
+    """A read or write of a Variable, as one task of one DAG makes it."""
+
     links: Links
     task: Task
     use: VariableUse
 
 
-ByName = dict[str, list[Access]]
+ByName = dict[str, list[TaskVariable]]
 
 
-def handovers(project: ProjectModel) -> Iterator[tuple[Access, list[Access]]]:
+def handovers(project: ProjectModel) -> Iterator[tuple[TaskVariable, list[TaskVariable]]]:
     """Each place that writes such a Variable, with the reads downstream of it."""
     writes, reads = _accesses(project)
     reported: set[Span] = set()
@@ -45,11 +47,11 @@ def _accesses(project: ProjectModel) -> tuple[ByName, ByName]:
             for use in task.variables:
                 if use.writes:
                     written.add(use.name)
-                    writes[use.name].append(Access(links, task, use))
+                    writes[use.name].append(TaskVariable(links, task, use))
                 elif use.name not in written:
-                    reads[use.name].append(Access(links, task, use))
+                    reads[use.name].append(TaskVariable(links, task, use))
     return writes, reads
 
 
-def _precedes(write: Access, read: Access) -> bool:
+def _precedes(write: TaskVariable, read: TaskVariable) -> bool:
     return write.links is read.links and write.links.is_upstream(write.task, read.task)

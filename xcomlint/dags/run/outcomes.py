@@ -8,7 +8,7 @@ from xcomlint.dags.xcom.traffic import task_regions
 from xcomlint.interp.values.joins import known_text, options
 from xcomlint.interp.values.kinds import NONE, TRUE, Str
 from xcomlint.model.dag import Runs
-from xcomlint.model.outcomes import TEARDOWN, Running
+from xcomlint.model.outcomes import DEFAULT_RULE, TEARDOWN, Running
 from xcomlint.model.reads import ANY_ERROR
 from xcomlint.model.span import Note
 from xcomlint.source.tree import Node, span_of
@@ -36,7 +36,7 @@ def _note_raise(world: World, statement: Node, name: str | None) -> None:
 
 
 def running_of(world: World, task: TaskState) -> Running:
-    rule = task.setting("trigger_rule") or Str(Running().trigger_rule or "")
+    rule = task.setting("trigger_rule") or Str(DEFAULT_RULE)
     overrides = task.setting("ignore_downstream_trigger_rules") or TRUE
     is_short_circuit = task.facts.runs == Runs.SHORT_CIRCUIT
     return Running(

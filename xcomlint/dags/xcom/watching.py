@@ -16,14 +16,13 @@ from xcomlint.dags.xcom.value_types import type_as_read
 from xcomlint.interp.values.joins import join_all, known_int, known_text, options, parts
 from xcomlint.interp.values.kinds import Const, Data, Map, OneOf, Region, Seq, Str, Value
 from xcomlint.model.names import HOLE
-from xcomlint.model.reads import ANY_ITEM, Guard, Operation, Read
+from xcomlint.model.reads import ANY_ITEM, LOOKUPS, TESTS, Guard, Operation, Read
 from xcomlint.model.span import Span
 from xcomlint.model.spelling import is_near_miss
 from xcomlint.model.value_type import Kind, ValueType
 from xcomlint.source.tree import Node, span_of
 
-_ASK_FOR_FIELDS = (Operation.SUBSCRIPT, Operation.LOOK_UP, Operation.CONTAINS, Operation.UNPACK)
-_TESTS = (Operation.TEST_TRUTH, Operation.TEST_NONE, Operation.TEST_TYPE)
+_ASK_FOR_FIELDS = (*LOOKUPS, Operation.UNPACK)
 
 
 class Origin(NamedTuple):
@@ -84,7 +83,7 @@ class Watched:
         """Record a read, if the value is watched. `more` are fields of the Read."""
         it, origins = self.world.it, self.origins(value)
         # While one option of several is tried, only a test says something of the whole.
-        if not origins or at is None or (it.guessing and operation not in _TESTS):
+        if not origins or at is None or (it.guessing and operation not in TESTS):
             return
         it.recorder.give_up()
         span, node = (at, None) if isinstance(at, Span) else (span_of(at), at)
@@ -141,7 +140,7 @@ class Watched:
 
     def _remember(self, origin: Origin, read: Read) -> None:
         now = _Moment(self.world.it.region, self.task.raises)
-        if read.operation in _TESTS:
+        if read.operation in TESTS:
             self._tested.add(origin)
         if read.operation is Operation.TEST_TYPE:
             self._type_tests.setdefault(origin, now)

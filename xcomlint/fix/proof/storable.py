@@ -2,7 +2,7 @@
 
 from xcomlint.fix.edits import DeclinedError
 from xcomlint.model.dag import PushVia
-from xcomlint.model.deployment import BACKEND, PICKLING, Deployment, is_true
+from xcomlint.model.deployment import BACKEND, PICKLING, Deployment, is_database_backend, is_true
 from xcomlint.model.index import PushUse
 from xcomlint.model.payload import Content, PayloadKind, Shape
 from xcomlint.model.value_type import Kind, ValueType
@@ -14,7 +14,7 @@ _ONLY_PICKLED = frozenset((Kind.TUPLE, Kind.SET, Kind.BYTES, Kind.FRAME))
 
 def check_storable(deployment: Deployment, uses: list[PushUse]) -> None:
     for setting in deployment.settings(BACKEND):
-        if setting.value is None or (setting.value and not setting.value.endswith(".BaseXCom")):
+        if setting.value is None or not is_database_backend(setting.value):
             reason = "an XCom backend is set, which may give readers other types than JSON"
             step = "if that backend keeps values out of the database, turn this rule off"
             raise DeclinedError(reason, setting.span, step)

@@ -48,25 +48,24 @@ from xcomlint.model.reads import Need, Operation, Read
 from xcomlint.model.span import Note
 from xcomlint.model.value_type import Kind, ValueType
 from xcomlint.rules.project import ProjectModel
-from xcomlint.rules.pulls.reporting import Fault, is_local, pull_findings, pulls
+from xcomlint.rules.pulls.lookups import named_tasks
+from xcomlint.rules.pulls.reporting import (
+    Fault,
+    fault_findings,
+    from_tasks,
+    is_local,
+    pulls,
+)
 from xcomlint.rules.reads.absence import gap_in
 from xcomlint.rules.reads.phrases import action, noun
 from xcomlint.rules.reads.rendered import breaks_as_text, misses_none
-from xcomlint.rules.reads.reporting import named_tasks
 from xcomlint.rules.wording import listed, quoted
 
 CODE = "XCM205"
 
 
 def check(project: ProjectModel) -> Iterator[Finding]:
-    fault_of = partial(_fault, project)
-
-    def describe(use: PullUse) -> Fault:
-        fault = fault_of(use)
-        assert fault is not None
-        return fault
-
-    return pull_findings(project, CODE, lambda use: bool(fault_of(use)), describe)
+    return fault_findings(project, CODE, partial(_fault, project))
 
 
 def _fault(project: ProjectModel, use: PullUse) -> Fault | None:
@@ -134,8 +133,7 @@ def _none_as_text(use: PullUse, read: Read) -> Fault | None:
 
 
 def _through_a_template(use: PullUse) -> str:
-    source = f" from {listed(use.pull.task_ids)}" if use.pull.task_ids else ""
-    return f"{pulls(use)}{source} through a template"
+    return f"{pulls(use)}{from_tasks(use.pull)} through a template"
 
 
 def _keep_the_type(use: PullUse) -> str:

@@ -41,6 +41,7 @@ with DAG("newsletter"):
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 from xcomlint.model.finding import Finding
 from xcomlint.model.index import PullUse
@@ -49,7 +50,7 @@ from xcomlint.model.span import Note
 from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.pulls.other_runs import RunIds
 from xcomlint.rules.pulls.own_rows import reads_cleared_row
-from xcomlint.rules.pulls.reporting import Fault, is_local, pull_findings, pulls
+from xcomlint.rules.pulls.reporting import Fault, fault_findings, is_local, pull_findings, pulls
 from xcomlint.rules.reads.fits import by_number
 from xcomlint.rules.wording import quoted
 
@@ -62,13 +63,7 @@ def check(project: ProjectModel) -> Iterator[Finding]:
     # The first of a chain of tasks that share one function expects to find nothing.
     yield from pull_findings(project, CODE, _is_faulty, _describe, is_expected=lambda _: True)
     yield from pull_findings(project, CODE, _reads_own_push, _describe_own_push)
-    why_no_run = RunIds(project).why_no_run
-    yield from pull_findings(
-        project,
-        CODE,
-        lambda use: why_no_run(use) is not None,
-        lambda use: _describe_other_run(use, why_no_run(use)),
-    )
+    yield from fault_findings(project, CODE, partial(_other_run, RunIds(project)))
 
 
 def _is_faulty(use: PullUse) -> bool:
@@ -108,8 +103,9 @@ def _describe_own_push(use: PullUse) -> Fault:
     )
 
 
-def _describe_other_run(use: PullUse, reason: Note | None) -> Fault:
-    assert reason is not None
+def _other_run(run_ids: RunIds, use: PullUse) -> Fault | None:
+    if (reason := run_ids.why_no_run(use)) is None:
+        return None
     even = ", on Airflow 3 even with `include_prior_dates`" if use.pull.prior_dates else ""
     if use.links.dag.airflow_major == 3:
         suggestion = "give the pull the other run's id as `run_id=`, or pass the value"

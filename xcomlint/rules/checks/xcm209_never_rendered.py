@@ -39,8 +39,8 @@ from xcomlint.model.dag import PullVia
 from xcomlint.model.finding import Finding
 from xcomlint.model.index import PullUse
 from xcomlint.rules.project import ProjectModel
-from xcomlint.rules.pulls.reporting import Fault, pull_findings
-from xcomlint.rules.wording import listed, one_line, quoted
+from xcomlint.rules.pulls.reporting import Fault, from_tasks, pull_findings
+from xcomlint.rules.wording import one_line, quoted
 
 CODE = "XCM209"
 
@@ -52,12 +52,11 @@ def check(project: ProjectModel) -> Iterator[Finding]:
 def _describe(use: PullUse) -> Fault:
     _, consumer, pull = use
     assert pull.unrendered
-    source = f" from {listed(pull.task_ids)}" if pull.task_ids else ""
     is_result = pull.via is PullVia.ARGUMENT
     got = "an `XComArg` object" if is_result else "the text of this template"
     return Fault(
         f"task {quoted(consumer.task_id)} gets {got} instead of the value"
-        f"{source}: {one_line(pull.unrendered)}",
+        f"{from_tasks(pull)}: {one_line(pull.unrendered)}",
         _remedy(pull.unrendered, pull.field),
     )
 

@@ -51,9 +51,10 @@ from xcomlint.model.links import Link
 from xcomlint.model.reads import Need, Operation, Read
 from xcomlint.model.value_type import SEQUENCES, Kind
 from xcomlint.rules.project import ProjectModel
+from xcomlint.rules.pulls.reporting import reader
 from xcomlint.rules.reads.fits import WRONG_VALUE
 from xcomlint.rules.reads.misfits import is_gathered, wrong_type
-from xcomlint.rules.reads.phrases import action, described, part, reader
+from xcomlint.rules.reads.phrases import action, described, part
 from xcomlint.rules.reads.reporting import Misread, pushed_here, read_findings, sources_of
 from xcomlint.rules.wording import literal, quoted
 

@@ -46,9 +46,10 @@ from xcomlint.model.finding import Correction, Finding
 from xcomlint.model.index import PullUse
 from xcomlint.model.reads import Operation, Read
 from xcomlint.rules.project import ProjectModel
+from xcomlint.rules.pulls.reporting import reader
 from xcomlint.rules.reads.fields import FieldFault
 from xcomlint.rules.reads.misfits import missing_field
-from xcomlint.rules.reads.phrases import part, reader
+from xcomlint.rules.reads.phrases import part
 from xcomlint.rules.reads.reporting import Misread, pushed_here, read_findings, sources_of
 from xcomlint.rules.wording import listed, literal, quoted
 
@@ -64,15 +65,13 @@ def _judge(project: ProjectModel, use: PullUse, read: Read) -> Misread | None:
         return None
     sources = sources_of(use, read)
     message, suggestion = _explain(fault, read, part(use, read, sources))
-    correctable = read.literal and fault.meant and not fault.by_number
+    meant = None if fault.by_number else fault.meant
     return Misread(
         f"{reader(use)} {message}",
         suggestion,
         f"no field {quoted(read.name)}" if read.name and not fault.hidden else "not the field",
         pushed_here(sources),
-        (Correction(read.literal, fault.meant),)
-        if correctable and read.literal and fault.meant
-        else (),
+        (Correction(read.literal, meant),) if read.literal and meant else (),
     )
 
 

@@ -54,21 +54,17 @@ from xcomlint.model.dag import Indexes, PullVia, Task
 from xcomlint.model.finding import Finding
 from xcomlint.model.index import PullUse
 from xcomlint.model.names import RETURN_KEY
+from xcomlint.model.outcomes import DEFAULT_RULE
 from xcomlint.model.reads import Guard, Read
 from xcomlint.model.value_type import Kind
 from xcomlint.rules.project import ProjectModel
-from xcomlint.rules.pulls.reporting import Fault, is_local, pull_findings
+from xcomlint.rules.pulls.lookups import named_tasks
+from xcomlint.rules.pulls.reporting import Fault, fault_findings, is_local
 from xcomlint.rules.reads.absence import Absence, absence_of
 from xcomlint.rules.reads.fits import error_on, is_caught
 from xcomlint.rules.reads.misfits import missing_field, wrong_type
 from xcomlint.rules.reads.phrases import action
-from xcomlint.rules.reads.reporting import (
-    Misread,
-    is_for_mapping,
-    listed_producer,
-    named_tasks,
-    read_findings,
-)
+from xcomlint.rules.reads.reporting import Misread, is_for_mapping, listed_producer, read_findings
 from xcomlint.rules.reads.versions import difference
 from xcomlint.rules.wording import quoted, value_of
 
@@ -77,7 +73,7 @@ CODE = "XCM214"
 
 def check(project: ProjectModel) -> Iterator[Finding]:
     return chain(
-        pull_findings(project, CODE, lambda use: bool(_unresolved(use)), _describe_unresolved),
+        fault_findings(project, CODE, _missing_argument),
         read_findings(project, CODE, partial(_judge, project)),
     )
 
@@ -98,7 +94,7 @@ def _judge(project: ProjectModel, use: PullUse, read: Read) -> Misread | None:
     guard = "give it a fallback with `or`" if in_template else "test the value for None first"
     return Misread(
         f"{_runs_anyway(use, absence)} is then None, but the code {action(read)}",
-        guard + _or_wait(use, absence),
+        guard + _or_wait(absence),
         "may be None",
         (absence.cause,),
     )
@@ -132,26 +128,26 @@ def _unresolved(use: PullUse) -> Absence | None:
     return producer and absence_of(links, task, producer, pull.key)
 
 
-def _describe_unresolved(use: PullUse) -> Fault:
-    absence = _unresolved(use)
-    assert absence is not None
+def _missing_argument(use: PullUse) -> Fault | None:
+    if (absence := _unresolved(use)) is None:
+        return None
     return Fault(
         f"{_runs_anyway(use, absence)} is then missing, and as it is an argument, the task fails "
         "with XComNotFound before its code starts",
-        "pull the key inside the task and test it for None" + _or_wait(use, absence),
+        "pull the key inside the task and test it for None" + _or_wait(absence),
         (absence.cause,),
     )
 
 
 def _runs_anyway(use: PullUse, absence: Absence) -> str:
     rule = use.task.running.trigger_rule or ""
-    by_rule = f" under `{rule}`" if absence.by_trigger_rule and rule != "all_success" else ""
+    by_rule = f" under `{rule}`" if absence.by_trigger_rule and rule != DEFAULT_RULE else ""
     return (
         f"task {quoted(use.task.task_id)} also runs{by_rule} when {absence.cause.text}; "
         f"{value_of(use.pull.key)} of {quoted(absence.producer.task_id)}"
     )
 
 
-def _or_wait(use: PullUse, absence: Absence) -> str:
+def _or_wait(absence: Absence) -> str:
     wait = f", or let the task run only when {quoted(absence.producer.task_id)} has succeeded"
     return wait if absence.by_trigger_rule else ""

@@ -47,21 +47,12 @@ with DAG("convert"):
 from collections.abc import Iterator
 
 from xcomlint.model.finding import Finding
-from xcomlint.model.index import PullUse
 from xcomlint.rules.project import ProjectModel
-from xcomlint.rules.pulls.reporting import Fault, pull_findings
+from xcomlint.rules.pulls.reporting import fault_findings
 from xcomlint.rules.reads.versions import difference
 
 CODE = "XCM215"
 
 
 def check(project: ProjectModel) -> Iterator[Finding]:
-    return pull_findings(
-        project, CODE, lambda use: bool(difference(use)), _describe, is_expected=lambda use: False
-    )
-
-
-def _describe(use: PullUse) -> Fault:
-    fault = difference(use)
-    assert fault is not None
-    return fault
+    return fault_findings(project, CODE, difference, is_expected=lambda _: False)

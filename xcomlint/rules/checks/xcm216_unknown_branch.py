@@ -96,7 +96,7 @@ def _is_slip(chosen: Chosen) -> bool:
     links, branch, target = chosen
     # A branch that also names that child knows that the two differ.
     named = {each.name for choice in branch.choices for each in choice.targets}
-    children = (each.task_id for each in _children(links, branch) if each.task_id not in named)
+    children = (each.task_id for each in links.children(branch) if each.task_id not in named)
     return is_known(target.name) and any(
         is_known(child) and (is_near_miss(target.name, child) or child.endswith(f".{target.name}"))
         for child in children
@@ -127,7 +127,7 @@ def _finding(span: Span, faulty: list[Chosen], sound: set[str]) -> Finding:
         f"{quoted(links.dag.dag_id)} has no such task or group, so the branch fails"
     )
     guesses = {each.target: meant for each in own if (meant := _meant(each))}
-    children = [each.task_id for each in _children(links, task)]
+    children = [each.task_id for each in links.children(task)]
     suggestion = finding.suggestion
     if guesses:
         suggestion = f"did you mean {listed(guesses.values())}?"
@@ -141,15 +141,11 @@ def _finding(span: Span, faulty: list[Chosen], sound: set[str]) -> Finding:
     return finding._replace(message=message, suggestion=suggestion, corrections=tuple(corrections))
 
 
-def _children(links: Links, branch: Task) -> list[Task]:
-    return [each for each in links.dag.tasks if branch.task_id in each.upstream]
-
-
 def _meant(chosen: Chosen) -> str | None:
     """The id that the name lacks the prefix of, stands for as a function's, or misspells."""
     links, branch, target = chosen
     others = [each for each in links.dag.tasks if each is not branch]
-    for tasks in (_children(links, branch), others):
+    for tasks in (links.children(branch), others):
         groups = [g for g in links.dag.groups if any(t.group == g for t in tasks)]
         ids = [*(each.task_id for each in tasks), *groups]
         spellings = {each.function_name: each.task_id for each in tasks if each.function_name}

@@ -40,10 +40,9 @@ from xcomlint.model.finding import Finding
 from xcomlint.model.index import PullUse
 from xcomlint.model.names import HOLE, is_known
 from xcomlint.rules.project import ProjectModel
-from xcomlint.rules.pulls.reporting import Fault, pull_findings, pulls
+from xcomlint.rules.pulls.reporting import Fault, from_tasks, pull_findings, pulls
 from xcomlint.rules.pushes.payloads import heavy_uses
 from xcomlint.rules.pushes.reporting import push_finding, pushed, readers_of
-from xcomlint.rules.wording import listed
 
 CODE = "XCM301"
 
@@ -77,10 +76,9 @@ def _is_for_each_item(use: PullUse) -> bool:
 def _describe_pull(use: PullUse) -> Fault:
     pull = use.pull
     assert pull.loop
-    source = f" from {listed(pull.task_ids)}" if pull.task_ids else ""
     remedy = "pull once, before the loop"
     if pull.map_indexes:
         remedy += ": without `map_indexes`, one pull gives the values of all instances"
     elif not all(map(is_known, [pull.key or "", *(pull.task_ids or ())])):
         remedy = f"have the producer push the items as one value or one stored file, and {remedy}"
-    return Fault(f"{pulls(use)}{source} {COST}", remedy, (pull.loop,))
+    return Fault(f"{pulls(use)}{from_tasks(pull)} {COST}", remedy, (pull.loop,))

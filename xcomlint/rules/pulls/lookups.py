@@ -65,3 +65,10 @@ def fails_everywhere(project: Index, use: PullUse, fails: Callable[[Lookup], boo
     """Files for several deployments may give one DAG id, and any of them may be the one meant."""
     lookups = lookups_of(project, use)
     return bool(lookups) and all(map(fails, lookups))
+
+
+def named_tasks(use: PullUse) -> list[Task]:
+    """The tasks that the pull names, or none unless they are all certain."""
+    links, names = use.links, use.pull.task_ids or ()
+    are_certain = all(is_known(name) and name in links.by_id for name in names)
+    return [links.by_id[name] for name in names] if are_certain else []

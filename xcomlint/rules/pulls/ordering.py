@@ -4,6 +4,7 @@ from xcomlint.model.dag import PullVia, Runs, Task
 from xcomlint.model.index import PullUse
 from xcomlint.model.links import may_push
 from xcomlint.model.names import is_known
+from xcomlint.rules.pulls.lookups import named_tasks
 from xcomlint.rules.pulls.reporting import ids_tried, searches_dag
 
 
@@ -20,19 +21,10 @@ def late_producers(use: PullUse) -> list[Task]:
     # Ids that include the puller's own are a survey of the DAG, which expects gaps.
     if consumer.task_id in ids_tried(use):
         return []
-    producers = (task for task in _named_tasks(use) if may_push(task, pull.key))
+    producers = (task for task in named_tasks(use) if may_push(task, pull.key))
     late = [task for task in producers if not links.is_upstream(task, consumer)]
     # An edge that we cannot see may put a task first, but not one that is known to come after.
     return [task for task in late if not links.dag.more_edges or links.is_upstream(consumer, task)]
-
-
-def _named_tasks(use: PullUse) -> list[Task]:
-    """The tasks that the pull names, or none unless they are all certain."""
-    links, _, pull = use
-    names = pull.task_ids or ()
-    if all(is_known(name) and name in links.by_id for name in names):
-        return [links.by_id[name] for name in names]
-    return []
 
 
 def _polls(use: PullUse) -> bool:

@@ -70,6 +70,26 @@ def pull_findings(
         )
 
 
+def fault_findings(
+    project: ProjectModel,
+    code: str,
+    fault_of: Callable[[PullUse], Fault | None],
+    *,
+    is_expected: Callable[[PullUse], bool] | None = None,
+) -> Iterator[Finding]:
+    """As `pull_findings`, for a rule that decides and describes in one step."""
+
+    def describe(use: PullUse) -> Fault:
+        fault = fault_of(use)
+        assert fault is not None
+        return fault
+
+    def is_faulty(use: PullUse) -> bool:
+        return fault_of(use) is not None
+
+    return pull_findings(project, code, is_faulty, describe, is_expected=is_expected)
+
+
 def _ids_at_fault(use: PullUse, is_faulty: Callable[[PullUse], bool]) -> tuple[str, ...]:
     """Of a list of ids, those that have the fault by themselves."""
     names = use.pull.task_ids or ()
@@ -101,9 +121,9 @@ def allows_none(pull: Pull) -> bool:
 
 
 def _is_ready_for_none(read: Read) -> bool:
-    is_compared = read.operation is Operation.OPERATOR and read.name in ("==", "!=")
+    is_test = read.operation in (Operation.TEST_NONE, Operation.TEST_TRUTH)
     is_caught = not {ANY_ERROR, "TypeError", "AttributeError"}.isdisjoint(read.caught)
-    return read.operation in (Operation.TEST_NONE, Operation.TEST_TRUTH) or is_compared or is_caught
+    return is_test or read.tests_equality or is_caught
 
 
 def is_local(use: PullUse) -> bool:
@@ -124,10 +144,19 @@ def ids_tried(use: PullUse) -> Collection[str]:
     return links.ids_at.get((task.task_id, pull.span, pull.key), pull.task_ids or ())
 
 
+def reader(use: PullUse) -> str:
+    who = "a callback of task" if use.pull.in_callback else "task"
+    return f"{who} {quoted(use.task.task_id)}"
+
+
 def pulls(use: PullUse) -> str:
     """The start of a message: "task `load` pulls key `rows`"."""
-    who = "a callback of task" if use.pull.in_callback else "task"
-    return f"{who} {quoted(use.task.task_id)} pulls {value_of(use.pull.key)}"
+    return f"{reader(use)} pulls {value_of(use.pull.key)}"
+
+
+def from_tasks(pull: Pull) -> str:
+    """The words " from `extract`", if the pull names a task."""
+    return f" from {listed(pull.task_ids)}" if pull.task_ids else ""
 
 
 def defined_here(task: Task) -> Note:

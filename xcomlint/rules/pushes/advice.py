@@ -23,21 +23,15 @@ INSTEAD_OF_OPERATOR = {
 }
 INSTEAD_OF_JOB = "have the job write its result to object storage, and pass only the path"
 
+_AS_A_LIST = "turn it into a list with `list(...)`"
 PLAIN_FORMS = {
-    ("sequence",): "turn it into a list with `list(...)`",
+    ("sequence",): _AS_A_LIST,
     ("operator", "task"): "define the operator in the DAG, outside any task, with `.expand` if its "
     "arguments are known only at run time; one that is built inside a task is never scheduled",
     (
         "response",
     ): "push only what is needed of it, such as `.status_code` or one field of `.json()`",
-    (
-        "generator",
-        "iterator",
-        "range",
-        "view",
-        "map",
-        "deque",
-    ): "turn it into a list with `list(...)`",
+    ("generator", "iterator", "range", "view", "map", "deque"): _AS_A_LIST,
     ("exception", "path", "uuid", "objectid"): "turn it into text with `str(...)`",
     ("array", "index", "series"): "turn it into a list with `.tolist()`",
     ("nan",): "push None in its place",

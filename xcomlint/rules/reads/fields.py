@@ -3,13 +3,11 @@
 from typing import NamedTuple
 
 from xcomlint.model.index import PullUse
-from xcomlint.model.reads import Guard, Operation, Read
+from xcomlint.model.reads import LOOKUPS, Guard, Operation, Read
 from xcomlint.model.spelling import is_near_miss
 from xcomlint.model.value_type import Kind
 from xcomlint.rules.pulls.guesses import nearest
 from xcomlint.rules.reads.fits import by_number, error_on, is_caught
-
-_ASKS = (Operation.SUBSCRIPT, Operation.LOOK_UP, Operation.CONTAINS)
 
 
 class FieldFault(NamedTuple):
@@ -26,7 +24,7 @@ def field_fault(use: PullUse, read: Read) -> FieldFault | None:
         return None
     if read.operation is Operation.ATTRIBUTE:
         return FieldFault(hidden=True) if subject.field(read.name or "") else None
-    if read.operation not in _ASKS:
+    if read.operation not in LOOKUPS:
         return None
     if by_number(read):
         return _number_key(use, read)

@@ -5,14 +5,13 @@ from xcomlint.model.index import PullUse
 from xcomlint.model.reads import Guard, Operation, Read
 from xcomlint.model.value_type import SEQUENCES, TEXTS, Kind
 from xcomlint.rules.project import ProjectModel
+from xcomlint.rules.pulls.lookups import named_tasks
 from xcomlint.rules.reads.absence import gap_in
 from xcomlint.rules.reads.codec import may_differ
 from xcomlint.rules.reads.fields import FieldFault, field_fault
 from xcomlint.rules.reads.fits import NUMBERS, WRONG_VALUE, error_on_all, is_caught
 from xcomlint.rules.reads.rendered import breaks_as_text
-from xcomlint.rules.reads.reporting import listed_producer, named_tasks, sources_of
-
-_EQUALITY = ("==", "!=")
+from xcomlint.rules.reads.reporting import listed_producer, sources_of
 
 
 def wrong_type(project: ProjectModel, use: PullUse, read: Read) -> str | None:
@@ -39,8 +38,8 @@ def missing_field(project: ProjectModel, use: PullUse, read: Read) -> FieldFault
         return None
     wrapped = any(link.producer.wrapped for link in sources_of(use, read))
     # Whatever else a wrapper or a backend does to a dict, it does not misspell the fields.
-    in_doubt = wrapped or may_differ(project, use, read)
-    return fault if not in_doubt or (fault.misspelt and not fault.by_number) else None
+    may_be_changed = wrapped or may_differ(project, use, read)
+    return fault if not may_be_changed or (fault.misspelt and not fault.by_number) else None
 
 
 def is_gathered(use: PullUse, read: Read) -> bool:
@@ -52,7 +51,7 @@ def is_gathered(use: PullUse, read: Read) -> bool:
 
 
 def _is_as_modelled(use: PullUse, read: Read) -> bool:
-    """The model gathers rows as both versions do in the usual case, and these are the others."""
+    """Whether Airflow gathers the rows as the model does. Some cases differ by version."""
     links, task, pull = use
     sources, major = sources_of(use, read), links.dag.airflow_major
     if not sources:
@@ -81,14 +80,10 @@ def _in_brackets(use: PullUse, read: Read) -> str | None:
 
 def _never_equal(use: PullUse, read: Read) -> str | None:
     """A comparison with a constant of another type, unless one of the right type goes with it."""
-    if read.operation is not Operation.OPERATOR or read.name not in _EQUALITY:
+    if not read.tests_equality:
         return None
     comparisons = (
-        each
-        for each in use.pull.reads
-        if each.path == read.path
-        and each.operation is Operation.OPERATOR
-        and each.name in _EQUALITY
+        each for each in use.pull.reads if each.path == read.path and each.tests_equality
     )
     return WRONG_VALUE if all(_differs(use, each) for each in comparisons) else None
 

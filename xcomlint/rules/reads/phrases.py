@@ -3,7 +3,7 @@
 from xcomlint.model.index import PullUse
 from xcomlint.model.links import Link
 from xcomlint.model.reads import ANY_ITEM, Need, Operation, Read
-from xcomlint.model.value_type import Kind, ValueType
+from xcomlint.model.value_type import Kind
 from xcomlint.rules.reads.fits import REFUSED_ITEMS, by_name, by_number
 from xcomlint.rules.wording import listed, literal, one_line, quoted, value_of
 
@@ -57,7 +57,7 @@ def described(read: Read) -> str:
     if subject.length and counted:
         return f"{text} of {subject.length} item{'s' * (subject.length > 1)}"
     if subject.item and read.need in REFUSED_ITEMS:
-        return f"{text} whose items are each {noun((subject.item or ValueType()).present)}"
+        return f"{text} whose items are each {noun(subject.item.present)}"
     return text
 
 
@@ -94,8 +94,3 @@ def action(read: Read) -> str:
         beside = "" if Kind.UNKNOWN in other or not other else f" with {noun(other)}"
         return f"uses `{name}` on it{beside}"
     return _ACTIONS[read.operation]
-
-
-def reader(use: PullUse) -> str:
-    who = "a callback of task" if use.pull.in_callback else "task"
-    return f"{who} {quoted(use.task.task_id)}"

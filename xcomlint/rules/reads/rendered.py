@@ -41,7 +41,7 @@ def _error_as_text(read: Read, before: ValueType) -> str | None:
         return "JSONDecodeError" if is_repr and _has_quotes(before) else None
     if error_on_all(read._replace(subject=before), before.present):
         return None  # the pushed value would not do either
-    if read.operation is Operation.OPERATOR and read.name in ("==", "!="):
+    if read.tests_equality:
         return WRONG_VALUE if kinds <= set(NUMBERS) and set(read.operand) <= set(NUMBERS) else None
     if error := error_on(read, Kind.TEXT):
         return error

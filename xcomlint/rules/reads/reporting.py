@@ -93,16 +93,9 @@ def sources_of(use: PullUse, read: Read) -> list[Link]:
             if any(link.producer.mapped or link.producer is consumer for link in sources)
             else sources
         )
-    if (name := listed_producer(use, read)) is not None:
-        return [link for link in sources if link.producer is name]
+    if (producer := listed_producer(use, read)) is not None:
+        return [link for link in sources if link.producer is producer]
     return sources
-
-
-def named_tasks(use: PullUse) -> list[Task]:
-    """The tasks that the pull names, or none unless they are all certain."""
-    links, names = use.links, use.pull.task_ids or ()
-    are_certain = all(is_known(name) and name in links.by_id for name in names)
-    return [links.by_id[name] for name in names] if are_certain else []
 
 
 def is_for_mapping(use: PullUse) -> bool:

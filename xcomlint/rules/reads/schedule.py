@@ -8,11 +8,9 @@ from xcomlint.model.choices import Choice
 from xcomlint.model.dag import Pull, PullVia, Runs, Task
 from xcomlint.model.links import Links
 from xcomlint.model.names import is_known, may_match
-from xcomlint.model.outcomes import TEARDOWN
+from xcomlint.model.outcomes import DEFAULT_RULE, TEARDOWN
 from xcomlint.model.span import Note
 from xcomlint.rules.wording import quoted
-
-_DEFAULT_RULE = "all_success"
 
 
 class _Parents(NamedTuple):
@@ -24,7 +22,7 @@ class _Parents(NamedTuple):
 
 
 _LETS_RUN: dict[str, Callable[[_Parents], bool]] = {
-    _DEFAULT_RULE: lambda some: not (some.skipped or some.failed),
+    DEFAULT_RULE: lambda some: not (some.skipped or some.failed),
     **dict.fromkeys(("all_done", "always", "dummy"), lambda _: True),
     "none_failed": lambda some: not some.failed,
     "none_failed_min_one_success": lambda some: some.succeeded and not some.failed,
@@ -70,7 +68,7 @@ class Turns:
         """Whether default trigger rules alone tie the reader to the producer's success."""
         tied = {producer.task_id}
         for task in self._tasks:
-            if task.running.trigger_rule == _DEFAULT_RULE and not tied.isdisjoint(task.upstream):
+            if task.running.trigger_rule == DEFAULT_RULE and not tied.isdisjoint(task.upstream):
                 tied.add(task.task_id)
         return self._reader.task_id in tied
 
@@ -117,7 +115,7 @@ class Turns:
             yield Event(task, Note(pull.span, f"{name} is mapped over nothing"), State.SKIPPED)
         if not task.choices and task.runs is not Runs.SHORT_CIRCUIT:
             return
-        children = [each for each in links.dag.tasks if task.task_id in each.upstream]
+        children = links.children(task)
         if not task.choices:
             below = [each for each in self._tasks if links.is_upstream(task, each)]
             stopped = below if task.running.skips_all_below else children

@@ -6,18 +6,17 @@ from xcomlint.model.index import PullUse
 from xcomlint.model.links import pushes_under
 from xcomlint.model.names import RETURN_KEY, is_known
 from xcomlint.model.outcomes import When
-from xcomlint.model.reads import ANY_ITEM, Guard, Need, Operation, Read
+from xcomlint.model.reads import ANY_ITEM, TESTS, Guard, Need, Operation, Read
 from xcomlint.model.span import Note
 from xcomlint.model.value_type import Kind
+from xcomlint.rules.pulls.lookups import named_tasks
 from xcomlint.rules.pulls.missing_key import similar_key
 from xcomlint.rules.pulls.reporting import Fault, is_local, pulls
 from xcomlint.rules.reads.absence import gap_in
 from xcomlint.rules.reads.fits import REFUSED_ITEMS, by_number, error_on, is_caught
 from xcomlint.rules.reads.phrases import action
-from xcomlint.rules.reads.reporting import named_tasks
 from xcomlint.rules.wording import literal, quoted
 
-_NONE_TESTS = (Operation.TEST_NONE, Operation.TEST_TRUTH, Operation.TEST_TYPE)
 _ON_SEQUENCES = (Operation.ITERATE, Operation.UNPACK, Operation.SLICE)
 
 
@@ -46,7 +45,7 @@ def _choice_of_a_branch(use: PullUse) -> Fault | None:
     if not branch or use.pull.key != RETURN_KEY or use.pull.ignored:
         return None
     links = use.links
-    children = [task for task in links.dag.tasks if branch.task_id in task.upstream]
+    children = links.children(branch)
 
     def skips(choice: Choice) -> bool:
         names = [target.name for target in choice.targets]
@@ -120,7 +119,7 @@ def _holes(use: PullUse) -> Fault | None:
     fills_holes = pull.default and pull.map_indexes
     if len(producers) < 2 or not is_local(use) or fills_holes or _counts_on_places(use):
         return None
-    if any(len(read.path) == 1 and read.operation in _NONE_TESTS for read in pull.reads):
+    if any(len(read.path) == 1 and read.operation in TESTS for read in pull.reads):
         return None
     for read in pull.reads:
         tasks = (each for each in _tripped_by(read, producers) if not each.mapped)
@@ -180,7 +179,7 @@ def _ignored_default(use: PullUse) -> Fault | None:
     if pull.default is None or pull.map_indexes or pull.many:
         return None
     untested = (read for read in _whole_reads(use) if Guard.NONE not in read.guards)
-    if _does(use, *_NONE_TESTS) and not any(error_on(read, Kind.NONE) for read in untested):
+    if _does(use, *TESTS) and not any(error_on(read, Kind.NONE) for read in untested):
         return None
     producers = named_tasks(use) if is_local(use) else []
     if is_local(use) and (not producers or _is_always_there(use, producers[0])):
