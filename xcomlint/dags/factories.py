@@ -2,7 +2,13 @@
 
 from astroid import nodes
 
-from xcomlint.source.queries import called_names, dotted_name, find_all, reads_of
+from xcomlint.source.queries import (
+    called_name,
+    called_names,
+    decorators_of,
+    find_all,
+    reads_of,
+)
 from xcomlint.source.tree import Node, once_per_node
 
 
@@ -11,8 +17,8 @@ def may_return_dag(definition: Node) -> bool:
     if type(definition) is not nodes.FunctionDef or type(definition.parent) is not nodes.Module:
         return False
     # Any other decorator makes it something else, such as a fixture or a task.
-    if decorators := getattr(definition.decorators, "nodes", ()):
-        return all(dotted_name(getattr(each, "func", each))[-1:] == ["dag"] for each in decorators)
+    if decorators := decorators_of(definition):
+        return all(called_name(each) == "dag" for each in decorators)
     calls_maker = any(name[-1].lower().endswith("dag") for name in called_names(definition))
     fills_one = any(each.arg == "dag" for each in find_all(definition, nodes.Keyword))
     returns = find_all(definition, nodes.Return)

@@ -13,7 +13,7 @@ from xcomlint.dags.build.tasks import TaskValue
 from xcomlint.dags.build.unseen_calls import may_hold_tasks, may_make_tasks, note_unseen_call
 from xcomlint.dags.builders import note_if_builder
 from xcomlint.dags.factory import library as factory
-from xcomlint.dags.faults.mapping import MAPPING_METHODS, refuse_mapping
+from xcomlint.dags.faults.mapping import refuse_mapping
 from xcomlint.dags.faults.parse_time import check_decoding
 from xcomlint.dags.names import AirflowNames
 from xcomlint.dags.run.context import TaskInstance
@@ -39,6 +39,7 @@ from xcomlint.interp.values.kinds import (
     Str,
     Value,
 )
+from xcomlint.model.api_names import MAPPING_METHODS
 from xcomlint.source.queries import find_all
 from xcomlint.source.tree import Node, once_per_node
 

@@ -10,7 +10,7 @@ from xcomlint.interp.api import locate_module
 from xcomlint.interp.values.kinds import Bound, Instance, Module
 from xcomlint.model.dag import Runs
 from xcomlint.model.memory import MemoryUse
-from xcomlint.source.queries import dotted_name, find_all
+from xcomlint.source.queries import called_name, dotted_name, find_all
 from xcomlint.source.tree import Node, file_of, once_per_node, span_of
 from xcomlint.source.variables import Access, first_values, outer_accesses
 
@@ -162,7 +162,7 @@ def _is_for_others(world: World, write: _Use, reads: list[_Use]) -> bool:
 @once_per_node
 def _called_on_import(module: Node) -> set[str]:
     calls = (each for each in find_all(module, nodes.Call) if each.frame() is module)
-    return {name for each in calls for name in dotted_name(each.func)[-1:]}
+    return set(map(called_name, calls))
 
 
 def _is_empty(made: Node) -> bool:

@@ -33,6 +33,7 @@ from xcomlint.interp.values.kinds import (
     Str,
     Value,
 )
+from xcomlint.model.api_names import STORAGE_MODULE
 from xcomlint.model.names import RETURN_KEY
 
 _VERSION_FLAG = re.compile(r"\.AIRFLOW_V_(\d+)_(\d+)_PLUS$")
@@ -75,7 +76,7 @@ class AirflowNames:
         world, (module, _, last) = self.world, name.rpartition(".")
         if name.startswith(f"{factory.PACKAGE}."):
             return factory.resolve(world, last)
-        if module == storage.MODULE:  # the project has no such file
+        if module == STORAGE_MODULE:  # the project has no such file
             return storage.FUNCTIONS.get(last)
         if (flag := _VERSION_FLAG.search(name)) and world.version:
             wanted = int(flag[1]), int(flag[2])
@@ -158,5 +159,5 @@ class AirflowNames:
 
 def _may_be_ours(name: str, catalog: Catalog) -> bool:
     return name.startswith(
-        (*catalog.operator_packages, storage.MODULE, factory.PACKAGE)
+        (*catalog.operator_packages, STORAGE_MODULE, factory.PACKAGE)
     ) or name.endswith("_PLUS")

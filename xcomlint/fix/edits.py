@@ -7,9 +7,6 @@ from typing import NamedTuple
 from xcomlint.model.span import Span
 from xcomlint.source.tree import Node, file_of, span_of
 
-MODULE = "xcom_storage"
-MACRO = "xcom_load"  # `load`, as a template knows it
-
 
 class Action(Enum):
     """In the order in which they apply to one node."""

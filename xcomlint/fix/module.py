@@ -7,7 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from xcomlint.fix.edits import MODULE
+from xcomlint.model.api_names import STORAGE_MODULE
 from xcomlint.source.disk import Disk
 
 REVISION = 2
@@ -79,8 +79,8 @@ class StorageModule(NamedTuple):
 
 
 def read_module(folder: str, disk: Disk) -> StorageModule:
-    path = os.path.join(folder, f"{MODULE}.py")
-    package = os.path.join(folder, MODULE, "__init__.py")
+    path = os.path.join(folder, f"{STORAGE_MODULE}.py")
+    package = os.path.join(folder, STORAGE_MODULE, "__init__.py")
     if disk.is_file(package):
         return StorageModule(package, Origin.FOREIGN)
     if not disk.is_file(path):
@@ -99,7 +99,7 @@ def read_module(folder: str, disk: Disk) -> StorageModule:
 
 def _source() -> bytes:
     """A formatter is kept away, as its changes would count as the user's edits."""
-    source = Path(__file__).with_name("runtime").joinpath(f"{MODULE}.py").read_bytes()
+    source = Path(__file__).with_name("runtime").joinpath(f"{STORAGE_MODULE}.py").read_bytes()
     return b"# fmt: off\n" + _with_lf(source)
 
 

@@ -5,7 +5,8 @@ from itertools import accumulate
 
 from astroid import nodes
 
-from xcomlint.fix.edits import MODULE, Action, Edit, keys_code
+from xcomlint.fix.edits import Action, Edit, keys_code
+from xcomlint.model.api_names import STORAGE_MODULE
 from xcomlint.model.masking import masked
 from xcomlint.source.tree import file_of, span_of
 
@@ -32,7 +33,8 @@ def _with_saves(saves: list[Edit], *, shows_values: bool) -> str:
         value = line[start:end] if is_whole and shows_values else "..."
         if type(edit.node) is nodes.Tuple and value != "..." and not _is_bracketed(value):
             value = f"({value})"
-        line = f"{line[:start]}{MODULE}.{edit.value}({value}{keys_code(edit.keys)}){line[end:]}"
+        call = f"{STORAGE_MODULE}.{edit.value}({value}{keys_code(edit.keys)})"
+        line = line[:start] + call + line[end:]
     return line.strip()
 
 

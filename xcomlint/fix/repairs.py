@@ -6,7 +6,6 @@ from astroid import nodes
 
 from xcomlint.fix.code.syntax import (
     SEQUENCES,
-    argument,
     constant,
     contains,
     has_unpacking,
@@ -22,6 +21,7 @@ from xcomlint.model.finding import Finding
 from xcomlint.model.index import PullUse
 from xcomlint.model.names import RETURN_KEY
 from xcomlint.model.repairs import only_pusher_id, prefixed_id
+from xcomlint.source.queries import argument
 
 
 class Repair(NamedTuple):

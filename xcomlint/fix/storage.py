@@ -8,7 +8,7 @@ from typing import NamedTuple
 from xcomlint.fix.code.handlers import swallowing_handlers
 from xcomlint.fix.code.reads import Read
 from xcomlint.fix.code.syntax import path_of
-from xcomlint.fix.edits import MODULE, Action, DeclinedError, Edit, refusal
+from xcomlint.fix.edits import Action, DeclinedError, Edit, refusal
 from xcomlint.fix.module import StorageModule
 from xcomlint.fix.proof.deployment import Deployment
 from xcomlint.fix.proof.evidence import Evidence, check_runs_in_worker
@@ -20,6 +20,7 @@ from xcomlint.fix.proof.relays import rows_relayed
 from xcomlint.fix.proof.results import ResultUses, uses_of_result
 from xcomlint.fix.proof.rows import Row
 from xcomlint.fix.proof.storable import check_storable
+from xcomlint.model.api_names import STORAGE_MODULE
 from xcomlint.model.dag import PullVia
 from xcomlint.model.index import PullUse, PushUse
 from xcomlint.model.links import Links
@@ -154,5 +155,5 @@ def _check_provided(modules: list[StorageModule], edits: list[Edit]) -> None:
     needed |= {"unsaved" for edit in edits if edit.action is Action.CALL_UNSAVED}
     for function in sorted(needed):
         for module in (module for module in modules if not module.provides(function)):
-            reason = f"your edited `{MODULE}` has no `{function}`"
+            reason = f"your edited `{STORAGE_MODULE}` has no `{function}`"
             raise DeclinedError(reason, Span(module.path, 1, 1, 1, 1), "put that function back")

@@ -3,24 +3,18 @@
 from astroid import nodes
 
 from xcomlint.catalog.load import built_in_words
-from xcomlint.fix.code.syntax import (
-    argument,
-    called_name,
-    decorators_of,
-    has_unpacking,
-    is_task_decorator,
-)
+from xcomlint.fix.code.syntax import has_unpacking, is_task_decorator
 from xcomlint.fix.edits import Action, DeclinedError, Edit
 from xcomlint.fix.proof.callers import plain_calls
-from xcomlint.fix.proof.evidence import Evidence, Placed
+from xcomlint.fix.proof.evidence import Evidence
 from xcomlint.fix.proof.pushes import pushed_value, rows_of_call
 from xcomlint.fix.proof.readers import Readers
 from xcomlint.fix.proof.results import uses_of_result
 from xcomlint.fix.repairs import Repair
 from xcomlint.model.dag import PushVia, Runs
-from xcomlint.model.index import PushUse
+from xcomlint.model.index import PushUse, TaskUse
 from xcomlint.model.names import HOLE, RETURN_KEY
-from xcomlint.source.queries import find_all
+from xcomlint.source.queries import argument, called_name, decorators_of, find_all
 from xcomlint.source.tree import Node
 
 # A branch or a sensor stores its verdict too, which Airflow reads.
@@ -75,7 +69,7 @@ def _switch_off(evidence: Evidence, readers: Readers, use: PushUse) -> Edit | No
     return Edit(place, Action.SET_KEYWORD, "do_xcom_push", "False")
 
 
-def _options_of(evidence: Evidence, use: PushUse, call: Node) -> tuple[Node | None, list[Placed]]:
+def _options_of(evidence: Evidence, use: PushUse, call: Node) -> tuple[Node | None, list[TaskUse]]:
     """The call or decorator that takes the task's options, and all the tasks that it serves."""
     task, made = use.task, evidence.tasks_made_by(call)
     if not task.operator.startswith("@"):
@@ -97,7 +91,7 @@ def _takes_any_keyword(evidence: Evidence, call: Node) -> bool:
     return all(m.args.kwarg for cls in own for m in references.methods(cls, "__init__"))
 
 
-def _is_read(evidence: Evidence, readers: Readers, producer: Placed, key: str) -> bool:
+def _is_read(evidence: Evidence, readers: Readers, producer: TaskUse, key: str) -> bool:
     for each in {key, RETURN_KEY} if key == HOLE else [key]:
         uses_of_result(evidence, producer, each)
     return bool(readers.of(producer, key) or readers.in_tests(producer, key))

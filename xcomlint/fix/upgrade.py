@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from xcomlint.fix.edits import MODULE, DeclinedError
+from xcomlint.fix.edits import DeclinedError
 from xcomlint.fix.inputs import FixInputs
 from xcomlint.fix.module import Origin, StorageModule, read_module
 from xcomlint.fix.rewrite.old_calls import OLD_LOADERS, OLD_OPTION, with_new_calls
+from xcomlint.model.api_names import STORAGE_MODULE
 from xcomlint.model.span import Span
 from xcomlint.source.imports import is_inside
 
@@ -21,7 +22,7 @@ class Upgrade(NamedTuple):
 def plan_upgrade(project: FixInputs, planned: Iterable[StorageModule]) -> Upgrade:
     """`planned` are modules that the fix is about to use, and may be the first to write."""
     paths = project.imports.files
-    folders = (os.path.dirname(p) for p in paths if os.path.basename(p) == f"{MODULE}.py")
+    folders = (os.path.dirname(p) for p in paths if os.path.basename(p) == f"{STORAGE_MODULE}.py")
     modules = list(dict.fromkeys([*(read_module(f, project.disk) for f in folders), *planned]))
     callers: dict[str, list[StorageModule]] = {}
     held_back: dict[StorageModule, DeclinedError] = {}
@@ -43,7 +44,7 @@ def plan_upgrade(project: FixInputs, planned: Iterable[StorageModule]) -> Upgrad
 
 def _may_have_old_calls(path: str, project: FixInputs) -> bool:
     data = project.disk.bytes_of(path)
-    is_user = MODULE.encode() in data and os.path.basename(path) != f"{MODULE}.py"
+    is_user = STORAGE_MODULE.encode() in data and os.path.basename(path) != f"{STORAGE_MODULE}.py"
     return is_user and any(word.encode() in data for word in (*OLD_LOADERS, OLD_OPTION))
 
 
@@ -52,7 +53,7 @@ def _needs_change(path: str, nearest: Sequence[StorageModule], project: FixInput
     if with_new_calls(path, data) == data:
         return False
     if not all(module.can_be_current for module in nearest):
-        reason = f"it may import a `{MODULE}` that you have edited"
+        reason = f"it may import a `{STORAGE_MODULE}` that you have edited"
         raise DeclinedError(reason, Span(path, 1, 1, 1, 1))
     return True
 

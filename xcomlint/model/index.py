@@ -4,13 +4,28 @@ from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
-from xcomlint.model.dag import Pull, Push, PushVia, Task
+from xcomlint.model.dag import Dag, Pull, Push, PushVia, Task
 from xcomlint.model.deployment import Deployment
 from xcomlint.model.facts import Flow
 from xcomlint.model.finding import Use, use_in
 from xcomlint.model.links import Links
 from xcomlint.model.names import is_known
 from xcomlint.model.span import Span
+
+
+class TaskUse(NamedTuple):
+    """A task in its DAG."""
+
+    links: Links
+    task: Task
+
+    @property
+    def dag(self) -> Dag:
+        return self.links.dag
+
+    @property
+    def identity(self) -> tuple[Links, str]:
+        return self.links, self.task.task_id
 
 
 class PushUse(NamedTuple):

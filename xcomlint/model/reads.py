@@ -73,7 +73,7 @@ class Read(NamedTuple):
     need: Need | None = None
     guards: tuple[Guard, ...] = ()
     caught: tuple[str, ...] = ()  # the exceptions that the code around it recovers from
-    blanket: bool = False  # only a catch-all around a long block does, which expects no error here
+    broadly_caught: bool = False  # only by a catch-all around a long block
     as_pulled: bool = False  # it is just what the pull gave, and so None when nothing is stored
     rendered_from: ValueType | None = None  # what it was before a template turned it into text
 

@@ -7,14 +7,14 @@ from lsprotocol import types as lsp
 
 from xcomlint.engine.live.project import LiveProject
 from xcomlint.model.dag import Pull, PullVia
-from xcomlint.model.index import PullUse
+from xcomlint.model.index import PullUse, TaskUse
 from xcomlint.model.links import Links
 from xcomlint.model.names import display, is_known
 from xcomlint.model.span import Span
 from xcomlint.server.documents import Cursor, Editor, Positions
 from xcomlint.server.half_typed import error_line, mended, with_line
 from xcomlint.server.slots import Slot, slot_at
-from xcomlint.server.traffic import TaskUse, Traffic
+from xcomlint.server.traffic import Traffic
 from xcomlint.source.disk import Disk
 from xcomlint.source.text import encode_text
 

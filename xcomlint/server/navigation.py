@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from lsprotocol import types as lsp
 
 from xcomlint.model.dag import Task
-from xcomlint.model.index import PushUse
+from xcomlint.model.index import PushUse, TaskUse
 from xcomlint.model.names import may_match
 from xcomlint.model.span import Literal, Span
-from xcomlint.server.traffic import TaskUse, Traffic, branch_targets
+from xcomlint.server.traffic import Traffic, branch_targets
 from xcomlint.server.view import Role, Subject, View
 
 

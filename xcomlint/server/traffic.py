@@ -2,20 +2,13 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
-from typing import NamedTuple
 
-from xcomlint.model.dag import Task
-from xcomlint.model.index import Index, PullUse, PushUse
+from xcomlint.model.index import Index, PullUse, PushUse, TaskUse
 from xcomlint.model.links import Links
 from xcomlint.model.names import HOLE, may_match
 from xcomlint.model.reads import ANY_ITEM, Read
 from xcomlint.model.span import Literal, Span
 from xcomlint.model.value_type import Field, ValueType
-
-
-class TaskUse(NamedTuple):
-    links: Links
-    task: Task
 
 
 class Traffic(Index):

@@ -8,19 +8,13 @@ from lsprotocol import types as lsp
 
 from xcomlint.engine.live.project import LiveProject
 from xcomlint.model.dag import PullVia, PushVia
-from xcomlint.model.index import PullUse, PushUse
+from xcomlint.model.index import PullUse, PushUse, TaskUse
 from xcomlint.model.span import Span
 from xcomlint.model.value_type import Field
 from xcomlint.server.documents import Cursor, Editor, Positions
 from xcomlint.server.half_typed import parsable
 from xcomlint.server.signatures import DefinedName, defined_name_at
-from xcomlint.server.traffic import (
-    TaskUse,
-    Traffic,
-    branch_targets,
-    fields_in,
-    pushes_of,
-)
+from xcomlint.server.traffic import Traffic, branch_targets, fields_in, pushes_of
 
 
 class Role(Enum):

@@ -58,3 +58,27 @@ def reads_of(root: Node, name: str) -> list[Node]:
     reads = [each for each in find_all(root, nodes.Name) if each.name == name]
     updated = (each.target for each in find_all(root, nodes.AugAssign))
     return reads + [each for each in updated if getattr(each, "name", None) == name]
+
+
+def callee_of(node: Node) -> Node:
+    """What a call or a decorator calls. A decorator without brackets is that itself."""
+    return node.func if type(node) is nodes.Call else node
+
+
+def called_name(node: Node) -> str:
+    """The last name of what a call or decorator calls, with an import's alias undone."""
+    return next(reversed(dotted_name(callee_of(node))), "")
+
+
+def decorators_of(function: Node) -> list[Node]:
+    return list(getattr(getattr(function, "decorators", None), "nodes", ()))
+
+
+def argument(call: Node, name: str, position: int | None = None) -> Node | None:
+    """The expression that a call gives for a parameter. Any other node gives none."""
+    if type(call) is not nodes.Call:
+        return None
+    for keyword in call.keywords:
+        if keyword.arg == name:
+            return keyword.value
+    return call.args[position] if position is not None and position < len(call.args) else None

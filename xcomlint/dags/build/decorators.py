@@ -9,7 +9,7 @@ from xcomlint.dags.build.outputs import infers_multiple_outputs
 from xcomlint.dags.build.tasks import expansion_of, new_task
 from xcomlint.dags.build.wiring import link
 from xcomlint.dags.build.xcom_args import Expanded, Result, RunParameter
-from xcomlint.dags.faults.mapping import MAPPING_METHODS, check_mapping_call, check_nesting
+from xcomlint.dags.faults.mapping import check_mapping_call, check_nesting
 from xcomlint.dags.faults.parse_time import GroupArgument
 from xcomlint.dags.faults.task_calls import check_group_call
 from xcomlint.dags.faults.xcom_calls import check_operator_arguments
@@ -32,6 +32,7 @@ from xcomlint.interp.values.kinds import (
     Str,
     Value,
 )
+from xcomlint.model.api_names import MAPPING_METHODS
 from xcomlint.model.facts import MisuseKind
 from xcomlint.model.names import HOLE
 from xcomlint.source.tree import Node, keyword_nodes, span_of

@@ -8,12 +8,7 @@ from xcomlint.catalog.words import Words
 from xcomlint.dags.build.groups import group_for
 from xcomlint.dags.build.tasks import TaskValue, expansion_of, feed, new_task
 from xcomlint.dags.build.template_fields import declare_fields, is_rendered, texts_in
-from xcomlint.dags.faults.mapping import (
-    MAPPING_METHODS,
-    check_mapping_call,
-    check_nesting,
-    refuse_mapping,
-)
+from xcomlint.dags.faults.mapping import check_mapping_call, check_nesting, refuse_mapping
 from xcomlint.dags.faults.xcom_calls import check_operator_arguments
 from xcomlint.dags.state import TaskState, World, default_argument, native
 from xcomlint.interp.api import find_in_class, own_attribute, parameters
@@ -28,6 +23,7 @@ from xcomlint.interp.values.kinds import (
     Str,
     Value,
 )
+from xcomlint.model.api_names import MAPPING_METHODS
 from xcomlint.model.dag import Runs
 from xcomlint.source.tree import Node
 

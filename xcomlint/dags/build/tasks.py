@@ -9,12 +9,13 @@ from xcomlint.dags.build.groups import group_for, unique_id
 from xcomlint.dags.build.scopes import Scoping
 from xcomlint.dags.build.template_fields import declare_fields, is_rendered
 from xcomlint.dags.build.xcom_args import Expanded, Result, feeders_of
-from xcomlint.dags.faults.mapping import MAPPING_METHODS, refuse_mapping
+from xcomlint.dags.faults.mapping import refuse_mapping
 from xcomlint.dags.state import Expansion, GroupState, TaskState, World, has_unseen_defaults, native
 from xcomlint.interp.api import is_exact
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.values.joins import constant, verdict
 from xcomlint.interp.values.kinds import FORGOTTEN, NONE, PLAIN, Args, Items, Map, Seq, Str, Value
+from xcomlint.model.api_names import MAPPING_METHODS
 from xcomlint.source.tree import Node, keyword_nodes
 
 _NEIGHBOURS = {

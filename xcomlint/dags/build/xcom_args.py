@@ -4,7 +4,7 @@ from astroid import nodes
 
 from xcomlint.dags.build.scopes import Scoping
 from xcomlint.dags.faults.certainty import is_sure_while_parsing
-from xcomlint.dags.faults.mapping import MAPPING_METHODS, check_map_function, refuse_mapping
+from xcomlint.dags.faults.mapping import check_map_function, refuse_mapping
 from xcomlint.dags.state import TaskState, World
 from xcomlint.interp.machine import Machine, Special
 from xcomlint.interp.values.joins import walk
@@ -22,6 +22,7 @@ from xcomlint.interp.values.kinds import (
     Str,
     Value,
 )
+from xcomlint.model.api_names import MAPPING_METHODS
 from xcomlint.model.facts import MisuseKind
 from xcomlint.model.names import HOLE, RETURN_KEY
 from xcomlint.source.tree import Node, span_of

@@ -14,6 +14,7 @@ from xcomlint.dags.faults.xcom_calls import is_xcom_method
 from xcomlint.dags.jinja_trees import template_tree
 from xcomlint.dags.state import World
 from xcomlint.interp.values.kinds import Str
+from xcomlint.model.api_names import TI_NAMES
 from xcomlint.model.facts import MisuseKind
 from xcomlint.model.names import HOLE
 from xcomlint.model.span import Span
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from jinja2 import nodes
 
 _UNKNOWN = "_unknown_"  # stands for a part of the template that the source does not show
-_INSTANCES = ("ti", "task_instance")
 _GUARDS = ("default", "d", "defined", "undefined")
 _STRAY_FILTER = re.compile(r"\s*\|\s*(\w+)(\(?)")
 _ENDS_TEXT = re.compile(r"""(\s*\|\s*\w+)*["']?\s*""")
@@ -146,9 +146,9 @@ def _misspelt_pull(world: World, method: nodes.Getattr, defined: set[str]) -> _F
     """A slip in `ti.xcom_pull` is one whatever other names the DAG defines."""
     holder: Any = method.node
     name = getattr(holder, "name", "")
-    if name not in _INSTANCES:
-        is_slip = name not in defined and _UNKNOWN not in name and similar(name, _INSTANCES)
-        return _undefined(world, holder, frozenset(_INSTANCES)) if is_slip else None
+    if name not in TI_NAMES:
+        is_slip = name not in defined and _UNKNOWN not in name and similar(name, TI_NAMES)
+        return _undefined(world, holder, frozenset(TI_NAMES)) if is_slip else None
     if any(f"ti.{method.attr}" in each.methods for each in interfaces(None)):
         return None
     return _failure(

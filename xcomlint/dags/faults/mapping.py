@@ -25,8 +25,6 @@ from xcomlint.model.span import Note
 from xcomlint.model.value_type import Kind
 from xcomlint.source.tree import Node, span_of
 
-MAPPING_METHODS = ("expand", "expand_kwargs")
-
 _NO_SEQUENCES = {
     "set": "a set",
     "generator": "a generator",

@@ -11,7 +11,7 @@ from xcomlint.interp.machine import Machine
 from xcomlint.interp.values.kinds import NONE, PLAIN, Const, Items, Str, Value
 from xcomlint.model.facts import MisuseKind
 from xcomlint.model.names import HOLE
-from xcomlint.source.queries import dotted_name
+from xcomlint.source.queries import called_name
 from xcomlint.source.tree import Node, span_of
 
 _TAKES_APART = {"iter": "iterated", "str.split": "split"}
@@ -91,5 +91,4 @@ class GroupArgument(Expanded):
 def _is_logged(it: Machine, node: Node) -> bool:
     statement: Node = node.statement() if node is not None else None
     call: Node = statement.value if type(statement) is nodes.Expr else None
-    names = dotted_name(call.func) if type(call) is nodes.Call else []
-    return bool(names) and names[-1] in it.catalog.words.logging_functions
+    return type(call) is nodes.Call and called_name(call) in it.catalog.words.logging_functions

@@ -8,10 +8,10 @@ from astroid import nodes
 from xcomlint.catalog.interfaces import Interface, Parameters, interfaces
 from xcomlint.dags.faults.certainty import is_sure_while_parsing
 from xcomlint.dags.faults.fit import Refusal, misfit, renamed, similar, unfilled
-from xcomlint.dags.faults.mapping import MAPPING_METHODS
 from xcomlint.dags.state import TaskState, World
 from xcomlint.interp.values.joins import is_unknown, options
 from xcomlint.interp.values.kinds import NONE, Args, Bound, Function, Value
+from xcomlint.model.api_names import MAPPING_METHODS
 from xcomlint.model.facts import MisuseKind
 from xcomlint.model.span import Note
 from xcomlint.source.queries import calls, find_all, reads_of

@@ -22,6 +22,7 @@ from xcomlint.interp.values.kinds import (
     Seq,
     Value,
 )
+from xcomlint.model.api_names import TI_NAMES
 from xcomlint.model.dag import Runs
 
 _BEFORE = ("on_execute_callback", "pre_execute")
@@ -118,9 +119,9 @@ def _run_all(world: World, task: TaskState, given: list[Value]) -> None:
 
 def _arguments(world: World, task: TaskState, function: Function) -> Args:
     context, names = new_context(world), parameters(function)
-    by_name = [name for name in ("ti", "task_instance") if name in names]
+    by_name = [name for name in TI_NAMES if name in names]
     args = Args(task.node, [context] if not by_name or "context" in names else ())
-    for name in by_name or (("ti", "task_instance") if function.node.args.kwarg else ()):
+    for name in by_name or (TI_NAMES if function.node.args.kwarg else ()):
         args.keywords[name] = context.entries[name]
     args.more_positional = PLAIN
     return args

@@ -12,13 +12,12 @@ from xcomlint.interp.api import apply_rule
 from xcomlint.interp.machine import Machine, Special
 from xcomlint.interp.values.joins import join_all, present
 from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Builtin, Map, Str, Value
+from xcomlint.model.api_names import PULLS, PUSHES
 from xcomlint.model.dag import Pull, PullVia, PushVia, VariableUse
 from xcomlint.model.facts import MisuseKind
 from xcomlint.model.names import HOLE, RETURN_KEY
 from xcomlint.source.tree import Node, keyword_nodes, span_of
 
-PUSHES = ("xcom_push", "axcom_push")
-PULLS = ("xcom_pull", "axcom_pull")
 _TEXT_KEYS = ("ds", "ds_nodash", "ts", "ts_nodash", "ts_nodash_with_tz", "run_id")
 _OTHER_KEYS = sorted({name for each in interfaces(None) for name in each.context})
 

@@ -2,7 +2,7 @@
 
 from xcomlint.dags.build.xcom_args import feeders_of
 from xcomlint.dags.run import choices
-from xcomlint.dags.run.context import PULLS, PUSHES, new_context
+from xcomlint.dags.run.context import new_context
 from xcomlint.dags.run.other_instances import operator_xcom_call
 from xcomlint.dags.run.provider_results import library_result
 from xcomlint.dags.run.task_functions import call_as_task, describe_function, run_callable
@@ -11,6 +11,7 @@ from xcomlint.dags.xcom.returns import store_returns
 from xcomlint.interp.api import call_unseen, find_in_class, own_attribute
 from xcomlint.interp.values.joins import join_all, known_text
 from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Value
+from xcomlint.model.api_names import PULLS, PUSHES
 from xcomlint.model.dag import Runs
 
 

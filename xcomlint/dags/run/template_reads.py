@@ -15,6 +15,7 @@ from xcomlint.dags.xcom.value_types import kinds_of, type_as_read
 from xcomlint.interp.api import bulk_of, element_of
 from xcomlint.interp.values.joins import constant, join, join_all, known_text, present
 from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Data, Items, Map, Slice, Str, Value
+from xcomlint.model.api_names import LOAD_MACRO
 from xcomlint.model.names import HOLE
 from xcomlint.model.reads import ANY_ERROR, Need, Operation
 from xcomlint.model.span import Span
@@ -241,7 +242,7 @@ class TemplateReader:
                 ),
                 PLAIN,
             )
-        if getattr(function, "name", None) == storage.MACRO:
+        if getattr(function, "name", None) == LOAD_MACRO:
             return self._it.call(storage.FUNCTIONS["load"], args)
         if not is_method:
             return PLAIN

@@ -8,7 +8,8 @@ from xcomlint.model.dag import Pull
 from xcomlint.model.names import RETURN_KEY
 from xcomlint.model.span import Literal, Span
 from xcomlint.source.literals import literals_in
-from xcomlint.source.tree import Node, keyword_nodes
+from xcomlint.source.queries import argument
+from xcomlint.source.tree import Node
 from xcomlint.source.written_calls import span_within, written_calls
 
 TAG = re.compile(r"\{\{.*?(?:\}\}|\Z)|\{%.*?(?:%\}|\Z)", re.DOTALL)  # of Jinja
@@ -16,8 +17,8 @@ TAG = re.compile(r"\{\{.*?(?:\}\}|\Z)|\{%.*?(?:%\}|\Z)", re.DOTALL)  # of Jinja
 
 def with_literals(pull: Pull, node: Node) -> Pull:
     """`node` is the call that pulls, or the subscript of a task's result."""
-    ids = _argument(node, 0, "task_ids") or _argument(node, None, "task_id")
-    key = node.slice if type(node) is nodes.Subscript else _argument(node, 2, "key")
+    ids = argument(node, "task_ids", 0) or argument(node, "task_id")
+    key = node.slice if type(node) is nodes.Subscript else argument(node, "key", 2)
     return pull._replace(
         id_literals=literals_in(ids, pull.task_ids or ()), key_literals=literals_in(key, [pull.key])
     )
@@ -28,7 +29,7 @@ def pushed_key_literals(node: Node, key: str) -> tuple[Literal, ...]:
     value = node.value if type(node) is nodes.Return else node
     if type(value) is nodes.Dict:
         return tuple(each for name, _ in value.items for each in literals_in(name, [key]))
-    return literals_in(_argument(node, 0, "key"), [key])
+    return literals_in(argument(node, "key", 0), [key])
 
 
 class TemplateText:
@@ -61,10 +62,3 @@ class TemplateText:
         if name is None or found is None:
             return None
         return Literal(span_within(self._span, self._text, found.start(1), len(name)), name)
-
-
-def _argument(call: Node, position: int | None, name: str) -> Node:
-    given = call.args if type(call) is nodes.Call else []
-    if position is not None and position < len(given):
-        return given[position]
-    return keyword_nodes(call).get(name)

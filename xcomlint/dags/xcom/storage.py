@@ -9,10 +9,8 @@ from xcomlint.interp.machine import Machine, Special
 from xcomlint.interp.values.copies import deep_copy
 from xcomlint.interp.values.joins import join_all, known_text, options, walk
 from xcomlint.interp.values.kinds import PLAIN, Args, Bound, Const, Data, Items, Map, Value
+from xcomlint.model.api_names import STORAGE_MODULE
 from xcomlint.source.tree import Node
-
-MODULE = "xcom_storage"
-MACRO = "xcom_load"  # `load`, as `--fix` gives it to templates
 
 
 class Saved(Special):
@@ -116,5 +114,5 @@ FUNCTIONS: dict[str, Value] = {
 
 def is_storage_module(it: Machine, path: str) -> bool:
     """A project may have its own module of that name."""
-    is_named = os.path.basename(path) == f"{MODULE}.py"
+    is_named = os.path.basename(path) == f"{STORAGE_MODULE}.py"
     return is_named and "xcom-storage:" in (it.sources.text(path) or "")

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from astroid import nodes
 
 from xcomlint.dags.state import World
-from xcomlint.dags.xcom.storage import MODULE, is_storage_module
+from xcomlint.dags.xcom.storage import is_storage_module
 from xcomlint.interp.api import locate_module
 from xcomlint.interp.machine import Machine
+from xcomlint.model.api_names import STORAGE_MODULE
 from xcomlint.model.facts import MisuseKind
 from xcomlint.source.queries import dotted_name, find_all
 from xcomlint.source.tree import Node, UnusableSourceError, span_of
@@ -17,7 +18,9 @@ def check_storage_imports(world: World) -> None:
     """Looks at every module that was loaded, since an import fails even if nothing uses it."""
     it = world.it
     for path in list(it.modules):
-        if not path.endswith(".py") or MODULE.encode() not in it.sources.disk.bytes_of(path):
+        if not path.endswith(".py") or STORAGE_MODULE.encode() not in it.sources.disk.bytes_of(
+            path
+        ):
             continue
         try:
             tree = it.sources.source(path).tree
@@ -38,19 +41,21 @@ def _storage_names(statement: Node) -> Iterator[str]:
     names = [name for name, _ in statement.names]
     if parent := getattr(statement, "modname", None):
         names = [parent, *(f"{parent}.{name}" for name in names)]
-    return (name for name in names if name.rpartition(".")[2] == MODULE)
+    return (name for name in names if name.rpartition(".")[2] == STORAGE_MODULE)
 
 
 def _is_missing(it: Machine, statement: Node, dotted: str, level: int, path: str) -> bool:
     """Not if the import may fail, or may lead to a library or to a name in a package."""
     if type(statement.parent) is nodes.Try and statement.parent.handlers:
         return False
-    if dotted == MODULE and not level:
+    if dotted == STORAGE_MODULE and not level:
         return True
     package = locate_module(it, dotted.rpartition(".")[0], level, path)
     if package is None or not package.endswith(".py"):
         return package is not None
-    return package.endswith("__init__.py") and MODULE not in (it.sources.text(package) or "")
+    return package.endswith("__init__.py") and STORAGE_MODULE not in (
+        it.sources.text(package) or ""
+    )
 
 
 def _check_calls(world: World, tree: Node, module: str) -> None:
@@ -60,9 +65,11 @@ def _check_calls(world: World, tree: Node, module: str) -> None:
         return
     for call in find_all(tree, nodes.Call):
         match dotted_name(call.func)[-2:]:
-            case [owner, name] if owner == MODULE and name not in defined:
+            case [owner, name] if owner == STORAGE_MODULE and name not in defined:
                 lacking = name
-            case [owner, "save"] if owner == MODULE and _passes_unknown_option(call, defined):
+            case [owner, "save"] if owner == STORAGE_MODULE and _passes_unknown_option(
+                call, defined
+            ):
                 lacking = "save(mappable=)"
             case _:
                 continue

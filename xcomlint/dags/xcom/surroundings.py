@@ -4,7 +4,7 @@ from astroid import nodes
 
 from xcomlint.interp.values.kinds import Region
 from xcomlint.model.reads import ANY_ERROR
-from xcomlint.source.queries import dotted_name
+from xcomlint.source.queries import called_name, dotted_name
 from xcomlint.source.tree import Node, once_per_node
 
 SKIP = "AirflowSkipException"
@@ -33,7 +33,7 @@ def caught_errors(regions: list[Region], node: Node) -> tuple[str, ...]:
     return tuple(dict.fromkeys(names + (_suppressed(node) if node else [])))
 
 
-def under_a_blanket(regions: list[Region]) -> bool:
+def under_a_broad_catch(regions: list[Region]) -> bool:
     """Whether the catch-alls around the code all cover more than one attempt at something."""
     blocks = [block for block in _tried(regions) if ANY_ERROR in _recovered(block)]
     return bool(blocks) and all(len(block.body) > _LONGEST_ATTEMPT for block in blocks)
@@ -66,7 +66,7 @@ def _suppressed(node: Node) -> list[str]:
     return [
         _error_name(error)
         for call in managers
-        if type(call) is nodes.Call and dotted_name(call.func)[-1:] == ["suppress"]
+        if type(call) is nodes.Call and called_name(call) == "suppress"
         for error in call.args
     ]
 
@@ -82,8 +82,7 @@ def raised_name(statement: Node) -> str:
     """The class of a `raise`, as far as its spelling tells, or of an `assert` or an `exit()`."""
     if type(statement) is not nodes.Raise:
         return "AssertionError" if type(statement) is nodes.Assert else "SystemExit"
-    error = statement.exc
-    return (dotted_name(getattr(error, "func", error)) or [""])[-1]
+    return called_name(statement.exc)
 
 
 def on_a_failure_path(regions: list[Region], call: Node) -> bool:

@@ -9,7 +9,7 @@ from xcomlint.dags.state import ReadLog, World
 from xcomlint.dags.xcom.surroundings import (
     caught_errors,
     in_a_match,
-    under_a_blanket,
+    under_a_broad_catch,
     under_a_condition,
 )
 from xcomlint.dags.xcom.value_types import type_as_read
@@ -90,7 +90,10 @@ class Watched:
         regions = it.region.beyond(self.world.task_region)
         with_fields = operation in _ASK_FOR_FIELDS
         if "caught" not in more:
-            more |= {"caught": caught_errors(regions, node), "blanket": under_a_blanket(regions)}
+            more |= {
+                "caught": caught_errors(regions, node),
+                "broadly_caught": under_a_broad_catch(regions),
+            }
         more.setdefault("subject", type_as_read(self.without_fallback(value), fields=with_fields))
         if with_fields and any(map(_has_own_keys, options(value))):
             self.may_get_any_key(value)

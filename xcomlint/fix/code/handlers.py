@@ -9,15 +9,13 @@ from xcomlint.fix.code.syntax import (
     DEFS,
     ancestors,
     bindings_of,
-    called_name,
-    decorators_of,
     is_task_decorator,
     last_name,
     scopes_of,
     storage_name,
 )
 from xcomlint.fix.edits import refusal
-from xcomlint.source.queries import find_all
+from xcomlint.source.queries import called_name, callee_of, decorators_of, find_all
 from xcomlint.source.tree import Node
 
 _CATCH_ALL = ("Exception", "BaseException")
@@ -45,8 +43,7 @@ def swallowing_handlers(
 def calls_in_decorators(references: References, function: Node) -> Iterator[Node]:
     """Where the project's own decorators may call the function: any call of a parameter."""
     for decorator in decorators_of(function):
-        callee = decorator.func if type(decorator) is nodes.Call else decorator
-        for definition in references.definitions(callee):
+        for definition in references.definitions(callee_of(decorator)):
             for call in find_all(definition, nodes.Call):
                 bindings = bindings_of(call.func) if type(call.func) is nodes.Name else []
                 yield from [call] * any(type(each.parent) is nodes.Arguments for each in bindings)

@@ -11,11 +11,9 @@ from xcomlint.fix.code.addresses import Address
 from xcomlint.fix.code.syntax import (
     IMPORTS,
     SEQUENCES,
-    argument,
     attributes_in,
     call_given,
     call_of,
-    called_name,
     has_unpacking,
     last_name,
     names_in,
@@ -26,11 +24,11 @@ from xcomlint.fix.code.syntax import (
     uses_of,
 )
 from xcomlint.fix.code.templates import address_of, pulls_in_text
+from xcomlint.model.api_names import PULLS, TI_NAMES
 from xcomlint.model.names import HOLE, RETURN_KEY, may_match
-from xcomlint.source.queries import called_names, calls, find_all
+from xcomlint.source.queries import argument, called_name, called_names, calls, find_all
 from xcomlint.source.tree import Node, once_per_node
 
-PULLS = ("xcom_pull", "axcom_pull")
 SIGNS = ("xcom", "XCom", "XCOM", "resolve", "getattr")
 """A file that spells none of these holds no read."""
 
@@ -129,7 +127,7 @@ def _indirect_reads(tree: Node) -> Iterator[Read]:
     for getter in filter(None, map(call_of, names_in(tree, "getattr"))):
         target, name = argument(getter, "object", 0), argument(getter, "name", 1)
         held_as = last_name(target) or text_pattern(getattr(target, "slice", None))
-        if held_as in ("ti", "task_instance") and may_match(text_pattern(name), "xcom_pull"):
+        if held_as in TI_NAMES and may_match(text_pattern(name), "xcom_pull"):
             yield Read(getter.func)
 
 

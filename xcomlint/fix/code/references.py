@@ -12,7 +12,6 @@ from xcomlint.fix.code.syntax import (
     attributes_in,
     bindings_of,
     call_of,
-    called_name,
     constant,
     last_name,
     names_in,
@@ -21,13 +20,13 @@ from xcomlint.fix.code.syntax import (
     scopes_of,
     uses_of,
 )
+from xcomlint.model.api_names import MAPPING_METHODS
 from xcomlint.source.import_graph import module_name
-from xcomlint.source.queries import find_all
+from xcomlint.source.queries import called_name, find_all
 from xcomlint.source.tree import Node
 
 # What a decorated function gives for these is still that function, to whoever calls it.
 TASK_OPTIONS = ("override", "partial")
-TASK_EXPANSIONS = ("expand", "expand_kwargs")
 
 
 class References:
@@ -142,7 +141,7 @@ class References:
         holders = self.definitions(node.expr)
         for holder in holders:
             if isinstance(holder, FUNCTIONS):
-                yield from [holder] * (node.attrname in TASK_OPTIONS + TASK_EXPANSIONS)
+                yield from [holder] * (node.attrname in TASK_OPTIONS + MAPPING_METHODS)
             elif type(holder) is nodes.ClassDef:
                 yield from self.methods(holder, node.attrname)
             else:

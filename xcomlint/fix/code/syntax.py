@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from astroid import nodes
 
 from xcomlint.catalog.load import built_in_words
-from xcomlint.fix.edits import MODULE
+from xcomlint.model.api_names import STORAGE_MODULE
 from xcomlint.model.names import HOLE
 from xcomlint.model.span import Span
-from xcomlint.source.queries import dotted_name, find_all
-from xcomlint.source.tree import Node, once_per_node, span_of
+from xcomlint.source.queries import argument, called_name, callee_of, dotted_name, find_all
+from xcomlint.source.tree import Node, file_of, once_per_node, span_of
 
 DEFS = (nodes.FunctionDef, nodes.AsyncFunctionDef)
 FUNCTIONS = (*DEFS, nodes.Lambda)
@@ -135,31 +135,14 @@ def last_name(node: Node) -> str:
     return str(node.name) if type(node) is nodes.Name else ""
 
 
-def called_name(node: Node) -> str:
-    """The last name of what a call or decorator calls, with an import's alias undone."""
-    callee = node.func if type(node) is nodes.Call else node
-    return next(reversed(dotted_name(callee)), "")
-
-
-def decorators_of(function: Node) -> list[Node]:
-    return list(getattr(getattr(function, "decorators", None), "nodes", ()))
-
-
 def is_task_decorator(node: Node) -> bool:
     """`task`, `task(...)`, `task.branch`, `dag.task`, `setup` and the like."""
-    names = dotted_name(node.func if type(node) is nodes.Call else node)
+    names = dotted_name(callee_of(node))
     return "task" in names[-2:] or names[-1:] in (["setup"], ["teardown"])
 
 
 def constant(node: Node) -> object:
     return node.value if type(node) is nodes.Const else None
-
-
-def argument(call: Node, name: str, position: int | None = None) -> Node | None:
-    for keyword in call.keywords:
-        if keyword.arg == name:
-            return keyword.value
-    return call.args[position] if position is not None and position < len(call.args) else None
 
 
 def call_of(callee: Node) -> Node | None:
@@ -195,8 +178,8 @@ def has_unpacking(call: Node) -> bool:
 
 def storage_name(node: Node) -> str:
     """`load` for `xcom_storage.load` or a call of it, else empty."""
-    names = dotted_name(node.func if type(node) is nodes.Call else node)
-    return names[-1] if names[-2:-1] == [MODULE] else ""
+    names = dotted_name(callee_of(node))
+    return names[-1] if names[-2:-1] == [STORAGE_MODULE] else ""
 
 
 def text_pattern(node: Node) -> str:
@@ -214,4 +197,4 @@ def contains(outer: Span, inner: Span) -> bool:
 
 
 def path_of(node: Node) -> str:
-    return str(node.root().source_file.path)
+    return file_of(node).path

@@ -8,7 +8,7 @@ from astroid import nodes
 from xcomlint.catalog.load import built_in_words
 from xcomlint.fix.code.addresses import Address
 from xcomlint.fix.code.syntax import settings_in, strings_in
-from xcomlint.fix.edits import MACRO
+from xcomlint.model.api_names import LOAD_MACRO
 from xcomlint.model.names import HOLE, RETURN_KEY
 from xcomlint.source.queries import find_all
 from xcomlint.source.tree import Node, once_per_node
@@ -36,7 +36,7 @@ def pulls_in_text(text: str) -> Iterator[TextPull]:
             start -= 1
         opening = len(text) - len(text[end:].lstrip())
         closing = _closing_bracket(text, opening)
-        is_loaded = text.endswith(f"{MACRO}(", 0, start)
+        is_loaded = text.endswith(f"{LOAD_MACRO}(", 0, start)
         if closing is None:
             yield TextPull(start, end, None, is_loaded)
         else:

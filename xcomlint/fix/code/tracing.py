@@ -13,16 +13,14 @@ from xcomlint.catalog.load import built_in_words
 from xcomlint.fix.code.containers import collected, from_method, inserted, through_builtin
 from xcomlint.fix.code.files import Files
 from xcomlint.fix.code.held import CONTAINERS, ITEM, RETURNED, Held, In, Layer, Onward
-from xcomlint.fix.code.references import TASK_EXPANSIONS, TASK_OPTIONS, References
+from xcomlint.fix.code.references import TASK_OPTIONS, References
 from xcomlint.fix.code.syntax import (
     DEFS,
     SEQUENCES,
     attributes_in,
     call_given,
     call_of,
-    called_name,
     constant,
-    decorators_of,
     function_of,
     is_task_decorator,
     last_name,
@@ -30,6 +28,8 @@ from xcomlint.fix.code.syntax import (
     path_of,
     scopes_of,
 )
+from xcomlint.model.api_names import MAPPING_METHODS
+from xcomlint.source.queries import called_name, decorators_of
 from xcomlint.source.signature import signature_of
 from xcomlint.source.tree import Node
 
@@ -146,7 +146,7 @@ class Tracer:
 
     def _looked_into(self, held: Held) -> Onward:
         node, parent = held.node, held.node.parent
-        if held.outer is In.FUNCTION and last_name(parent) in TASK_OPTIONS + TASK_EXPANSIONS:
+        if held.outer is In.FUNCTION and last_name(parent) in TASK_OPTIONS + MAPPING_METHODS:
             return [held.at(parent, *[RETURNED] * (parent.attrname in TASK_OPTIONS))]
         if held.outer not in CONTAINERS:
             return [] if last_name(parent) in built_in_words().descriptive_attributes else None

@@ -6,9 +6,10 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import NamedTuple
 
-from xcomlint.fix.edits import MODULE, DeclinedError
+from xcomlint.fix.edits import DeclinedError
 from xcomlint.fix.inputs import FixInputs
 from xcomlint.fix.place.routes import Route, edits_import_path, importing, routes_of
+from xcomlint.model.api_names import STORAGE_MODULE
 from xcomlint.model.dag import Dag
 from xcomlint.source.imports import is_inside
 
@@ -86,9 +87,9 @@ class Homes:
             os.path.join(os.path.dirname(folder), "plugins"),
             self._project.disk.is_file,
         )
-        is_free = not is_given and not is_file(os.path.join(folder, f"{MODULE}.py"))
+        is_free = not is_given and not is_file(os.path.join(folder, f"{STORAGE_MODULE}.py"))
         if is_free and (
-            is_file(os.path.join(plugins, f"{MODULE}.py"))
+            is_file(os.path.join(plugins, f"{STORAGE_MODULE}.py"))
             or self._is_needed_in_plugins(plugins, folder)
         ):
             return Home(plugins)

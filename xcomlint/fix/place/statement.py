@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from astroid import nodes
 
-from xcomlint.fix.edits import MODULE, DeclinedError
+from xcomlint.fix.edits import DeclinedError
 from xcomlint.fix.inputs import FixInputs
 from xcomlint.fix.place.home import Home, Homes
 from xcomlint.fix.place.routes import routes_of
+from xcomlint.model.api_names import STORAGE_MODULE
 from xcomlint.model.span import Span
 from xcomlint.source.imports import is_inside
 from xcomlint.source.queries import dotted_name, find_all
@@ -99,7 +100,7 @@ def _is_in(path: str, homes: Collection[Home]) -> bool:
 
 def _statement(packages: Sequence[str]) -> str:
     first, *others = packages
-    line = f"from {first} import {MODULE}" if first else f"import {MODULE}"
+    line = f"from {first} import {STORAGE_MODULE}" if first else f"import {STORAGE_MODULE}"
     if not others:
         return line
     fallback = _statement(others).replace("\n", "\n    ")

@@ -8,7 +8,7 @@ from astroid import nodes
 from xcomlint.fix.advice import BACKEND_STEP
 from xcomlint.fix.code.handlers import calls_in_decorators
 from xcomlint.fix.code.held import RETURNED, Held, In, Layer, Onward
-from xcomlint.fix.code.references import TASK_EXPANSIONS, TASK_OPTIONS
+from xcomlint.fix.code.references import TASK_OPTIONS
 from xcomlint.fix.code.syntax import (
     DEFS,
     ancestors,
@@ -16,9 +16,7 @@ from xcomlint.fix.code.syntax import (
     bindings_of,
     call_given,
     call_of,
-    called_name,
     constant,
-    decorators_of,
     function_of,
     is_task_decorator,
     last_name,
@@ -26,9 +24,11 @@ from xcomlint.fix.code.syntax import (
     scopes_of,
 )
 from xcomlint.fix.edits import DeclinedError, refusal
-from xcomlint.fix.proof.evidence import Evidence, Placed, asked_once
+from xcomlint.fix.proof.evidence import Evidence, asked_once
+from xcomlint.model.api_names import MAPPING_METHODS
+from xcomlint.model.index import TaskUse
 from xcomlint.model.links import Links
-from xcomlint.source.queries import find_all
+from xcomlint.source.queries import called_name, callee_of, decorators_of, find_all
 from xcomlint.source.signature import signature_of
 from xcomlint.source.tree import Node, span_of
 
@@ -56,7 +56,7 @@ def plain_calls(evidence: Evidence, function: Node) -> list[Node]:
     return uses.calls
 
 
-def tasks_reaching(evidence: Evidence, node: Node) -> list[Placed]:
+def tasks_reaching(evidence: Evidence, node: Node) -> list[TaskUse]:
     """The tasks that can get to the node, through any chain of helpers."""
     tasks, seen, pending = [], set(), [node]
     for place in pending:
@@ -96,7 +96,7 @@ class _Search:
         self._tracer = evidence.tracer()
         self._function = function
         self._by_wrappers = list(calls_in_decorators(evidence.references, function))
-        self._made: list[Placed] = []
+        self._made: list[TaskUse] = []
         self.tasks = evidence.tasks_running(function)
         self._ours = {each.identity for each in self.tasks}
         self.uses = Uses([], [])
@@ -133,7 +133,7 @@ class _Search:
 
     def _given_to(self, decorators: list[Node]) -> Iterator[Held]:
         for decorator in decorators:
-            for definition in self._evidence.references.definitions(_callee(decorator)):
+            for definition in self._evidence.references.definitions(callee_of(decorator)):
                 for inner in find_all(definition, *DEFS):
                     # `@register("name")` hands the function to what `register` returns.
                     if (inner is definition) != (type(decorator) is nodes.Call):
@@ -167,7 +167,7 @@ class _Search:
         given_to = call_given(node)
         if given_to and (self._makes_ours(given_to) or self._sets_callback(held, given_to)):
             return []
-        if given_to and not held.layers and is_task_decorator(_callee(given_to)):
+        if given_to and not held.layers and is_task_decorator(callee_of(given_to)):
             return [held.at(given_to, _AS_TASK)]
         if called_name(given_to) in ("wraps", "update_wrapper", "signature"):
             return []
@@ -190,7 +190,7 @@ class _Search:
             return None
         if member in (*_UNWRAPPING, "execute"):
             return [held.opened(node.parent)]
-        if member in TASK_OPTIONS + TASK_EXPANSIONS:
+        if member in TASK_OPTIONS + MAPPING_METHODS:
             return [held.at(node.parent, *[RETURNED] * (member in TASK_OPTIONS))]
         given_to = call_given(node)
         is_asset = any(called_name(each) == "asset" for each in decorators_of(self._function))
@@ -211,10 +211,6 @@ class _Search:
         made = [each for each in self._evidence.tasks_made_by(call) if each.identity in self._ours]
         self._made += made
         return bool(made)
-
-
-def _callee(decorator: Node) -> Node:
-    return decorator.func if type(decorator) is nodes.Call else decorator
 
 
 def _is_unsaved(node: Node) -> bool:

@@ -3,11 +3,12 @@
 import os
 from collections.abc import Sequence
 
-from xcomlint.fix.edits import MODULE, DeclinedError
+from xcomlint.fix.edits import DeclinedError
 from xcomlint.fix.module import Origin, StorageModule, read_module
 from xcomlint.fix.place.home import Home, Homes
 from xcomlint.fix.place.statement import Statements, StorageImport
 from xcomlint.fix.proof.evidence import Evidence
+from xcomlint.model.api_names import STORAGE_MODULE
 from xcomlint.model.dag import Dag
 from xcomlint.model.span import Span
 
@@ -31,10 +32,10 @@ class Deployment:
         module = self._modules[home.folder]
         self._homes_of.setdefault(module.path, home)
         if module.origin is Origin.FOREIGN:
-            reason = f"the name `{MODULE}` is taken by another module"
+            reason = f"the name `{STORAGE_MODULE}` is taken by another module"
             raise DeclinedError(reason, Span(module.path, 1, 1, 1, 1), "rename that module")
         if not module.can_be_current:
-            reason = f"your edited `{MODULE}` is of an older revision"
+            reason = f"your edited `{STORAGE_MODULE}` is of an older revision"
             step = "delete it, let `--fix` write the new one, and make your edits again"
             raise DeclinedError(reason, Span(module.path, 1, 1, 1, 1), step)
         return module
@@ -48,7 +49,7 @@ class Deployment:
 
     def missing_module(self, name: str, importer: str) -> StorageModule:
         """The module that an import of this name, which may be relative, looks for."""
-        project, package = self._evidence.project, name.removesuffix(MODULE)
+        project, package = self._evidence.project, name.removesuffix(STORAGE_MODULE)
         if package.startswith("."):
             up = [os.pardir] * (len(package) - len(package.lstrip(".")))
             folder = os.path.normpath(os.path.join(importer, *up, *package.split(".")))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property, wraps
 from pathlib import PurePath
-from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from astroid import nodes
 
@@ -12,14 +12,15 @@ from xcomlint.catalog.load import built_in_words
 from xcomlint.fix.advice import BACKEND_STEP
 from xcomlint.fix.code.files import Files
 from xcomlint.fix.code.mentions import Mentions
-from xcomlint.fix.code.references import TASK_EXPANSIONS, TASK_OPTIONS, References
+from xcomlint.fix.code.references import TASK_OPTIONS, References
 from xcomlint.fix.code.syntax import FUNCTIONS, call_of, last_name, node_at, scopes_of
 from xcomlint.fix.code.tracing import Tracer
 from xcomlint.fix.edits import DeclinedError
 from xcomlint.fix.inputs import FixInputs
-from xcomlint.model.dag import Dag, Runs, Task
+from xcomlint.model.api_names import MAPPING_METHODS
+from xcomlint.model.dag import Runs, Task
 from xcomlint.model.facts import Flow
-from xcomlint.model.index import Index, PullUse, PushUse
+from xcomlint.model.index import Index, PullUse, PushUse, TaskUse
 from xcomlint.model.links import Links
 from xcomlint.model.names import display
 from xcomlint.model.span import Span
@@ -27,21 +28,6 @@ from xcomlint.source.tree import Node, span_of
 
 P = ParamSpec("P")
 T = TypeVar("T")
-
-
-class Placed(NamedTuple):
-    """A task in its DAG."""
-
-    links: Links
-    task: Task
-
-    @property
-    def dag(self) -> Dag:
-        return self.links.dag
-
-    @property
-    def identity(self) -> tuple[Links, str]:
-        return self.links, self.task.task_id
 
 
 class Evidence:
@@ -69,19 +55,19 @@ class Evidence:
             node_at(self.files.tree(task.span.path), task.span, nodes.Call) if is_python else None
         )
 
-    def tasks_running(self, function: Node) -> list[Placed]:
+    def tasks_running(self, function: Node) -> list[TaskUse]:
         """The tasks whose own callable this is."""
         return self._by_function.get(span_of(function), [])
 
-    def tasks_calling_back(self, function: Node) -> list[Placed]:
+    def tasks_calling_back(self, function: Node) -> list[TaskUse]:
         return self._by_callback.get(span_of(function), [])
 
-    def tasks_around(self, node: Node) -> list[Placed]:
+    def tasks_around(self, node: Node) -> list[TaskUse]:
         """The tasks whose callable is the node or holds it, however deep."""
         functions = (scope for scope in (node, *scopes_of(node)) if isinstance(scope, FUNCTIONS))
         return [task for function in functions for task in self.tasks_running(function)]
 
-    def tasks_made_by(self, call: Node) -> list[Placed]:
+    def tasks_made_by(self, call: Node) -> list[TaskUse]:
         """Each call of `.partial(...).expand(...)` counts as making the task."""
         return [task for each in _chain(call) for task in self._by_site.get(span_of(each), ())]
 
@@ -126,12 +112,12 @@ class Evidence:
         return {uses[0].pull.span: uses for uses in self.model.pull_sites}
 
     @cached_property
-    def _tasks(self) -> list[Placed]:
+    def _tasks(self) -> list[TaskUse]:
         graphs = (links for all_of_file in self.dags_by_file.values() for links in all_of_file)
-        return [Placed(links, task) for links in graphs for task in links.dag.tasks]
+        return [TaskUse(links, task) for links in graphs for task in links.dag.tasks]
 
     @cached_property
-    def _by_function(self) -> dict[Span | None, list[Placed]]:
+    def _by_function(self) -> dict[Span | None, list[TaskUse]]:
         found = defaultdict(list)
         for placed in self._tasks:
             # Under a team's own decorator, the task's callable is the wrapper.
@@ -141,7 +127,7 @@ class Evidence:
         return found
 
     @cached_property
-    def _by_callback(self) -> dict[Span, list[Placed]]:
+    def _by_callback(self) -> dict[Span, list[TaskUse]]:
         found = defaultdict(list)
         for placed in self._tasks:
             for callback in placed.task.callbacks:
@@ -149,7 +135,7 @@ class Evidence:
         return found
 
     @cached_property
-    def _by_site(self) -> dict[Span, list[Placed]]:
+    def _by_site(self) -> dict[Span, list[TaskUse]]:
         found = defaultdict(list)
         for placed in self._tasks:
             found[placed.task.span].append(placed)
@@ -177,10 +163,10 @@ def asked_once(
 
 
 def _chain(call: Node) -> Iterator[Node]:
-    while last_name(call.parent) in TASK_OPTIONS + TASK_EXPANSIONS and call_of(call.parent):
+    while last_name(call.parent) in TASK_OPTIONS + MAPPING_METHODS and call_of(call.parent):
         call = call.parent.parent
     yield call
-    while last_name(call.func) in TASK_EXPANSIONS and type(call.func) is nodes.Attribute:
+    while last_name(call.func) in MAPPING_METHODS and type(call.func) is nodes.Attribute:
         if type(call := call.func.expr) is not nodes.Call:
             return
         yield call

@@ -18,7 +18,6 @@ from xcomlint.fix.code.syntax import (
     bindings_of,
     call_given,
     call_of,
-    called_name,
     function_of,
     is_logged,
     owner_of,
@@ -26,7 +25,7 @@ from xcomlint.fix.code.syntax import (
     uses_of,
 )
 from xcomlint.fix.edits import refusal
-from xcomlint.source.queries import find_all
+from xcomlint.source.queries import called_name, find_all
 from xcomlint.source.tree import Node
 
 _TEXT = (nodes.Const, nodes.JoinedStr)

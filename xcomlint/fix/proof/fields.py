@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from astroid import nodes
 
 from xcomlint.fix.code.held import Held, In, Layer, Onward
-from xcomlint.fix.code.syntax import DEFS, argument, called_name, constant, last_name
+from xcomlint.fix.code.syntax import DEFS, constant, last_name
 from xcomlint.fix.edits import Action, DeclinedError, Edit, refusal
-from xcomlint.fix.proof.evidence import Evidence, Placed, named
+from xcomlint.fix.proof.evidence import Evidence, named
 from xcomlint.fix.proof.keys import is_loaded_first
 from xcomlint.fix.proof.privacy import check_argument_is_private, operator_classes
-from xcomlint.model.index import PullUse
-from xcomlint.source.queries import find_all
+from xcomlint.model.index import PullUse, TaskUse
+from xcomlint.source.queries import argument, called_name, find_all
 from xcomlint.source.signature import signature_of
 from xcomlint.source.tree import Node
 
@@ -21,7 +21,7 @@ _NEVER_SEE_A_REFERENCE = ("__init__", "post_execute", "on_kill")
 
 def load_field(evidence: Evidence, reader: PullUse) -> list[Edit]:
     links, task, pull = reader
-    placed, field = Placed(links, task), pull.field or ""
+    placed, field = TaskUse(links, task), pull.field or ""
     classes = operator_classes(evidence, placed)
     if (
         task.function is None
@@ -58,7 +58,7 @@ def _resuming_methods(evidence: Evidence, lineage: list[Node]) -> Iterator[Node]
 
 
 def _check_not_used_earlier(
-    evidence: Evidence, placed: Placed, lineage: list[Node], entries: list[Node], field: str
+    evidence: Evidence, placed: TaskUse, lineage: list[Node], entries: list[Node], field: str
 ) -> None:
     """A method that the class does not call itself is one that Airflow may call, at any time."""
     called = {

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from astroid import nodes
 
 from xcomlint.fix.code.syntax import DEFS, IMPORTS, path_of, scopes_of
-from xcomlint.fix.edits import MODULE, Action, Edit, refusal
+from xcomlint.fix.edits import Action, Edit, refusal
 from xcomlint.fix.module import StorageModule
 from xcomlint.fix.proof.deployment import Deployment
+from xcomlint.model.api_names import STORAGE_MODULE
 from xcomlint.source.queries import find_all
 from xcomlint.source.tree import Node, once_per_node
 
@@ -34,7 +35,7 @@ def _import_for(deployment: Deployment, edit: Edit, modules: list[StorageModule]
     elif functions:
         yield Edit(functions[0], Action.IMPORT, value=needed.statement)
     else:
-        reason = f"`{MODULE}` may not be importable where this file is loaded"
+        reason = f"`{STORAGE_MODULE}` may not be importable where this file is loaded"
         raise refusal(node, reason, "move this code into a function, or into the DAGs folder")
 
 
@@ -42,9 +43,11 @@ def _import_for(deployment: Deployment, edit: Edit, modules: list[StorageModule]
 def _imports_of_module(tree: Node) -> list[Node]:
     """Declines if the file has the name for something else."""
     scopes = find_all(tree, nodes.Module, nodes.ClassDef, nodes.Lambda, *DEFS)
-    bindings = [each for scope in scopes for each in scope.locals.get(MODULE, ())]
+    bindings = [each for scope in scopes for each in scope.locals.get(STORAGE_MODULE, ())]
     for binding in bindings:
         names = binding.names if isinstance(binding, IMPORTS) else ()
-        if not any((alias or name) == name.rpartition(".")[2] == MODULE for name, alias in names):
-            raise refusal(binding, f"the name `{MODULE}` is taken", "rename this")
+        if not any(
+            (alias or name) == name.rpartition(".")[2] == STORAGE_MODULE for name, alias in names
+        ):
+            raise refusal(binding, f"the name `{STORAGE_MODULE}` is taken", "rename this")
     return bindings

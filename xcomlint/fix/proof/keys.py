@@ -3,7 +3,6 @@
 from astroid import nodes
 
 from xcomlint.fix.code.syntax import (
-    argument,
     call_given,
     call_of,
     constant,
@@ -13,7 +12,7 @@ from xcomlint.fix.code.syntax import (
     storage_name,
     uses_of,
 )
-from xcomlint.source.queries import calls, dotted_name, find_all
+from xcomlint.source.queries import argument, calls, dotted_name, find_all
 from xcomlint.source.tree import Node
 
 Keys = frozenset[str] | None

@@ -6,7 +6,7 @@ from xcomlint.fix.advice import BACKEND_STEP
 from xcomlint.fix.code.reads import Read
 from xcomlint.fix.code.syntax import ancestors, last_name, text_pattern, uses_of
 from xcomlint.fix.edits import Action, DeclinedError, Edit, refusal
-from xcomlint.fix.proof.evidence import Evidence, Placed, check_runs_in_worker, named
+from xcomlint.fix.proof.evidence import Evidence, check_runs_in_worker, named
 from xcomlint.fix.proof.fields import load_field
 from xcomlint.fix.proof.keys import Keys, is_loaded, is_loaded_first, keys_used_of
 from xcomlint.fix.proof.macros import load_in_template
@@ -15,7 +15,7 @@ from xcomlint.fix.proof.privacy import check_argument_is_private
 from xcomlint.fix.proof.results import ResultUses
 from xcomlint.fix.proof.rows import Holds, Row
 from xcomlint.model.dag import PullVia, Runs
-from xcomlint.model.index import PullUse
+from xcomlint.model.index import PullUse, TaskUse
 from xcomlint.source.signature import signature_of
 from xcomlint.source.tree import Node, span_of
 
@@ -85,7 +85,7 @@ def _load_argument(evidence: Evidence, row: Row, reader: PullUse) -> list[Edit]:
         raise DeclinedError(reason, pull.span, BACKEND_STEP)
     function = evidence.function_at(function_span)
     receivers = _receivers(function, reader, keyword)
-    check_argument_is_private(evidence, Placed(links, task), pull.field, keyword)
+    check_argument_is_private(evidence, TaskUse(links, task), pull.field, keyword)
     if pull.ignored:
         return []
     if pull.parameter and row.holds in _HAS_KEYS and not pull.nested:

@@ -8,11 +8,8 @@ from xcomlint.fix.advice import BACKEND_STEP
 from xcomlint.fix.code.held import Held, Onward
 from xcomlint.fix.code.reads import whole_string
 from xcomlint.fix.code.syntax import (
-    argument,
     call_given,
     call_of,
-    called_name,
-    decorators_of,
     function_of,
     has_unpacking,
     is_logged,
@@ -25,12 +22,13 @@ from xcomlint.fix.code.syntax import (
     text_pattern,
 )
 from xcomlint.fix.code.templates import address_of, names_in_template, pulls_in_text
-from xcomlint.fix.edits import MACRO, MODULE, Action, DeclinedError, Edit, refusal
+from xcomlint.fix.edits import Action, DeclinedError, Edit, refusal
 from xcomlint.fix.proof.evidence import Evidence, asked_once, named
 from xcomlint.fix.proof.rows import Row
+from xcomlint.model.api_names import LOAD_MACRO, STORAGE_MODULE, TI_NAMES
 from xcomlint.model.index import PullUse
 from xcomlint.model.links import Links
-from xcomlint.source.queries import calls
+from xcomlint.source.queries import argument, called_name, calls, decorators_of
 from xcomlint.source.tree import Node
 
 _SETTING = "user_defined_macros"
@@ -67,7 +65,7 @@ def _fitting_pulls(string: Node, row: Row) -> Iterator[tuple[int, bool]]:
         if address_of(pull).fits(row.producer.task.task_id, row.key):
             receiver = text[pull.start : pull.end].partition(".xcom_pull")[0]
             is_whole = pull.arguments is not None and _is_in_tag(text[: pull.start])
-            if not is_whole or receiver not in ("ti", "task_instance"):
+            if not is_whole or receiver not in TI_NAMES:
                 reason = "a template reads it, in a way that `load` cannot wrap"
                 raise refusal(
                     string, reason, "write the pull as `ti.xcom_pull(...)`, in one string"
@@ -115,20 +113,21 @@ def _macro_for(evidence: Evidence, links: Links, string: Node) -> list[Edit]:
     maker = _dag_maker(evidence, links)
     macros = argument(maker, _SETTING) if type(maker) is nodes.Call else None
     entries = sole_value(macros) if macros else None
-    step = f'add `"{MACRO}": {MODULE}.load` to `{_SETTING}` in the call that makes the DAG'
+    entry = f'"{LOAD_MACRO}": {STORAGE_MODULE}.load'
+    step = f"add `{entry}` to `{_SETTING}` in the call that makes the DAG"
     if _may_be_set_elsewhere(evidence, links, maker):
         raise refusal(maker, f"a template reads it, and `{_SETTING}` may be set elsewhere", step)
-    if entries and any(each.value == MACRO for each in strings_in(entries)):
+    if entries and any(each.value == LOAD_MACRO for each in strings_in(entries)):
         return []
     if path_of(maker) != path_of(string):  # the template might be deployed before its macro
         raise refusal(maker, "a template in another file reads it, and needs a macro here", step)
     if entries is None:
-        return [Edit(maker, Action.SET_KEYWORD, _SETTING, f'{{"{MACRO}": {MODULE}.load}}')]
+        return [Edit(maker, Action.SET_KEYWORD, _SETTING, "{" + entry + "}")]
     if type(entries) is not nodes.Dict:
         raise refusal(
             entries, "a template reads it, and the DAG's macros are not written out", step
         )
-    return [Edit(entries, Action.SET_KEYWORD, MACRO, f"{MODULE}.load")]
+    return [Edit(entries, Action.SET_KEYWORD, LOAD_MACRO, f"{STORAGE_MODULE}.load")]
 
 
 def _may_be_set_elsewhere(evidence: Evidence, links: Links, maker: Node) -> bool:

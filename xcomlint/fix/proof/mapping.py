@@ -1,14 +1,15 @@
 """Where Airflow takes a pushed value apart, in order to map tasks."""
 
 from xcomlint.fix.advice import BACKEND_STEP
-from xcomlint.fix.code.references import TASK_EXPANSIONS
-from xcomlint.fix.code.syntax import call_given, called_name, last_name
+from xcomlint.fix.code.syntax import call_given, last_name
 from xcomlint.fix.edits import Action, DeclinedError, Edit
 from xcomlint.fix.proof.evidence import Evidence, named
 from xcomlint.fix.proof.results import ResultUses
 from xcomlint.fix.proof.rows import Holds, Row
+from xcomlint.model.api_names import MAPPING_METHODS
 from xcomlint.model.dag import Pull, PullVia, Task
 from xcomlint.model.index import PullUse
+from xcomlint.source.queries import called_name
 from xcomlint.source.tree import span_of
 
 
@@ -56,4 +57,4 @@ def _has_own_expand(evidence: Evidence, task: Task) -> bool:
     if not task.mapped or task.mapped_group is None:
         return task.mapped
     call = evidence.call_making(task)
-    return call is not None and last_name(call.func) in TASK_EXPANSIONS
+    return call is not None and last_name(call.func) in MAPPING_METHODS

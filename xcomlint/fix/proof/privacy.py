@@ -10,7 +10,6 @@ from xcomlint.fix.code.syntax import (
     FUNCTIONS,
     attributes_in,
     call_given,
-    called_name,
     is_logged,
     last_name,
     settings_in,
@@ -21,12 +20,13 @@ from xcomlint.fix.code.syntax import (
 from xcomlint.fix.code.templates import names_in_template
 from xcomlint.fix.code.tracing import Tracer
 from xcomlint.fix.edits import DeclinedError, refusal
-from xcomlint.fix.proof.evidence import Evidence, Placed, asked_once, named
+from xcomlint.fix.proof.evidence import Evidence, asked_once, named
 from xcomlint.fix.proof.wrappers import check_argument_passes, check_result_passes
 from xcomlint.model.dag import Runs
+from xcomlint.model.index import TaskUse
 from xcomlint.model.links import Links
 from xcomlint.model.span import Span
-from xcomlint.source.queries import find_all
+from xcomlint.source.queries import called_name, find_all
 from xcomlint.source.signature import signature_of
 from xcomlint.source.tree import Node, span_of
 
@@ -37,7 +37,7 @@ _RENDERED_LATE = (
 )
 
 
-def check_result_is_private(evidence: Evidence, placed: Placed, function: Node) -> None:
+def check_result_is_private(evidence: Evidence, placed: TaskUse, function: Node) -> None:
     check_result_passes(evidence, placed.task, function)
     _check_operator_only_calls(evidence, placed)
     hooks = [
@@ -51,7 +51,7 @@ def check_result_is_private(evidence: Evidence, placed: Placed, function: Node) 
 
 
 def check_argument_is_private(
-    evidence: Evidence, placed: Placed, field: str, keyword: str | None
+    evidence: Evidence, placed: TaskUse, field: str, keyword: str | None
 ) -> None:
     """The argument lies in the operator's `field`, and in the context under its `keyword`."""
     links, task = placed
@@ -64,7 +64,7 @@ def check_argument_is_private(
     _check_context(evidence, links, task.function, task.callbacks, field, keyword)
 
 
-def operator_classes(evidence: Evidence, placed: Placed) -> list[Node]:
+def operator_classes(evidence: Evidence, placed: TaskUse) -> list[Node]:
     """The project's own class of the task's operator, if it has one."""
     name = placed.task.operator
     return [] if name.startswith("@") else _classes_named(evidence, placed.links, name)
@@ -76,7 +76,7 @@ def _classes_named(evidence: Evidence, links: Links, name: str) -> list[Node]:
     return [cls for tree in trees for cls in find_all(tree, nodes.ClassDef) if cls.name == name]
 
 
-def _check_operator_only_calls(evidence: Evidence, placed: Placed) -> None:
+def _check_operator_only_calls(evidence: Evidence, placed: TaskUse) -> None:
     """A subclass of PythonOperator may do more with the function than call it."""
     for cls in () if placed.task.runs is Runs.CUSTOM else operator_classes(evidence, placed):
         for name in _RUNNING_METHODS:

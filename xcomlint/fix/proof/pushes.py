@@ -8,7 +8,6 @@ from xcomlint.catalog.load import built_in_words
 from xcomlint.fix.advice import BACKEND_STEP
 from xcomlint.fix.code.syntax import (
     DEFS,
-    argument,
     function_of,
     has_unpacking,
     last_name,
@@ -18,21 +17,20 @@ from xcomlint.fix.code.syntax import (
 )
 from xcomlint.fix.edits import Action, DeclinedError, Edit, refusal
 from xcomlint.fix.proof.callers import plain_calls, tasks_reaching
-from xcomlint.fix.proof.evidence import Evidence, Placed, check_runs_in_worker, named
+from xcomlint.fix.proof.evidence import Evidence, check_runs_in_worker, named
 from xcomlint.fix.proof.exits import check_not_changed_on_exit
 from xcomlint.fix.proof.mapping import takes_items
 from xcomlint.fix.proof.privacy import check_result_is_private
 from xcomlint.fix.proof.readers import Readers
 from xcomlint.fix.proof.rows import Holds, Row
+from xcomlint.model.api_names import PUSHES
 from xcomlint.model.dag import PullVia, Push, PushVia, Runs
-from xcomlint.model.index import PullUse, PushUse, output_keys
+from xcomlint.model.index import PullUse, PushUse, TaskUse, output_keys
 from xcomlint.model.names import HOLE, RETURN_KEY, is_known
 from xcomlint.model.payload import PayloadKind, Shape
 from xcomlint.model.span import Span
-from xcomlint.source.queries import find_all
+from xcomlint.source.queries import argument, find_all
 from xcomlint.source.tree import Node, span_of
-
-PUSHES = ("xcom_push", "axcom_push")
 
 
 class Saved(NamedTuple):
@@ -71,18 +69,18 @@ def pushed_value(evidence: Evidence, push: Push) -> Node:
 def rows_of_call(evidence: Evidence, uses: list[PushUse]) -> list[Row]:
     """Also those of tasks that can get to the call by a way that the analysis did not take."""
     call = evidence.node_at(uses[0].push.span, nodes.Call)
-    rows = [Row(Placed(use.links, use.task), use.push.key) for use in uses]
+    rows = [Row(TaskUse(use.links, use.task), use.push.key) for use in uses]
     seen = {row.producer.identity for row in rows}
     key = text_pattern(argument(call, "key", _key_position(call)))
     return rows + [Row(p, key) for p in tasks_reaching(evidence, call) if p.identity not in seen]
 
 
-def producers_of(evidence: Evidence, function: Node, uses: list[PushUse]) -> list[Placed]:
+def producers_of(evidence: Evidence, function: Node, uses: list[PushUse]) -> list[TaskUse]:
     """The tasks that return what the function does, and do nothing else with it."""
     producers = evidence.tasks_running(function)
     running = {each.identity for each in producers}
     for links, task, push in uses:
-        check_only_stores(evidence, Placed(links, task), function)
+        check_only_stores(evidence, TaskUse(links, task), function)
         if (links, task.task_id) not in running:
             reason = f"{named(task)} gets the value through other code"
             raise DeclinedError(reason, push.span, "return it from the task's own function")
@@ -91,7 +89,7 @@ def producers_of(evidence: Evidence, function: Node, uses: list[PushUse]) -> lis
     return producers
 
 
-def check_only_stores(evidence: Evidence, placed: Placed, function: Node) -> None:
+def check_only_stores(evidence: Evidence, placed: TaskUse, function: Node) -> None:
     task = placed.task
     check_runs_in_worker(task)
     is_execute = isinstance(function, DEFS) and function.name == "execute"
@@ -131,7 +129,7 @@ def _save_return(evidence: Evidence, readers: Readers, value: Node, uses: list[P
 
 
 def _save_result(
-    evidence: Evidence, readers: Readers, value: Node, producers: list[Placed], uses: list[PushUse]
+    evidence: Evidence, readers: Readers, value: Node, producers: list[TaskUse], uses: list[PushUse]
 ) -> Saved:
     by_item = any(
         isinstance(reader, PullUse) and takes_items(evidence, producer.task, reader.pull)
@@ -156,7 +154,7 @@ def _promises_a_list(value: Node) -> bool:
 
 
 def _save_outputs(
-    readers: Readers, value: Node, producers: list[Placed], uses: list[PushUse]
+    readers: Readers, value: Node, producers: list[TaskUse], uses: list[PushUse]
 ) -> Saved:
     """With `multiple_outputs`, the result has to stay a dict."""
     outputs = [row for use in uses for row in output_keys(use)]
@@ -192,7 +190,7 @@ def _entries(value: Node) -> list[tuple[str, Node]]:
     ]
 
 
-def _in_python(readers: Readers, producer: Placed, key: str) -> bool:
+def _in_python(readers: Readers, producer: TaskUse, key: str) -> bool:
     pulls = (each for each in readers.of(producer, key) if isinstance(each, PullUse))
     return all(
         pull.via is PullVia.CALL or (pull.via is PullVia.ARGUMENT and task.runs is Runs.FUNCTION)

@@ -6,13 +6,13 @@ from astroid import nodes
 
 from xcomlint.fix.code.syntax import bindings_of, call_given, storage_name, uses_of
 from xcomlint.fix.proof.callers import plain_calls
-from xcomlint.fix.proof.evidence import Evidence, Placed
+from xcomlint.fix.proof.evidence import Evidence
 from xcomlint.fix.proof.keys import local_assigned
 from xcomlint.fix.proof.privacy import check_argument_is_private
 from xcomlint.fix.proof.pushes import check_only_stores, pushed_value
 from xcomlint.fix.proof.rows import Holds, Row
 from xcomlint.model.dag import PullVia, PushVia, Runs
-from xcomlint.model.index import PullUse
+from xcomlint.model.index import PullUse, TaskUse
 from xcomlint.source.queries import calls
 from xcomlint.source.tree import Node
 
@@ -39,7 +39,7 @@ def rows_relayed(evidence: Evidence, row: Row, reader: PullUse) -> list[Row]:
     pushes = [(pushed_value(evidence, push), push) for push in own]
     if not set(uses) <= {value for value, _ in pushes} or plain_calls(evidence, function):
         return []
-    placed = Placed(links, task)
+    placed = TaskUse(links, task)
     check_only_stores(evidence, placed, function)
     if pull.field:
         check_argument_is_private(evidence, placed, pull.field, pull.keyword)

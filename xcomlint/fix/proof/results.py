@@ -7,15 +7,11 @@ from astroid import nodes
 
 from xcomlint.catalog.load import built_in_words
 from xcomlint.fix.code.held import ITEM, RETURNED, Held, In, Layer, Onward
-from xcomlint.fix.code.references import TASK_EXPANSIONS
 from xcomlint.fix.code.syntax import (
-    argument,
     attributes_in,
     call_given,
     call_of,
-    called_name,
     constant,
-    decorators_of,
     function_of,
     is_logged,
     last_name,
@@ -23,10 +19,13 @@ from xcomlint.fix.code.syntax import (
     storage_name,
 )
 from xcomlint.fix.edits import DeclinedError, refusal
-from xcomlint.fix.proof.evidence import Evidence, Placed, asked_once
+from xcomlint.fix.proof.evidence import Evidence, asked_once
+from xcomlint.model.api_names import MAPPING_METHODS
 from xcomlint.model.dag import PullVia
+from xcomlint.model.index import TaskUse
 from xcomlint.model.links import Links
 from xcomlint.model.names import RETURN_KEY, is_known, may_match
+from xcomlint.source.queries import argument, called_name, decorators_of
 from xcomlint.source.tree import Node, span_of
 
 _OPERATOR = Layer(In.OPERATOR)
@@ -48,7 +47,7 @@ class ResultUses(NamedTuple):
     expanded: list[Node]
 
 
-def uses_of_result(evidence: Evidence, producer: Placed, key: str) -> ResultUses:
+def uses_of_result(evidence: Evidence, producer: TaskUse, key: str) -> ResultUses:
     """Declines unless each use only orders tasks, or hands the row to a reader that is known."""
     links, task = producer
     if task.function and key == RETURN_KEY:
@@ -147,7 +146,7 @@ class _Search:
         if name in _TRANSFORMS and type(call.func) is nodes.Attribute and not held.layers:
             self._transformed(node)
             return []
-        if name in TASK_EXPANSIONS and not held.layers:
+        if name in MAPPING_METHODS and not held.layers:
             self.uses.expanded.append(node)
         if self._is_argument_of_a_task(node, call):
             return []
@@ -188,7 +187,7 @@ def _of_operator(held: Held) -> Onward:
     parent = held.node.parent
     if last_name(parent) == "output":
         return [held.opened(parent)]
-    if last_name(parent) in (*TASK_EXPANSIONS, "as_setup", "as_teardown"):
+    if last_name(parent) in (*MAPPING_METHODS, "as_setup", "as_teardown"):
         return [held.at(parent, RETURNED)]
     return None
 

@@ -3,7 +3,7 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
-from xcomlint.fix.proof.evidence import Placed
+from xcomlint.model.index import TaskUse
 
 
 class Holds(Enum):
@@ -14,7 +14,7 @@ class Holds(Enum):
 
 
 class Row(NamedTuple):
-    producer: Placed
+    producer: TaskUse
     key: str
     holds: Holds = Holds.REFERENCE
     is_list: bool = False  # the data surely is one

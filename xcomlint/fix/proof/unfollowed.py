@@ -9,19 +9,18 @@ from xcomlint.fix.code.syntax import (
     DEFS,
     ancestors,
     attributes_in,
-    called_name,
     contains,
-    decorators_of,
     function_of,
     path_of,
     strings_in,
 )
-from xcomlint.fix.proof.evidence import Evidence, Placed, asked_once
+from xcomlint.fix.proof.evidence import Evidence, asked_once
 from xcomlint.model.dag import PullVia
+from xcomlint.model.index import TaskUse
 from xcomlint.model.links import Links
 from xcomlint.model.names import HOLE, is_known, may_match
 from xcomlint.model.span import Span
-from xcomlint.source.queries import calls, find_all
+from xcomlint.source.queries import called_name, calls, decorators_of, find_all
 from xcomlint.source.tree import Node, once_per_node, span_of
 
 # A test that calls none of these has no real row to read.
@@ -51,7 +50,7 @@ def reads_within_reach(evidence: Evidence, links: Links) -> list[Read]:
     ]
 
 
-def reads_from_afar(evidence: Evidence, producer: Placed) -> Iterator[Read]:
+def reads_from_afar(evidence: Evidence, producer: TaskUse) -> Iterator[Read]:
     """In other code, a read counts only if something leads it to this DAG or task."""
     dag_id, task_id = producer.dag.dag_id, producer.task.task_id
     for problem in evidence.model.flow.problems:  # it may hand the ids to a helper that pulls
@@ -68,7 +67,7 @@ def reads_from_afar(evidence: Evidence, producer: Placed) -> Iterator[Read]:
                 yield read
 
 
-def reads_in_tests(evidence: Evidence, producer: Placed) -> Iterator[Read]:
+def reads_in_tests(evidence: Evidence, producer: TaskUse) -> Iterator[Read]:
     for tree in _tests_running(evidence, producer.links):
         yield from (
             r for r in reads_in(tree) if may_match(r.address.dag_id or HOLE, producer.dag.dag_id)
@@ -110,7 +109,7 @@ def _may_aim(evidence: Evidence, path: str, dag_id: str, task_id: str) -> bool:
     return is_broken or evidence.files.spells(path, *filter(None, spelt), *_FINDS_ITS_SOURCE)
 
 
-def _is_aimed(evidence: Evidence, read: Read, producer: Placed) -> bool:
+def _is_aimed(evidence: Evidence, read: Read, producer: TaskUse) -> bool:
     address, dag_id = read.address, producer.dag.dag_id
     names_task = producer.task.task_id in address.task_ids
     if address.dag_id is not None:

@@ -3,18 +3,12 @@
 from astroid import nodes
 
 from xcomlint.fix.code.handlers import calls_in_decorators
-from xcomlint.fix.code.syntax import (
-    call_given,
-    decorators_of,
-    function_of,
-    is_logged,
-    is_task_decorator,
-    uses_of,
-)
+from xcomlint.fix.code.syntax import call_given, function_of, is_logged, is_task_decorator, uses_of
 from xcomlint.fix.edits import DeclinedError
 from xcomlint.fix.proof.evidence import Evidence, named
 from xcomlint.fix.proof.keys import key_read
 from xcomlint.model.dag import Task
+from xcomlint.source.queries import callee_of, decorators_of
 from xcomlint.source.signature import signature_of
 from xcomlint.source.tree import Node, span_of
 
@@ -51,7 +45,7 @@ def _wrapped_calls(evidence: Evidence, task: Task, function: Node) -> list[Node]
     calls = list(calls_in_decorators(references, function))
     if task.wrapped or span_of(function) != task.function:
         wrapping = [each for each in decorators if not is_task_decorator(each)]
-        callees = (each.func if type(each) is nodes.Call else each for each in wrapping)
+        callees = map(callee_of, wrapping)
         is_by_them = task.wrapped is None or task.wrapped.span in map(span_of, wrapping)
         if not (is_by_them and calls and all(map(references.definitions, callees))):
             raise _refusal(task, None)

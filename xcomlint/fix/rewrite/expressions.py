@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import libcst as cst
 
-from xcomlint.fix.edits import MODULE, keys_code
+from xcomlint.fix.edits import keys_code
+from xcomlint.model.api_names import STORAGE_MODULE
 
 _NO_SPACE = cst.SimpleWhitespace("")
 _EQUAL = cst.AssignEqual(_NO_SPACE, _NO_SPACE)
@@ -15,7 +16,7 @@ def saved(value: cst.BaseExpression, function: str, keys: frozenset[str] | None)
     """`xcom_storage.function(value)`. Brackets that only hold lines together become the call's."""
     if keys:
         return wrapped_in_place(value, function, keys)
-    callee = cst.Attribute(cst.Name(MODULE), cst.Name(function))
+    callee = cst.Attribute(cst.Name(STORAGE_MODULE), cst.Name(function))
     if isinstance(value, cst.Tuple | cst.GeneratorExp | cst.Yield | cst.NamedExpr):
         return cst.Call(callee, [cst.Arg(bracketed(value))])
     if not value.lpar:
@@ -35,7 +36,7 @@ def wrapped_in_place(
     value: cst.BaseExpression, function: str, keys: frozenset[str] | None = None
 ) -> cst.Call:
     """For an operand, whose brackets may be all that parts it from a keyword, as in `not(x)`."""
-    call = cst.parse_expression(f"{MODULE}.{function}(_{keys_code(keys)})")
+    call = cst.parse_expression(f"{STORAGE_MODULE}.{function}(_{keys_code(keys)})")
     first, *others = cst.ensure_type(call, cst.Call).args
     arguments = [first.with_changes(value=value.with_changes(lpar=(), rpar=())), *others]
     return cst.Call(cst.ensure_type(call, cst.Call).func, arguments, value.lpar, value.rpar)
@@ -44,7 +45,7 @@ def wrapped_in_place(
 def with_items_loaded(result: cst.BaseExpression) -> cst.Call:
     is_primary = isinstance(result, cst.Name | cst.Attribute | cst.Call | cst.Subscript)
     result = result if is_primary else bracketed(result)
-    load = cst.Attribute(cst.Name(MODULE), cst.Name("load"))
+    load = cst.Attribute(cst.Name(STORAGE_MODULE), cst.Name("load"))
     return cst.Call(cst.Attribute(result, cst.Name("map")), [cst.Arg(load)])
 
 

@@ -9,9 +9,10 @@ from astroid import nodes as syntax
 from libcst.metadata import PositionProvider
 
 from xcomlint.fix.code.syntax import DEFS, ancestors, text_pattern
-from xcomlint.fix.edits import MODULE, Action, DeclinedError, Edit, keys_code
+from xcomlint.fix.edits import Action, DeclinedError, Edit, keys_code
 from xcomlint.fix.rewrite import expressions, statements, strings
 from xcomlint.fix.rewrite.layout import Break, broken, line_breaks
+from xcomlint.model.api_names import STORAGE_MODULE
 from xcomlint.model.span import Span
 from xcomlint.source.tree import Node, span_of
 
@@ -132,7 +133,7 @@ def _prologue(edits: list[Edit]) -> tuple[list[str], str]:
     order = edits[0].node.argnames()
     loads = [edit for edit in edits if edit.action is Action.LOAD_FIRST]
     loads.sort(key=lambda edit: order.index(edit.name.partition(".")[0]))
-    lines = [f"{e.name} = {MODULE}.load({e.name}{keys_code(e.keys)})" for e in loads]
+    lines = [f"{e.name} = {STORAGE_MODULE}.load({e.name}{keys_code(e.keys)})" for e in loads]
     return lines, next((edit.value for edit in edits if edit.action is Action.IMPORT), "")
 
 

@@ -6,8 +6,10 @@ from typing import NamedTuple
 import libcst as cst
 from astroid import nodes
 
-from xcomlint.fix.code.syntax import ancestors, argument
-from xcomlint.fix.edits import MODULE, Action, Edit, keys_code
+from xcomlint.fix.code.syntax import ancestors
+from xcomlint.fix.edits import Action, Edit, keys_code
+from xcomlint.model.api_names import STORAGE_MODULE
+from xcomlint.source.queries import argument
 from xcomlint.source.tree import Node, file_of, span_of
 
 _USUAL_WIDTHS = (79, 88)  # a file that keeps to the first stays within it
@@ -44,10 +46,10 @@ def _growth(edit: Edit) -> int:
     if edit.action is Action.SET_KEYWORD and is_call and argument(edit.node, edit.name):
         return 0
     added = {
-        Action.SAVE: f"{MODULE}.{edit.value}({keys_code(edit.keys)})",
-        Action.LOAD: f"{MODULE}.load({keys_code(edit.keys)})",
-        Action.CALL_UNSAVED: f"{MODULE}.unsaved()",
-        Action.LOAD_ITEMS: f".map({MODULE}.load)",
+        Action.SAVE: f"{STORAGE_MODULE}.{edit.value}({keys_code(edit.keys)})",
+        Action.LOAD: f"{STORAGE_MODULE}.load({keys_code(edit.keys)})",
+        Action.CALL_UNSAVED: f"{STORAGE_MODULE}.unsaved()",
+        Action.LOAD_ITEMS: f".map({STORAGE_MODULE}.load)",
         Action.SET_KEYWORD: f", {edit.name}={edit.value}",
     }
     return len(added.get(edit.action, ""))

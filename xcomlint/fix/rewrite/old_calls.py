@@ -3,7 +3,8 @@
 import libcst as cst
 from libcst.metadata import QualifiedNameProvider
 
-from xcomlint.fix.edits import MODULE, DeclinedError
+from xcomlint.fix.edits import DeclinedError
+from xcomlint.model.api_names import STORAGE_MODULE
 from xcomlint.model.span import Span
 
 OLD_LOADERS = ("load_each", "load_values")
@@ -39,10 +40,10 @@ class _NewCalls(cst.CSTTransformer):
         self, original_node: cst.ImportFrom, updated_node: cst.ImportFrom
     ) -> cst.ImportFrom:
         last = getattr(updated_node.module, "attr", updated_node.module)
-        if getattr(last, "value", None) != MODULE:
+        if getattr(last, "value", None) != STORAGE_MODULE:
             return updated_node
         if isinstance(updated_node.names, cst.ImportStar):
-            raise DeclinedError(f"it imports `*` from `{MODULE}`", self._top)
+            raise DeclinedError(f"it imports `*` from `{STORAGE_MODULE}`", self._top)
         return updated_node.with_changes(names=list(map(_as_load, updated_node.names)))
 
     def leave_Call(self, original_node: cst.Call, updated_node: cst.Call) -> cst.Call:
@@ -55,7 +56,7 @@ class _NewCalls(cst.CSTTransformer):
         return updated_node
 
     def _is_one_of(self, node: cst.CSTNode, *functions: str) -> bool:
-        endings = tuple(f".{MODULE}.{function}" for function in functions)
+        endings = tuple(f".{STORAGE_MODULE}.{function}" for function in functions)
         names = self.get_metadata(QualifiedNameProvider, node, ())
         return any(f".{each.name}".endswith(endings) for each in names)
 

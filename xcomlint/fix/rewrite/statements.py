@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import libcst as cst
 
-from xcomlint.fix.edits import MODULE
 from xcomlint.fix.rewrite.expressions import bracketed
+from xcomlint.model.api_names import STORAGE_MODULE
 
 
 def with_import(module: cst.Module, statement: str) -> cst.Module:
@@ -44,7 +44,7 @@ def raising_first(statement: cst.Try, marks: Sequence[bool]) -> cst.Try:
     handlers = []
     for handler, is_marked in zip(statement.handlers, marks, strict=True):
         if is_marked:
-            error = cst.Attribute(cst.Name(MODULE), cst.Name("StorageError"))
+            error = cst.Attribute(cst.Name(STORAGE_MODULE), cst.Name("StorageError"))
             indent = getattr(handler.body, "indent", None)
             body = cst.IndentedBlock([cst.SimpleStatementLine([cst.Raise()])], indent=indent)
             space = cst.SimpleWhitespace(" ")
@@ -104,4 +104,4 @@ def _imports_storage(line: cst.BaseStatement) -> bool:
     statements = line.body if isinstance(line, cst.SimpleStatementLine) else ()
     imports = (each for each in statements if isinstance(each, cst.Import | cst.ImportFrom))
     names = (name for each in imports if isinstance(each.names, Sequence) for name in each.names)
-    return any((name.evaluated_alias or name.evaluated_name) == MODULE for name in names)
+    return any((name.evaluated_alias or name.evaluated_name) == STORAGE_MODULE for name in names)

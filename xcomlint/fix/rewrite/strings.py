@@ -6,7 +6,7 @@ from itertools import accumulate
 import libcst as cst
 
 from xcomlint.fix.code.templates import pulls_in_text
-from xcomlint.fix.edits import MACRO
+from xcomlint.model.api_names import LOAD_MACRO
 
 Piece = cst.SimpleString | cst.FormattedStringText
 Change = tuple[int, int, str]  # what replaces a range of the pieces' joined source
@@ -34,7 +34,7 @@ def with_pulls_loaded(
                 raise MismatchError
             start = len(before) - len(names[0])
             found += [
-                (start, start + 1, f"{MACRO}({source[start]}"),
+                (start, start + 1, f"{LOAD_MACRO}({source[start]}"),
                 (pull.end - 1, pull.end, "))"),
             ]
         return found

@@ -82,7 +82,8 @@ def _judge(project: ProjectModel, use: PullUse, read: Read) -> Misread | None:
     error = error_on(read, Kind.NONE) if read.as_pulled else None
     if error is None or {Guard.NONE, Guard.CONDITION} & set(read.guards):
         return None
-    if read.blanket or is_caught(read, error):  # unlike a wrong type, None comes only now and then
+    # Unlike a wrong type, None comes only now and then, so a broad `except` may be meant for it.
+    if read.broadly_caught or is_caught(read, error):
         return None
     producer = _producer(use, read)
     absence = producer and absence_of(use.links, use.task, producer, use.pull.key)

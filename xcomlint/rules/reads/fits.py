@@ -78,7 +78,7 @@ def error_on(read: Read, kind: Kind) -> str | None:
 
 def is_caught(read: Read, error: str) -> bool:
     """Whether the code expects this read to fail so, and goes on."""
-    handlers = {error, _BASES.get(error), None if read.blanket else ANY_ERROR}
+    handlers = {error, _BASES.get(error), None if read.broadly_caught else ANY_ERROR}
     return error != WRONG_VALUE and not handlers.isdisjoint(read.caught)
 
 
