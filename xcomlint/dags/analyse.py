@@ -6,12 +6,13 @@ from xcomlint import limits
 from xcomlint.catalog.load import load_catalog
 from xcomlint.dags.build.dag_objects import DagValue, stand_in_dag
 from xcomlint.dags.build.edges import adopt
-from xcomlint.dags.export import export_dag, upstream_first
-from xcomlint.dags.factories import is_left_to_a_loader, may_return_dag
+from xcomlint.dags.dag_functions import is_left_to_a_loader, may_return_dag
+from xcomlint.dags.export.dags import export_dag, upstream_first
 from xcomlint.dags.host import AirflowHost
 from xcomlint.dags.run.running import Runner
-from xcomlint.dags.state import DagState, World, native
+from xcomlint.dags.state import DagState, native
 from xcomlint.dags.unused_code import Maker, holds_task_code, unscheduled, unused_definitions
+from xcomlint.dags.world import World
 from xcomlint.dags.xcom.storage_imports import check_storage_imports
 from xcomlint.interp.api import Interpreter, with_deep_stack
 from xcomlint.interp.machine import OutOfStepsError

@@ -10,8 +10,8 @@ from xcomlint.dags.build import operators, wiring
 from xcomlint.dags.build.dag_objects import DagValue
 from xcomlint.dags.build.groups import new_group
 from xcomlint.dags.build.tasks import TaskValue
+from xcomlint.dags.build.unseen_builders import note_if_builder
 from xcomlint.dags.build.unseen_calls import may_hold_tasks, may_make_tasks, note_unseen_call
-from xcomlint.dags.builders import note_if_builder
 from xcomlint.dags.factory import library as factory
 from xcomlint.dags.faults.mapping import refuse_mapping
 from xcomlint.dags.faults.parse_time import check_decoding
@@ -20,7 +20,8 @@ from xcomlint.dags.run.context import TaskInstance
 from xcomlint.dags.run.notifiers import notifier_with_pulls
 from xcomlint.dags.run.other_instances import call_on_context, call_on_unknown, library_call
 from xcomlint.dags.run.outcomes import note_raise
-from xcomlint.dags.state import World, native
+from xcomlint.dags.state import native
+from xcomlint.dags.world import World
 from xcomlint.dags.xcom import storage
 from xcomlint.dags.xcom.surroundings import caught_errors
 from xcomlint.dags.xcom.traffic import task_regions

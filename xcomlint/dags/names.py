@@ -18,7 +18,8 @@ from xcomlint.dags.build.tasks import TaskValue
 from xcomlint.dags.build.xcom_args import Result
 from xcomlint.dags.factory import library as factory
 from xcomlint.dags.run.context import VariableClass, XComClass, current_context
-from xcomlint.dags.state import World, native
+from xcomlint.dags.state import native
+from xcomlint.dags.world import World
 from xcomlint.dags.xcom import storage
 from xcomlint.dags.xcom.returns import PokeResult
 from xcomlint.interp.machine import Machine, Special

@@ -1,19 +1,17 @@
-"""What has been built so far while one entry file is followed."""
+"""DAGs, groups and tasks while they are built and followed."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from xcomlint import limits
 from xcomlint.catalog.schema import OperatorFacts
-from xcomlint.interp.machine import Machine
 from xcomlint.interp.values.joins import present
-from xcomlint.interp.values.kinds import PLAIN, Args, Bulk, Instance, Map, Region, Value
+from xcomlint.interp.values.kinds import PLAIN, Bulk, Instance, Map, Region, Value
 from xcomlint.model.choices import Choice
 from xcomlint.model.dag import MappedOver, Pull, Push, Runs, VariableUse
-from xcomlint.model.facts import Misuse, MisuseKind
 from xcomlint.model.names import HOLE, may_match
 from xcomlint.model.reads import Read
 from xcomlint.model.span import Note, Span
@@ -250,115 +248,6 @@ def _defaults(
     if dag:
         layers.append(dag.keywords.get("default_args"))
     return [mapping for layer in layers if layer for mapping in present(layer)]
-
-
-class TaskRunner(Protocol):
-    """How code that is being followed sets other task code going."""
-
-    def follow(self, task: TaskState) -> None: ...
-
-    def call_operator_method(self, task: TaskState, name: str, args: Args) -> Value: ...
-
-
-class Sightings:
-    """What any module may show without building a DAG. A shared module tells it again."""
-
-    def __init__(self) -> None:
-        self.majors: set[int] = set()  # the versions of Airflow that its imports belong to
-        self.task_functions: dict[Node, Value] = {}  # each `def` under a task decorator
-        self.variables: list[VariableUse] = []  # used while the file is parsed
-
-
-class World:
-    """Airflow's values hold the World, and shared modules hold them, so entry files reuse it."""
-
-    def __init__(self, it: Machine, version: tuple[int, ...] | None) -> None:
-        self.it = it
-        self.version = version
-
-    def start(self, runner: TaskRunner) -> None:
-        """Forget the entry file before this one."""
-        self.runner = runner
-        self.seen = Sightings()
-        self.dags: list[DagState] = []
-        self.open_dags: list[DagState] = []  # the `with` blocks that we are in
-        self.open_groups: list[GroupState] = []
-        self.open_scopes: list[tuple[list[TaskState], list[TaskState]]] = []  # setup or teardown
-        self.tasks_without_dag: list[TaskState] = []  # tasks that have no DAG yet
-        self.unseen_dag: Node = None  # where a DAG came from code that we cannot see
-        self.stand_in: DagState | None = None  # holds the tasks of that DAG
-        self.scheduled: set[Node] = set()  # the decorated functions that became a task
-        self.changed_operators: set[str] = set()  # library classes given other template fields
-        self.functions_parsed: set[Node] = set()  # those that were called before any task ran
-        self.misuses: dict[Misuse, None] = {}
-        self.unread: dict[Node, Note] = {}  # calls that build DAGs which we cannot see
-        self._task: TaskState | None = None
-        self.task_region = self.it.region
-        self.in_callback = False
-        self.in_failure_callback = False
-        self.task_calls: dict[Node, int] = {}  # how often each function was called as a task
-
-    @property
-    def task(self) -> TaskState | None:
-        """Whose code is being followed. A call that asks this is not shared with other tasks."""
-        self.it.recorder.give_up()
-        return self._task
-
-    @task.setter
-    def task(self, task: TaskState | None) -> None:
-        self._task = task
-
-    def state(self) -> tuple[object, ...]:
-        """Shows what was added, besides sightings, by code that did not `give_up` sharing."""
-        fields = vars(self).values()
-        return tuple([len(each) if type(each) in (list, dict, set) else each for each in fields])
-
-    @property
-    def major(self) -> int | None:
-        if self.version:
-            return self.version[0]
-        self.it.recorder.give_up()
-        return next(iter(self.seen.majors)) if len(self.seen.majors) == 1 else None
-
-    @property
-    def dag(self) -> DagState | None:
-        return self.open_dags[-1] if self.open_dags else None
-
-    def group_in(self, dag: DagState | None) -> GroupState | None:
-        return next((each for each in reversed(self.open_groups) if each.dag is dag), None)
-
-    def new_dag(self, dag_id: str, node: Node, keywords: dict[str, Value]) -> DagState:
-        dag = DagState(dag_id, node, self.it.region, keywords)
-        self.note_change(dag)
-        self.dags.append(dag)
-        return dag
-
-    def note_change(self, dag: DagState) -> None:
-        """The file whose top level is running has a part in the DAG."""
-        frames = (self.it.frame, *reversed(self.it.callers))
-        dag.builders[next(frame.module.path for frame in frames if not frame.function)] = None
-        dag.own |= self.in_entry_file()
-
-    def in_entry_file(self) -> bool:
-        """Whether the running code was started by the entry file, not by an import."""
-        frames = (*self.it.callers, self.it.frame)
-        return all(frame.function or frame.module.path == self.it.entry for frame in frames)
-
-    def open_condition(self, dag: DagState) -> Node:
-        """The condition or loop that makes the running code uncertain for this DAG."""
-        regions = self.it.region.beyond(dag.region)
-        return regions[-1].node or dag.node if regions else None
-
-    def misuse(
-        self, kind: MisuseKind, span: Span, detail: str, task: TaskState | None, **more: Any
-    ) -> None:
-        """`more` holds further fields of the Misuse."""
-        self.it.recorder.give_up()
-        dag = task.dag if task else self.dag
-        misuse = Misuse(kind, span, detail, task_id=task.task_id if task else None, **more)
-        if dag:
-            misuse = misuse._replace(dag_id=dag.dag_id, dag=span_of(dag.node))
-        self.misuses[misuse] = None
 
 
 def dags_of(tasks: Iterable[TaskState]) -> list[DagState]:

@@ -6,8 +6,8 @@ from functools import partial
 from astroid import nodes
 
 from xcomlint.dags.build.decorators import Decorator, TaskDecorator, function_in
-from xcomlint.dags.factories import is_left_to_a_loader, may_return_dag
-from xcomlint.dags.state import World
+from xcomlint.dags.dag_functions import is_left_to_a_loader, may_return_dag
+from xcomlint.dags.world import World
 from xcomlint.interp.api import bind_method
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.values.kinds import (

@@ -13,10 +13,10 @@ from xcomlint.fix.module import StorageModule
 from xcomlint.fix.proof.deployment import Deployment
 from xcomlint.fix.proof.evidence import Evidence, check_runs_in_worker
 from xcomlint.fix.proof.imports import import_edits
-from xcomlint.fix.proof.loads import load_in_reader
+from xcomlint.fix.proof.loading.loads import load_in_reader
+from xcomlint.fix.proof.loading.relays import rows_relayed
 from xcomlint.fix.proof.pushes import save_push
 from xcomlint.fix.proof.readers import Readers
-from xcomlint.fix.proof.relays import rows_relayed
 from xcomlint.fix.proof.results import ResultUses, uses_of_result
 from xcomlint.fix.proof.rows import Row
 from xcomlint.fix.proof.storable import check_storable

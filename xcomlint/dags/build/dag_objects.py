@@ -4,7 +4,8 @@ from xcomlint.catalog.schema import DagFacts
 from xcomlint.dags.build.edges import adopt
 from xcomlint.dags.build.scopes import tasks_in
 from xcomlint.dags.build.wiring import link
-from xcomlint.dags.state import DagState, GroupState, World, native
+from xcomlint.dags.state import DagState, GroupState, native
+from xcomlint.dags.world import World
 from xcomlint.interp.machine import Machine, Special
 from xcomlint.interp.values.joins import known_text
 from xcomlint.interp.values.kinds import (

@@ -13,7 +13,8 @@ from xcomlint.dags.faults.mapping import check_mapping_call, check_nesting
 from xcomlint.dags.faults.parse_time import GroupArgument
 from xcomlint.dags.faults.task_calls import check_group_call
 from xcomlint.dags.faults.xcom_calls import check_operator_arguments
-from xcomlint.dags.state import Expansion, World
+from xcomlint.dags.state import Expansion
+from xcomlint.dags.world import World
 from xcomlint.interp.api import parameters
 from xcomlint.interp.machine import Machine, Special
 from xcomlint.interp.values.joins import verdict

@@ -2,7 +2,8 @@
 
 import re
 
-from xcomlint.dags.state import DagState, GroupState, TaskState, World, dags_of
+from xcomlint.dags.state import DagState, GroupState, TaskState, dags_of
+from xcomlint.dags.world import World
 from xcomlint.model.names import is_known
 from xcomlint.source.tree import Node
 

@@ -2,10 +2,21 @@
 
 from xcomlint.dags.build.dag_objects import dag_for, stand_in_dag
 from xcomlint.dags.build.edges import SUFFIXED, leaves_of, note_suffix, roots_of
-from xcomlint.dags.state import DagState, GroupState, TaskState, World, native
 from xcomlint.dags.build.wiring import Wirable
+from xcomlint.dags.state import DagState, GroupState, TaskState, native
+from xcomlint.dags.world import World
 from xcomlint.interp.machine import Machine
-from xcomlint.interp.values.kinds import FALSE, FORGOTTEN, NONE, PLAIN, TRUE, Args, Items, Str, Value
+from xcomlint.interp.values.kinds import (
+    FALSE,
+    FORGOTTEN,
+    NONE,
+    PLAIN,
+    TRUE,
+    Args,
+    Items,
+    Str,
+    Value,
+)
 from xcomlint.model.names import HOLE, is_known
 from xcomlint.source.tree import Node
 

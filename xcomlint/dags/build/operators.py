@@ -10,7 +10,8 @@ from xcomlint.dags.build.tasks import TaskValue, expansion_of, feed, new_task
 from xcomlint.dags.build.template_fields import declare_fields, is_rendered, texts_in
 from xcomlint.dags.faults.mapping import check_mapping_call, check_nesting, refuse_mapping
 from xcomlint.dags.faults.xcom_calls import check_operator_arguments
-from xcomlint.dags.state import TaskState, World, default_argument, native
+from xcomlint.dags.state import TaskState, default_argument, native
+from xcomlint.dags.world import World
 from xcomlint.interp.api import find_in_class, own_attribute, parameters
 from xcomlint.interp.machine import Machine, Special
 from xcomlint.interp.values.kinds import (

@@ -1,10 +1,11 @@
 """Setup and teardown tasks, and the `with` blocks that put work between them."""
 
 from xcomlint.dags.build.edges import add_edge
-from xcomlint.dags.state import TaskState, World, dags_of, native
 from xcomlint.dags.build.wiring import Wirable, link
-from xcomlint.interp.values.joins import walk
+from xcomlint.dags.state import TaskState, dags_of, native
+from xcomlint.dags.world import World
 from xcomlint.interp.machine import Machine, Special
+from xcomlint.interp.values.joins import walk
 from xcomlint.interp.values.kinds import NONE, Args, Value
 from xcomlint.source.tree import Node
 

@@ -10,7 +10,8 @@ from xcomlint.dags.build.scopes import Scoping
 from xcomlint.dags.build.template_fields import declare_fields, is_rendered
 from xcomlint.dags.build.xcom_args import Expanded, Result, feeders_of
 from xcomlint.dags.faults.mapping import refuse_mapping
-from xcomlint.dags.state import Expansion, GroupState, TaskState, World, has_unseen_defaults, native
+from xcomlint.dags.state import Expansion, GroupState, TaskState, has_unseen_defaults, native
+from xcomlint.dags.world import World
 from xcomlint.interp.api import is_exact
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.values.joins import constant, verdict

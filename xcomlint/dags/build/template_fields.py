@@ -1,7 +1,8 @@
 """Which of a task's arguments Airflow renders. Only these make an edge or carry a result."""
 
 from xcomlint.catalog.providers import provider_fields
-from xcomlint.dags.state import TaskState, World
+from xcomlint.dags.state import TaskState
+from xcomlint.dags.world import World
 from xcomlint.interp.values.joins import known_text
 from xcomlint.interp.values.kinds import Seq, Str, Value
 

@@ -10,7 +10,8 @@ from astroid import nodes
 
 from xcomlint.catalog.tables import Catalog
 from xcomlint.catalog.words import words_in
-from xcomlint.dags.state import DagState, UnseenCall, World
+from xcomlint.dags.state import DagState, UnseenCall
+from xcomlint.dags.world import World
 from xcomlint.interp.values.joins import walk
 from xcomlint.interp.values.kinds import Args, Bound, Function, Str
 from xcomlint.source.queries import find_all, reads_of

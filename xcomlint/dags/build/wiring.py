@@ -6,7 +6,8 @@ from itertools import pairwise
 
 from xcomlint.dags.build.edges import add_edge
 from xcomlint.dags.faults.certainty import is_sure_while_parsing
-from xcomlint.dags.state import DagState, GroupState, TaskState, World, dags_of, native
+from xcomlint.dags.state import DagState, GroupState, TaskState, dags_of, native
+from xcomlint.dags.world import World
 from xcomlint.interp.machine import Machine, Special
 from xcomlint.interp.values.joins import present, walk
 from xcomlint.interp.values.kinds import (

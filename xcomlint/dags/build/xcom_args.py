@@ -5,7 +5,8 @@ from astroid import nodes
 from xcomlint.dags.build.scopes import Scoping
 from xcomlint.dags.faults.certainty import is_sure_while_parsing
 from xcomlint.dags.faults.mapping import check_map_function, refuse_mapping
-from xcomlint.dags.state import TaskState, World
+from xcomlint.dags.state import TaskState
+from xcomlint.dags.world import World
 from xcomlint.interp.machine import Machine, Special
 from xcomlint.interp.values.joins import walk
 from xcomlint.interp.values.kinds import (

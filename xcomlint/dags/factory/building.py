@@ -8,7 +8,7 @@ from xcomlint.dags.build.wiring import link
 from xcomlint.dags.factory.code import resolve_callbacks, resolve_macros
 from xcomlint.dags.factory.settings import Settings
 from xcomlint.dags.factory.tasks import Tasks
-from xcomlint.dags.state import World
+from xcomlint.dags.world import World
 from xcomlint.interp.values.joins import is_none
 from xcomlint.interp.values.kinds import NONE, PLAIN, Seq, Str, Value
 from xcomlint.model.names import HOLE

@@ -3,8 +3,8 @@
 import os
 from collections.abc import Sequence
 
-from xcomlint.dags.builders import note_unread
-from xcomlint.dags.state import World
+from xcomlint.dags.build.unseen_builders import note_unread
+from xcomlint.dags.world import World
 from xcomlint.interp.machine import Machine, Special
 from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Instance, Value
 from xcomlint.source.tree import Node

@@ -7,7 +7,7 @@ from xcomlint.dags.factory.building import DagBuilder, has_tasks
 from xcomlint.dags.factory.paths import dags_folder, files_under, located
 from xcomlint.dags.factory.reading import read_yaml
 from xcomlint.dags.factory.settings import Settings
-from xcomlint.dags.state import World
+from xcomlint.dags.world import World
 from xcomlint.interp.values.joins import is_none, known_text, present, walk
 from xcomlint.interp.values.kinds import NONE, PLAIN, Str, Value
 from xcomlint.model.names import HOLE

@@ -7,7 +7,8 @@ from xcomlint.dags.build.operators import OperatorClass
 from xcomlint.dags.build.tasks import TaskValue
 from xcomlint.dags.factory.code import imported, resolve, resolve_callbacks
 from xcomlint.dags.factory.settings import Settings
-from xcomlint.dags.state import DagState, World, native
+from xcomlint.dags.state import DagState, native
+from xcomlint.dags.world import World
 from xcomlint.interp.values.joins import is_unknown, known_text, walk
 from xcomlint.interp.values.kinds import PLAIN, Args, Class, External, Map, Str, Value
 from xcomlint.model.dag import Runs

@@ -3,7 +3,7 @@
 from astroid import nodes
 
 from xcomlint.dags.faults.certainty import serves_both_versions
-from xcomlint.dags.state import World
+from xcomlint.dags.world import World
 from xcomlint.model.facts import MisuseKind
 from xcomlint.source.tree import Node, span_of
 

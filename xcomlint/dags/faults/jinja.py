@@ -11,8 +11,8 @@ from xcomlint.catalog.interfaces import interfaces
 from xcomlint.dags.faults.fit import similar
 from xcomlint.dags.faults.template_names import Vocabulary, vocabulary_of
 from xcomlint.dags.faults.xcom_calls import is_xcom_method
-from xcomlint.dags.jinja_trees import template_tree
-from xcomlint.dags.state import World
+from xcomlint.dags.templates.trees import template_tree
+from xcomlint.dags.world import World
 from xcomlint.interp.values.kinds import Str
 from xcomlint.model.api_names import TI_NAMES
 from xcomlint.model.facts import MisuseKind

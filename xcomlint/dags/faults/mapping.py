@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from xcomlint.catalog.interfaces import interfaces
 from xcomlint.dags.faults.certainty import is_sure_while_parsing
-from xcomlint.dags.state import TaskState, World
+from xcomlint.dags.state import TaskState
+from xcomlint.dags.world import World
 from xcomlint.interp.machine import Special
 from xcomlint.interp.values.joins import options, parts, present
 from xcomlint.interp.values.kinds import (

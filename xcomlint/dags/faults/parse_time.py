@@ -6,7 +6,7 @@ from astroid import nodes
 
 from xcomlint.dags.build.xcom_args import Expanded
 from xcomlint.dags.faults.certainty import is_sure_while_parsing
-from xcomlint.dags.state import World
+from xcomlint.dags.world import World
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.values.kinds import NONE, PLAIN, Const, Items, Str, Value
 from xcomlint.model.facts import MisuseKind

@@ -1,6 +1,7 @@
 """A result that `multiple_outputs` cannot split into keys."""
 
-from xcomlint.dags.state import TaskState, World
+from xcomlint.dags.state import TaskState
+from xcomlint.dags.world import World
 from xcomlint.interp.values.joins import present
 from xcomlint.interp.values.kinds import Const, Data, Instance, Map, Seq, Str, Value
 from xcomlint.model.facts import MisuseKind

@@ -8,7 +8,8 @@ from astroid import nodes
 from xcomlint.catalog.interfaces import Interface, Parameters, interfaces
 from xcomlint.dags.faults.certainty import is_sure_while_parsing
 from xcomlint.dags.faults.fit import Refusal, misfit, renamed, similar, unfilled
-from xcomlint.dags.state import TaskState, World
+from xcomlint.dags.state import TaskState
+from xcomlint.dags.world import World
 from xcomlint.interp.values.joins import is_unknown, options
 from xcomlint.interp.values.kinds import NONE, Args, Bound, Function, Value
 from xcomlint.model.api_names import MAPPING_METHODS

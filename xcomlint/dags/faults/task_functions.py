@@ -4,7 +4,8 @@ from astroid import nodes
 
 from xcomlint.dags.build.decorators import TaskDecorator, function_in
 from xcomlint.dags.build.xcom_args import Result
-from xcomlint.dags.state import TaskState, World
+from xcomlint.dags.state import TaskState
+from xcomlint.dags.world import World
 from xcomlint.interp.values.joins import options, walk
 from xcomlint.interp.values.kinds import PLAIN, Args, Bound, Const, Map, Seq, Str, Value
 from xcomlint.model.facts import MisuseKind

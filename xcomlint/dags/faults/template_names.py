@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from xcomlint.catalog.interfaces import interfaces
-from xcomlint.dags.schedules import is_started_by_assets
-from xcomlint.dags.state import TaskState, World
+from xcomlint.dags.export.schedules import is_started_by_assets
+from xcomlint.dags.state import TaskState
+from xcomlint.dags.world import World
 from xcomlint.interp.api import find_in_class
 from xcomlint.interp.values.joins import present
 from xcomlint.interp.values.kinds import NONE, External, Map, Value

@@ -3,7 +3,8 @@
 from xcomlint.catalog.interfaces import Interface, interfaces
 from xcomlint.dags.faults.certainty import serves_both_versions
 from xcomlint.dags.faults.fit import Refusal, misfit, renamed, similar
-from xcomlint.dags.state import TaskState, World
+from xcomlint.dags.state import TaskState
+from xcomlint.dags.world import World
 from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Const, Str, Value
 from xcomlint.model.facts import MisuseKind
 from xcomlint.model.span import Span

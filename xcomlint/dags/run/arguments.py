@@ -6,9 +6,16 @@ from xcomlint import limits
 from xcomlint.dags.build.xcom_args import Expanded, Result, RunParameter
 from xcomlint.dags.faults.jinja import check_string
 from xcomlint.dags.faults.mapping import note_mapped_result
-from xcomlint.dags.run import templates
-from xcomlint.dags.run.rendered_text import rendered_value
-from xcomlint.dags.state import TaskState, World
+from xcomlint.dags.state import TaskState
+from xcomlint.dags.templates.pulls import (
+    file_pulls,
+    is_lone_pull,
+    string_pulls,
+    template_file,
+    without_tags,
+)
+from xcomlint.dags.templates.rendered import rendered_value
+from xcomlint.dags.world import World
 from xcomlint.dags.xcom.literals import with_literals
 from xcomlint.dags.xcom.pulled import pulled_value
 from xcomlint.dags.xcom.python_reads import watcher_of
@@ -97,21 +104,21 @@ def _nested_fields(value: Instance) -> dict[str, Value]:
 def note_unrendered(world: World, value: Value, place: Place, why: str) -> None:
     for each in walk([value]):
         if type(each) is Str and "xcom_pull" in each.text:
-            templates.string_pulls(world, each, place.node, field=place.field, unrendered=why)
+            string_pulls(world, each, place.node, field=place.field, unrendered=why)
 
 
 def _render_text(world: World, task: TaskState, text: Str, place: Place) -> Value:
-    if found := templates.template_file(world, task, text.text, place.node):
-        templates.file_pulls(world, *found, place.field)
+    if found := template_file(world, task, text.text, place.node):
+        file_pulls(world, *found, place.field)
         return Str(found[1], text.origin)
     if "{" not in text.text:
         return text
     check_string(world, text, place.node, place.field)
-    fields = place._replace(nested=place.nested or not templates.is_lone_pull(text.text)).fields()
-    records, value = templates.string_pulls(world, text, place.node, **fields)
+    fields = place._replace(nested=place.nested or not is_lone_pull(text.text)).fields()
+    records, value = string_pulls(world, text, place.node, **fields)
     if value is not None:
         return rendered_value(world, value, records, _is_native(world, task))
-    bare = templates.without_tags(text.text)
+    bare = without_tags(text.text)
     whole = text.text.startswith("{{") and bare == HOLE
     return PLAIN if whole and _is_native(world, task) is not False else Str(bare, text.origin)
 

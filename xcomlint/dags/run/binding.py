@@ -4,7 +4,8 @@ from xcomlint.dags.build.decorators import function_in
 from xcomlint.dags.build.xcom_args import Expanded
 from xcomlint.dags.run.arguments import Place, render
 from xcomlint.dags.run.context import new_context
-from xcomlint.dags.state import TaskState, World
+from xcomlint.dags.state import TaskState
+from xcomlint.dags.world import World
 from xcomlint.interp.api import parameters, update_dict
 from xcomlint.interp.values.kinds import (
     NONE,

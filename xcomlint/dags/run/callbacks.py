@@ -7,7 +7,8 @@ from xcomlint.dags.build.decorators import function_in
 from xcomlint.dags.run.context import new_context
 from xcomlint.dags.run.fields import CALLABLE_FIELDS
 from xcomlint.dags.run.notifiers import Notifier
-from xcomlint.dags.state import CallbackUse, DagState, TaskState, World
+from xcomlint.dags.state import CallbackUse, DagState, TaskState
+from xcomlint.dags.world import World
 from xcomlint.interp.api import find_in_class, own_attribute, parameters
 from xcomlint.interp.values.joins import walk
 from xcomlint.interp.values.kinds import (

@@ -8,7 +8,8 @@ from xcomlint.dags.build.tasks import TaskValue
 from xcomlint.dags.build.xcom_args import Result
 from xcomlint.dags.run.context import new_context
 from xcomlint.dags.run.task_functions import call_as_task, describe_function
-from xcomlint.dags.state import TaskState, World
+from xcomlint.dags.state import TaskState
+from xcomlint.dags.world import World
 from xcomlint.dags.xcom.returns import Returns
 from xcomlint.dags.xcom.value_types import plain_form
 from xcomlint.interp.api import own_attribute

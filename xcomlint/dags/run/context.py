@@ -4,7 +4,7 @@ from xcomlint.catalog.interfaces import interfaces
 from xcomlint.dags.faults.database import check_database_access, note_query
 from xcomlint.dags.faults.xcom_calls import broken_call, check_call, is_xcom_method
 from xcomlint.dags.run.run_conf import DagRun, RunConf
-from xcomlint.dags.state import World
+from xcomlint.dags.world import World
 from xcomlint.dags.xcom.pull_calls import pulls_of
 from xcomlint.dags.xcom.pulled import pulled_value
 from xcomlint.dags.xcom.traffic import function_span, record_pull, record_push, task_regions

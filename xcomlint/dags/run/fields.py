@@ -5,7 +5,8 @@ from astroid import nodes
 from xcomlint.dags.build.template_fields import is_rendered
 from xcomlint.dags.build.xcom_args import Expanded, Result
 from xcomlint.dags.run.arguments import Place, note_unrendered, render
-from xcomlint.dags.state import TaskState, World
+from xcomlint.dags.state import TaskState
+from xcomlint.dags.world import World
 from xcomlint.dags.xcom.traffic import record_pull
 from xcomlint.interp.values.joins import walk
 from xcomlint.interp.values.kinds import Str, Value

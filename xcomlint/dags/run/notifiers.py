@@ -1,7 +1,7 @@
 """A provider's notifier, such as `send_slack_notification(text=...)`, which renders its texts."""
 
 from xcomlint.dags.faults.jinja import check_string
-from xcomlint.dags.state import World
+from xcomlint.dags.world import World
 from xcomlint.interp.machine import Machine, Special
 from xcomlint.interp.values.joins import walk
 from xcomlint.interp.values.kinds import PLAIN, Args, Str, Value

@@ -6,7 +6,8 @@ from xcomlint.dags.run.context import new_context
 from xcomlint.dags.run.other_instances import operator_xcom_call
 from xcomlint.dags.run.provider_results import library_result
 from xcomlint.dags.run.task_functions import call_as_task, describe_function, run_callable
-from xcomlint.dags.state import TaskState, World
+from xcomlint.dags.state import TaskState
+from xcomlint.dags.world import World
 from xcomlint.dags.xcom.returns import store_returns
 from xcomlint.interp.api import call_unseen, find_in_class, own_attribute
 from xcomlint.interp.values.joins import join_all, known_text

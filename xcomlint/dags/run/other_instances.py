@@ -3,7 +3,7 @@
 from xcomlint.dags.faults.database import check_database_access, note_query
 from xcomlint.dags.faults.xcom_calls import broken_call, check_call
 from xcomlint.dags.run.context import XComClass, xcom_call
-from xcomlint.dags.state import World
+from xcomlint.dags.world import World
 from xcomlint.interp.machine import Machine, Special
 from xcomlint.interp.values.kinds import PLAIN, Args, Items, Map, Str, Value
 from xcomlint.model.api_names import PULLS, PUSHES

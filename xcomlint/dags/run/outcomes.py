@@ -2,7 +2,8 @@
 
 import re
 
-from xcomlint.dags.state import TaskState, World
+from xcomlint.dags.state import TaskState
+from xcomlint.dags.world import World
 from xcomlint.dags.xcom.surroundings import SKIP, caught_errors, raised_name
 from xcomlint.dags.xcom.traffic import task_regions
 from xcomlint.interp.values.joins import known_text, options

@@ -1,6 +1,7 @@
 """What a library's operator returns and pushes, as the catalogue and its arguments show."""
 
-from xcomlint.dags.state import TaskState, World
+from xcomlint.dags.state import TaskState
+from xcomlint.dags.world import World
 from xcomlint.dags.xcom.traffic import record_push
 from xcomlint.interp.api import BODY, RECEIPT, apply_rule, is_text
 from xcomlint.interp.values.joins import present

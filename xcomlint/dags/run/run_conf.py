@@ -1,6 +1,7 @@
 """The `conf` of a run: what a trigger puts into it, and what the triggered tasks do with that."""
 
-from xcomlint.dags.state import TaskState, World
+from xcomlint.dags.state import TaskState
+from xcomlint.dags.world import World
 from xcomlint.dags.xcom.python_reads import watcher_of
 from xcomlint.dags.xcom.watching import Origin
 from xcomlint.interp.machine import Machine, Special

@@ -10,7 +10,8 @@ from xcomlint.dags.run.arguments import Place, render
 from xcomlint.dags.run.provider_results import library_result, push_library_result
 from xcomlint.dags.run.run_conf import note_conf
 from xcomlint.dags.run.task_functions import run_callable
-from xcomlint.dags.state import DagState, TaskState, World
+from xcomlint.dags.state import DagState, TaskState
+from xcomlint.dags.world import World
 from xcomlint.dags.xcom.returns import Returns, store_returns
 from xcomlint.dags.xcom.traffic import record_push
 from xcomlint.interp.api import find_in_class

@@ -8,7 +8,8 @@ from xcomlint.dags.faults.task_functions import check_callable, check_task_funct
 from xcomlint.dags.run.arguments import Place, note_unrendered
 from xcomlint.dags.run.binding import add_context, task_arguments
 from xcomlint.dags.run.wrappers import wrapped_by
-from xcomlint.dags.state import TaskState, World
+from xcomlint.dags.state import TaskState
+from xcomlint.dags.world import World
 from xcomlint.dags.xcom.returns import Returns
 from xcomlint.interp.values.joins import options, present
 from xcomlint.interp.values.kinds import (

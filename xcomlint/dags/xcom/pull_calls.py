@@ -2,7 +2,8 @@
 
 from xcomlint.dags.build.tasks import TaskValue
 from xcomlint.dags.faults.xcom_calls import check_call
-from xcomlint.dags.state import World, native
+from xcomlint.dags.state import native
+from xcomlint.dags.world import World
 from xcomlint.dags.xcom.value_types import kinds_of
 from xcomlint.interp.values.joins import key_of, known_text, options, parts, present, walk
 from xcomlint.interp.values.kinds import NONE, Args, Const, Data, Map, Seq, Str, Value

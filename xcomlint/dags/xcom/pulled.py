@@ -3,7 +3,8 @@
 import copy
 
 from xcomlint import limits
-from xcomlint.dags.state import Expansion, PullRecord, PushRecord, TaskState, World
+from xcomlint.dags.state import Expansion, PullRecord, PushRecord, TaskState
+from xcomlint.dags.world import World
 from xcomlint.dags.xcom.python_reads import watcher_of
 from xcomlint.dags.xcom.storage import Saved
 from xcomlint.dags.xcom.value_types import json_key, plain_form

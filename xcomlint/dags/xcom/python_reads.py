@@ -4,7 +4,7 @@ from typing import Any
 
 from astroid import nodes
 
-from xcomlint.dags.state import World
+from xcomlint.dags.world import World
 from xcomlint.dags.xcom.value_types import kinds_of
 from xcomlint.dags.xcom.watching import Watched
 from xcomlint.interp.values.joins import is_none, known_text, parts, present, walk

@@ -3,7 +3,8 @@
 from astroid import nodes
 
 from xcomlint.dags.faults.returned import check_outputs
-from xcomlint.dags.state import TaskState, World
+from xcomlint.dags.state import TaskState
+from xcomlint.dags.world import World
 from xcomlint.dags.xcom.traffic import record_push
 from xcomlint.interp.api import bulk_of
 from xcomlint.interp.machine import Special

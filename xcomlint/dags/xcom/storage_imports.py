@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from astroid import nodes
 
-from xcomlint.dags.state import World
+from xcomlint.dags.world import World
 from xcomlint.dags.xcom.storage import is_storage_module
 from xcomlint.interp.api import locate_module
 from xcomlint.interp.machine import Machine

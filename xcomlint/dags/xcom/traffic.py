@@ -2,7 +2,8 @@
 
 from astroid import nodes
 
-from xcomlint.dags.state import PullRecord, PushRecord, World
+from xcomlint.dags.state import PullRecord, PushRecord
+from xcomlint.dags.world import World
 from xcomlint.dags.xcom.literals import pushed_key_literals, with_literals
 from xcomlint.dags.xcom.storage import mark_loaded
 from xcomlint.dags.xcom.surroundings import caught_errors, on_a_failure_path, under_a_condition

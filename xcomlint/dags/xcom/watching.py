@@ -5,7 +5,8 @@ Each pull gives fresh copies, so a value is known by its identity.
 
 from typing import Any, NamedTuple
 
-from xcomlint.dags.state import ReadLog, World
+from xcomlint.dags.state import ReadLog
+from xcomlint.dags.world import World
 from xcomlint.dags.xcom.surroundings import (
     caught_errors,
     in_a_match,

@@ -19,7 +19,7 @@ from xcomlint.fix.edits import Action, DeclinedError, Edit, refusal
 from xcomlint.fix.proof.callers import plain_calls, tasks_reaching
 from xcomlint.fix.proof.evidence import Evidence, check_runs_in_worker, named
 from xcomlint.fix.proof.exits import check_not_changed_on_exit
-from xcomlint.fix.proof.mapping import takes_items
+from xcomlint.fix.proof.loading.mapping import takes_items
 from xcomlint.fix.proof.privacy import check_result_is_private
 from xcomlint.fix.proof.readers import Readers
 from xcomlint.fix.proof.rows import Holds, Row

@@ -6,7 +6,7 @@ from xcomlint.fix.code.handlers import calls_in_decorators
 from xcomlint.fix.code.syntax import call_given, function_of, is_logged, is_task_decorator, uses_of
 from xcomlint.fix.edits import DeclinedError
 from xcomlint.fix.proof.evidence import Evidence, named
-from xcomlint.fix.proof.keys import key_read
+from xcomlint.fix.proof.loading.keys import key_read
 from xcomlint.model.dag import Task
 from xcomlint.source.queries import callee_of, decorators_of
 from xcomlint.source.signature import signature_of

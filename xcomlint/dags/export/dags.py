@@ -1,11 +1,12 @@
-"""Turning what was built into the plain model."""
+"""One DAG with its tasks, as the model has them."""
 
-from xcomlint.dags.absent_ids import absent_ids, functions_named
 from xcomlint.dags.build.unseen_calls import note_named_makers
-from xcomlint.dags.memory import memory_uses
+from xcomlint.dags.export.absent_ids import absent_ids, functions_named
+from xcomlint.dags.export.memory import memory_uses
+from xcomlint.dags.export.schedules import schedule_of, trigger_of
 from xcomlint.dags.run.outcomes import running_of
-from xcomlint.dags.schedules import schedule_of, trigger_of
-from xcomlint.dags.state import DagState, PushRecord, ReadLog, TaskState, World
+from xcomlint.dags.state import DagState, PushRecord, ReadLog, TaskState
+from xcomlint.dags.world import World
 from xcomlint.dags.xcom.storage import Saved
 from xcomlint.dags.xcom.value_types import type_as_pushed, type_as_read
 from xcomlint.interp.api import content_of

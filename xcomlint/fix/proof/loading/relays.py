@@ -7,7 +7,7 @@ from astroid import nodes
 from xcomlint.fix.code.syntax import bindings_of, call_given, storage_name, uses_of
 from xcomlint.fix.proof.callers import plain_calls
 from xcomlint.fix.proof.evidence import Evidence
-from xcomlint.fix.proof.keys import local_assigned
+from xcomlint.fix.proof.loading.keys import local_assigned
 from xcomlint.fix.proof.privacy import check_argument_is_private
 from xcomlint.fix.proof.pushes import check_only_stores, pushed_value
 from xcomlint.fix.proof.rows import Holds, Row

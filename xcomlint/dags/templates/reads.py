@@ -6,7 +6,8 @@ from typing import Any
 
 from jinja2 import nodes
 
-from xcomlint.dags.state import PullRecord, World
+from xcomlint.dags.state import PullRecord
+from xcomlint.dags.world import World
 from xcomlint.dags.xcom import storage
 from xcomlint.dags.xcom.literals import TemplateText
 from xcomlint.dags.xcom.pulled import pulled_value

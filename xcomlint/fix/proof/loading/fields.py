@@ -8,7 +8,7 @@ from xcomlint.fix.code.held import Held, In, Layer, Onward
 from xcomlint.fix.code.syntax import DEFS, constant, last_name
 from xcomlint.fix.edits import Action, DeclinedError, Edit, refusal
 from xcomlint.fix.proof.evidence import Evidence, named
-from xcomlint.fix.proof.keys import is_loaded_first
+from xcomlint.fix.proof.loading.keys import is_loaded_first
 from xcomlint.fix.proof.privacy import check_argument_is_private, operator_classes
 from xcomlint.model.index import PullUse, TaskUse
 from xcomlint.source.queries import argument, called_name, find_all

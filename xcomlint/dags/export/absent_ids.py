@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from astroid import nodes
 
 from xcomlint.dags.build.decorators import Decorator, function_in
-from xcomlint.dags.state import DagState, World
+from xcomlint.dags.state import DagState
+from xcomlint.dags.world import World
 from xcomlint.model.span import Note
 from xcomlint.source.queries import find_all
 from xcomlint.source.tree import Node, span_of

@@ -7,10 +7,10 @@ from xcomlint.fix.code.reads import Read
 from xcomlint.fix.code.syntax import ancestors, last_name, text_pattern, uses_of
 from xcomlint.fix.edits import Action, DeclinedError, Edit, refusal
 from xcomlint.fix.proof.evidence import Evidence, check_runs_in_worker, named
-from xcomlint.fix.proof.fields import load_field
-from xcomlint.fix.proof.keys import Keys, is_loaded, is_loaded_first, keys_used_of
-from xcomlint.fix.proof.macros import load_in_template
-from xcomlint.fix.proof.mapping import check_can_be_mapped, load_before_mapping
+from xcomlint.fix.proof.loading.fields import load_field
+from xcomlint.fix.proof.loading.keys import Keys, is_loaded, is_loaded_first, keys_used_of
+from xcomlint.fix.proof.loading.macros import load_in_template
+from xcomlint.fix.proof.loading.mapping import check_can_be_mapped, load_before_mapping
 from xcomlint.fix.proof.privacy import check_argument_is_private
 from xcomlint.fix.proof.results import ResultUses
 from xcomlint.fix.proof.rows import Holds, Row

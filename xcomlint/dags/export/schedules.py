@@ -1,6 +1,7 @@
 """Reading a DAG's schedule, and what a task that triggers a DAG says of the new run."""
 
-from xcomlint.dags.state import DagState, TaskState, World
+from xcomlint.dags.state import DagState, TaskState
+from xcomlint.dags.world import World
 from xcomlint.interp.values.joins import known_text, parts
 from xcomlint.interp.values.kinds import NONE, Seq, Str
 from xcomlint.model.names import HOLE

@@ -7,8 +7,9 @@ from typing import Any
 
 from xcomlint import limits
 from xcomlint.dags.faults.jinja import check_template
-from xcomlint.dags.jinja_trees import template_tree
-from xcomlint.dags.state import PullRecord, TaskState, World
+from xcomlint.dags.state import PullRecord, TaskState
+from xcomlint.dags.templates.trees import template_tree
+from xcomlint.dags.world import World
 from xcomlint.dags.xcom.literals import TAG, TemplateText
 from xcomlint.dags.xcom.pull_calls import pulls_of
 from xcomlint.dags.xcom.traffic import record_pull
@@ -182,7 +183,7 @@ def _follow(
 ) -> Value | None:
     if not pulls:
         return None
-    from xcomlint.dags.run.template_reads import TemplateReader  # it imports Jinja
+    from xcomlint.dags.templates.reads import TemplateReader  # it imports Jinja
 
     return TemplateReader(world, pulls, place, written).follow(tree)
 

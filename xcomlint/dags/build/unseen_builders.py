@@ -3,7 +3,7 @@
 from astroid import nodes
 
 from xcomlint.catalog.words import words_in
-from xcomlint.dags.state import World
+from xcomlint.dags.world import World
 from xcomlint.interp.values.kinds import Args
 from xcomlint.model.span import Note
 from xcomlint.source.queries import dotted_name

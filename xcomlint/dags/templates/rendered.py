@@ -2,7 +2,8 @@
 
 import copy
 
-from xcomlint.dags.state import PullRecord, World
+from xcomlint.dags.state import PullRecord
+from xcomlint.dags.world import World
 from xcomlint.dags.xcom.python_reads import watcher_of
 from xcomlint.dags.xcom.value_types import kinds_of, type_as_read
 from xcomlint.dags.xcom.watching import Origin, is_json_text

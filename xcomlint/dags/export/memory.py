@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from astroid import nodes
 
-from xcomlint.dags.state import TaskState, World
+from xcomlint.dags.state import TaskState
+from xcomlint.dags.world import World
 from xcomlint.interp.api import locate_module
 from xcomlint.interp.values.kinds import Bound, Instance, Module
 from xcomlint.model.dag import Runs

@@ -1,0 +1,1 @@
+"""From what was built and run to the plain model."""

@@ -1,0 +1,1 @@
+"""Jinja templates: the pulls in them, and what they do with the pulled values."""

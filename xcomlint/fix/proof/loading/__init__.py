@@ -1,0 +1,1 @@
+"""Where `load` goes in each kind of reader."""
