@@ -88,8 +88,7 @@ class Analysis:
 
     def _include_other_dags(self) -> None:
         """A pull that names a DAG is judged with that DAG, whichever of the two was named."""
-        ids = {os.fsencode(dag.dag_id) for dag in self.dags}
-        if readers := self.index.pulling_across_dags(self.index.containing(ids)):
+        if readers := self.index.pulling_from({dag.dag_id for dag in self.dags}):
             self.include(self.index.users(readers))
         pulls = (pull for dag in self.flow.dags for task in dag.tasks for pull in task.pulls)
         if any(pull.dag_id is not None for pull in pulls):

@@ -3,17 +3,25 @@
 from astroid import nodes
 
 from xcomlint.source.sources import Sources
-from xcomlint.source.tree import Node, UnusableSourceError
+from xcomlint.source.tree import Node, UnusableSourceError, once_per_node
+
+PULL_WORDS = (b"xcom_pull", b"XCom")
+"""A file that holds neither need not be parsed."""
 
 
 def may_pull_from_other_dag(path: str, sources: Sources) -> bool:
     data = sources.disk.bytes_of(path)
-    if b"xcom_pull" not in data and b"XCom" not in data:
+    if not any(word in data for word in PULL_WORDS):
         return False
     try:
         tree = sources.source(path).tree
     except UnusableSourceError:
         return False
+    return _holds_such_a_pull(tree)
+
+
+@once_per_node
+def _holds_such_a_pull(tree: Node) -> bool:
     kinds = (nodes.Attribute, nodes.ImportFrom, nodes.Const)
     return any(map(_may_name_dag, tree.nodes_of_class(kinds)))
 

@@ -24,10 +24,8 @@ def across_dags(analysis: Analysis) -> set[str]:
     """Files that may define a DAG which those analysed pull from, or may pull from one of them."""
     dags, index = [dag for dag in analysis.flow.dags if not dag.unused_code], analysis.index
     pulled = {pull.dag_id or HOLE for dag in dags for task in dag.tasks for pull in task.pulls}
-    naming_ours = _naming(analysis, {dag.dag_id for dag in dags if is_known(dag.dag_id)})
-    files = _naming(analysis, set(filter(is_known, pulled))) | index.pulling_across_dags(
-        naming_ours
-    )
+    readers = index.pulling_from({dag.dag_id for dag in dags if is_known(dag.dag_id)})
+    files = _naming(analysis, set(filter(is_known, pulled))) | readers
     return index.users(files)
 
 
