@@ -196,6 +196,20 @@ def test_a_key_counts_from_its_push(tmp_path, body, rule, runs):
     check(tmp_path, dag("work() >> use()", read, rule, f"@task\ndef work(ti=None):\n{body}"))
 
 
+def test_a_mapped_task_pushes_its_key_only_on_failure(tmp_path):
+    more = """
+        @task
+        def work(n, ti=None):
+            try:
+                vendor.run()
+            except OSError:
+                ti.xcom_push("error", "a")
+                raise
+    """
+    read = expect("ti.xcom_pull('work', key='error', map_indexes=0)[0]", "XCM214")
+    check(tmp_path, dag("work.expand(n=make()) >> use()", read, "all_success", more))
+
+
 def test_a_key_from_a_failure_callback(tmp_path):
     more = "def note(context):\n    context['ti'].xcom_push('error', 'a')"
     wiring = "make.override(on_failure_callback=note)() >> use()"

@@ -86,9 +86,10 @@ def _surely_runs(links: Links, turns: Turns, reader: Task, producer: Task, *even
     """Whether no task on the way can hold the reader back, as one that checks the value would."""
     checks: list[Event] = []
     for task in turns.before:
-        if links.is_upstream(producer, task) or (task is producer and not event):
-            checks += turns.skips_by(task)
-            checks += [failure_of(task)] * (task.running.raises and task is not producer)
+        if links.is_upstream(producer, task):
+            checks += [*turns.skips_by(task), *[failure_of(task)] * task.running.raises]
+        elif task is producer:  # as a branch, it may send the run elsewhere when it pushes nothing
+            checks += (each for each in turns.skips_by(task) if each.skips and not event)
         elif task.task_id in reader.upstream and not links.is_upstream(task, producer):
             checks += (each for each in turns.skips_by(task) if reader.task_id in each.skips)
     others = [each for each in checks if not event or each.task is not event[0].task]
