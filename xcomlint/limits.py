@@ -105,5 +105,8 @@ TYPE_FIELDS = 100
 TEMPLATE_LENGTH = 300_000
 """A longer Jinja template is not parsed."""
 
+INCLUDE_DEPTH = 5
+"""Template files that include one another."""
+
 ALIKE_PRODUCERS = 8
 """A pull whose id fits more tasks of one call follows only these, and may also give anything."""

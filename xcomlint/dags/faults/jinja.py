@@ -11,7 +11,7 @@ from xcomlint.catalog.interfaces import interfaces
 from xcomlint.dags.faults.fit import similar
 from xcomlint.dags.faults.template_names import Vocabulary, vocabulary_of
 from xcomlint.dags.faults.xcom_calls import is_xcom_method
-from xcomlint.dags.templates.trees import template_tree
+from xcomlint.dags.templates.trees import DEFAULT_FILTERS, DEFINED_TESTS, template_tree
 from xcomlint.dags.world import World
 from xcomlint.interp.values.kinds import Str
 from xcomlint.model.api_names import TI_NAMES
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from jinja2 import nodes
 
 _UNKNOWN = "_unknown_"  # stands for a part of the template that the source does not show
-_GUARDS = ("default", "d", "defined", "undefined")
+_GUARDS = DEFAULT_FILTERS + DEFINED_TESTS
 _STRAY_FILTER = re.compile(r"\s*\|\s*(\w+)(\(?)")
 _ENDS_TEXT = re.compile(r"""(\s*\|\s*\w+)*["']?\s*""")
 _STRAY_SUBSCRIPT = re.compile(r"""(\[(\d+|'\w+'|"\w+")\])+""")

@@ -7,14 +7,9 @@ from xcomlint.dags.build.xcom_args import Expanded, Result, RunParameter
 from xcomlint.dags.faults.jinja import check_string
 from xcomlint.dags.faults.mapping import note_mapped_result
 from xcomlint.dags.state import TaskState
-from xcomlint.dags.templates.pulls import (
-    file_pulls,
-    is_lone_pull,
-    string_pulls,
-    template_file,
-    without_tags,
-)
+from xcomlint.dags.templates.pulls import file_pulls, is_lone_pull, string_pulls, template_file
 from xcomlint.dags.templates.rendered import rendered_value
+from xcomlint.dags.templates.tags import without_tags
 from xcomlint.dags.world import World
 from xcomlint.dags.xcom.literals import with_literals
 from xcomlint.dags.xcom.pulled import pulled_value

@@ -15,6 +15,8 @@ from xcomlint.model.span import Note
 from xcomlint.source.tree import Node, span_of
 
 _BASH_SKIP_CODE = 99
+# Quoted text is matched too, so that a `#` inside it starts no comment.
+_COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|(?<!\S)#.*""")
 _EXIT = re.compile(r"\bexit ([0-9]{1,3})\b")
 
 
@@ -67,4 +69,5 @@ def _exit_codes(task: TaskState) -> set[int]:
     """The codes that the task's shell command is written to end with."""
     field = "sql" if task.runs is Runs.COMMAND else "bash_command"  # where `@task.bash` leaves it
     commands = (each.text for each in options(task.rendered.get(field, NONE)) if type(each) is Str)
-    return {int(code) for command in commands for code in _EXIT.findall(command)}
+    scripts = (_COMMENT.sub(r"\1", command) for command in commands if "exit" in command)
+    return {int(code) for script in scripts for code in _EXIT.findall(script)}

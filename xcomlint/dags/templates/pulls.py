@@ -3,14 +3,16 @@
 import os
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from xcomlint import limits
 from xcomlint.dags.faults.jinja import check_template
 from xcomlint.dags.state import PullRecord, TaskState
-from xcomlint.dags.templates.trees import template_tree
+from xcomlint.dags.templates.tags import outside_markup, tags_in
+from xcomlint.dags.templates.trees import DEFAULT_FILTERS, template_tree
 from xcomlint.dags.world import World
-from xcomlint.dags.xcom.literals import TAG, TemplateText
+from xcomlint.dags.xcom.literals import TemplateText
 from xcomlint.dags.xcom.pull_calls import pulls_of
 from xcomlint.dags.xcom.traffic import record_pull
 from xcomlint.interp.values.joins import constant, known_text, walk
@@ -20,11 +22,10 @@ from xcomlint.model.names import HOLE
 from xcomlint.model.span import Span
 from xcomlint.source.tree import Node, span_of, text_of_node
 
-_HALVED = re.compile(r"(?<!\{)\{\s*((?:ti|task_instance)\.xcom_pull\([^{}]*\)[^{}]*)\}")
+_SINGLE_BRACES = re.compile(r"(?<!\{)\{\s*((?:ti|task_instance)\.xcom_pull\([^{}]*\)[^{}]*)\}")
 _HANDS_ON_TI = re.compile(r"[(,=]\s*(?:ti|task_instance)\s*[,)]|\b(?:ti|task_instance)\s*\|")
 _VARIABLE = re.compile(r"\bvar\.(?:value|json)\.(?:get\(\s*['\"]([^'\"]+)|(\w+))")
-_EXPECTS_A_MISS = re.compile(r"\b(?:or|if|default)\b")
-_INCLUDE = re.compile(r"\{%-?\s*(?:include|import|from|extends)\s+['\"]([^'\"\n]+)")
+_INCLUDE = re.compile(r"\{%[-+]?\s*(?:include|import|from|extends)\s+['\"]([^'\"\n]+)")
 _LONE_PULL = re.compile(
     r"""\{\{\s*\w+\.xcom_pull\([^()]*\)(?:\[['"]\w+['"]\])?(?:\s*\|\s*tojson)?\s*\}\}"""
 )
@@ -33,10 +34,6 @@ _LONE_PULL = re.compile(
 def is_lone_pull(text: str) -> bool:
     """Whether the template is one pull, or one field of what that gives."""
     return bool(_LONE_PULL.fullmatch(text))
-
-
-def without_tags(text: str) -> str:
-    return TAG.sub(HOLE, text)
 
 
 def template_file(world: World, task: TaskState, name: str, node: Node) -> tuple[str, str] | None:
@@ -88,11 +85,13 @@ def file_pulls(world: World, path: str, text: str, field: str, seen: tuple[str, 
             for pull in pulls_of(world, args, place(call.lineno), PullVia.TEMPLATE)
         ]
     _follow(world, tree, records, place, written)
-    for name in _INCLUDE.findall(text):
-        if (found := _read(world, world.task, name)) is None:
+    for name in (found[1] for tag in tags_in(text) if (found := _INCLUDE.match(tag[0]))):
+        if (included := _read(world, world.task, name)) is None:
             world.task.lacks_template(None, "a template that it includes was not found")
-        elif found[0] not in (path, *seen) and len(seen) < 5:
-            file_pulls(world, *found, field, (*seen, path))
+        elif len(seen) >= limits.INCLUDE_DEPTH:
+            world.task.lacks_template(None, "its templates include each other too deeply")
+        elif included[0] not in (path, *seen):
+            file_pulls(world, *included, field, (*seen, path))
 
 
 def string_pulls(
@@ -112,7 +111,7 @@ def string_pulls(
         getattr(getattr(each, "task", None), "task_id", None) for each in template.embedded
     }
     tree, records = _parse(world, text, node), {}
-    fields["tested"] = any(map(_EXPECTS_A_MISS.search, TAG.findall(text)))
+    fields["tested"] = tree is not None and _expects_a_miss(tree)
     for call, args in _calls(world, tree, node):
         via = (
             PullVia.FORMATTED
@@ -123,9 +122,9 @@ def string_pulls(
             record_pull(world, written.with_literals(pull)._replace(**fields))
             for pull in pulls_of(world, args, span, via)
         ]
-    for halved in _HALVED.findall(TAG.sub("", text)):
+    for expression in _SINGLE_BRACES.findall(outside_markup(text)):
         why = "it has single braces, as an f-string or `.format` leaves of double ones"
-        for _, args in _calls(world, _parse(world, "{{ " + halved + " }}", node), node):
+        for _, args in _calls(world, _parse(world, "{{ " + expression + " }}", node), node):
             for pull in pulls_of(world, args, span, PullVia.TEMPLATE):
                 record_pull(world, pull._replace(**fields)._replace(unrendered=why))
     value = (
@@ -134,10 +133,21 @@ def string_pulls(
     return [each for some in records.values() for each in some], value
 
 
+def _expects_a_miss(tree: Any) -> bool:
+    """Whether the template has a test or a fallback."""
+    from jinja2 import nodes
+
+    return (
+        tree.find((nodes.Or, nodes.If, nodes.CondExpr)) is not None
+        or any(each.test for each in tree.find_all(nodes.For))
+        or any(each.name in DEFAULT_FILTERS for each in tree.find_all(nodes.Filter))
+    )
+
+
 def _note_other_uses(world: World, text: str, node: Node) -> None:
     task = world.task
     assert task is not None
-    for tag in TAG.findall(text) if "{" in text else ():
+    for tag in (each[0] for each in tags_in(text)):
         for quoted, plain in _VARIABLE.findall(tag):
             task.variables.append(VariableUse(span_of(node or task.node), plain or quoted, False))
         if _HANDS_ON_TI.search(tag) or "xcom_push" in tag:
@@ -146,18 +156,16 @@ def _note_other_uses(world: World, text: str, node: Node) -> None:
 
 def _parse(world: World, text: str, node: Node) -> Any:
     """The tree of a template that pulls, or None."""
-    if "xcom_pull" not in text or not TAG.search(text):
+    if "xcom_pull" not in text or not any(tags_in(text)):
         return None
     import jinja2
 
-    try:
-        if len(text) > limits.TEMPLATE_LENGTH:
-            raise RecursionError
-        return template_tree(text)
-    except (jinja2.TemplateSyntaxError, RecursionError, ValueError):
-        assert world.task is not None
-        world.task.unseen(node, "one of its templates cannot be read", pushes=False)
-        return None
+    if len(text) <= limits.TEMPLATE_LENGTH:
+        with suppress(jinja2.TemplateSyntaxError, RecursionError, ValueError):
+            return template_tree(text)
+    assert world.task is not None
+    world.task.unseen(node, "one of its templates cannot be read", pushes=False)
+    return None
 
 
 def _calls(world: World, tree: Any, node: Node) -> Iterator[tuple[Any, Args]]:

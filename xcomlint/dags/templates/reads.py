@@ -7,6 +7,7 @@ from typing import Any
 from jinja2 import nodes
 
 from xcomlint.dags.state import PullRecord
+from xcomlint.dags.templates.trees import DEFAULT_FILTERS, DEFINED_TESTS
 from xcomlint.dags.world import World
 from xcomlint.dags.xcom import storage
 from xcomlint.dags.xcom.literals import TemplateText
@@ -24,8 +25,6 @@ from xcomlint.model.value_type import Kind
 
 _COMPARISONS = {"eq": "==", "ne": "!=", "gt": ">", "gteq": ">=", "lt": "<", "lteq": "<="}
 _COMPARISONS |= {"in": "in", "notin": "not in"}
-_DEFAULT = ("default", "d")
-_DEFINED = ("defined", "undefined")
 _KEEP_ITEMS = ("list", "sort", "unique", "reverse")
 _PICK_AN_ITEM = ("first", "last", "random", "min", "max")
 _LOOP_OVER = (*_KEEP_ITEMS, *_PICK_AN_ITEM, "join", "sum", "batch", "groupby")
@@ -57,7 +56,7 @@ class TemplateReader:
     def follow(self, template: nodes.Template) -> Value | None:
         """Give the value of the template's expression, if that is all that it writes."""
         checks: list[Any] = list(template.find_all((nodes.Filter, nodes.Test)))
-        checked = (each.node for each in checks if each.name in _DEFAULT + _DEFINED)
+        checked = (each.node for each in checks if each.name in DEFAULT_FILTERS + DEFINED_TESTS)
         self._optional = {each.name for each in checked if isinstance(each, nodes.Name)}
         written: list[tuple[Value, int] | None] = []
         for statement in template.body:
@@ -83,6 +82,7 @@ class TemplateReader:
         return version == (2,) or version >= (2, 10)
 
     def _value(self, node: Any) -> Value:
+        """Each class of node has a method of its name, such as `_getattr`."""
         self._it.step(self._node)
         visit = getattr(self, f"_{type(node).__name__.lower()}", None)
         if visit is None and isinstance(node, nodes.BinExpr):
@@ -250,15 +250,15 @@ class TemplateReader:
         if getattr(function.node, "attr", None) == "json" and function.attr == "loads":
             self._watcher.needed(args.first, Need.JSON_TEXT, "macros.json.loads", span)
             return self._it.each(args.first, self._node, lambda each: getattr(each, "packed", None))
-        in_doubt = self._watcher.method(receiver, function.attr, args, span)
-        if in_doubt or not self._watcher.watches(receiver):
+        misses = self._watcher.method(receiver, function.attr, args, span)
+        if misses or not self._watcher.watches(receiver):
             return PLAIN
         return self._it.call_method(receiver, function.attr, args)
 
     def _test(self, node: Any) -> None:
-        value = self._lenient(node.node) if node.name in _DEFINED else self._value(node.node)
+        value = self._lenient(node.node) if node.name in DEFINED_TESTS else self._value(node.node)
         self._all(node.args)
-        if node.name not in _DEFINED:
+        if node.name not in DEFINED_TESTS:
             test = Operation.TEST_NONE if node.name == "none" else Operation.TEST_TYPE
             self._watcher.note(value, test, self._place(node.lineno))
 
@@ -266,10 +266,10 @@ class TemplateReader:
         if node.node is None:  # of a `{% filter %}` block
             return PLAIN
         name, span, watcher = node.name, self._place(node.lineno), self._watcher
-        value = self._lenient(node.node) if name in _DEFAULT else self._value(node.node)
+        value = self._lenient(node.node) if name in DEFAULT_FILTERS else self._value(node.node)
         given = {each.key: self._value(each.value) for each in node.kwargs}
         args = Args(self._node, self._all(node.args), given)
-        if name in _DEFAULT:
+        if name in DEFAULT_FILTERS:
             return self._default(value, args, span)
         if name in ("length", "count"):
             watcher.needed(value, Need.SIZED, name, span)

@@ -3,6 +3,9 @@
 from functools import cache, lru_cache
 from typing import Any
 
+DEFAULT_FILTERS = ("default", "d")
+DEFINED_TESTS = ("defined", "undefined")
+
 
 @cache
 def _environment() -> Any:

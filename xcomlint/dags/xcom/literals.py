@@ -4,6 +4,7 @@ import re
 
 from astroid import nodes
 
+from xcomlint.dags.templates.tags import tags_in
 from xcomlint.model.dag import Pull
 from xcomlint.model.names import RETURN_KEY
 from xcomlint.model.span import Literal, Span
@@ -11,8 +12,6 @@ from xcomlint.source.literals import literals_in
 from xcomlint.source.queries import argument
 from xcomlint.source.tree import Node
 from xcomlint.source.written_calls import span_within, written_calls
-
-TAG = re.compile(r"\{\{.*?(?:\}\}|\Z)|\{%.*?(?:%\}|\Z)", re.DOTALL)  # of Jinja
 
 
 def with_literals(pull: Pull, node: Node) -> Pull:
@@ -56,7 +55,7 @@ class TemplateText:
     def field_literal(self, name: str | None) -> Literal | None:
         """Where a tag first takes a field of this name, as `.name` or `['name']`."""
         spelling = rf"""(?:\.|\[\s*\\?['"])({re.escape(name or "")})(?![\w(])"""
-        tags = TAG.finditer(self._text) if name else ()
+        tags = tags_in(self._text) if name else ()
         matches = (re.compile(spelling).search(self._text, *tag.span()) for tag in tags)
         found = next(filter(None, matches), None)
         if name is None or found is None:
