@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from xcomlint.model.finding import Severity
+from xcomlint.model.spelling import did_you_mean
 
 OWN_FILES = ("xcomlint.toml", ".xcomlint.toml")
 FILES = (*OWN_FILES, "pyproject.toml")
@@ -101,18 +102,12 @@ def build_config(path: str, table: Mapping[str, Any]) -> Config:
     values: dict[str, Any] = {}
     for key, value in table.items():
         if key not in readers:
-            raise ConfigError(f"{path}: unknown key `{key}`; {nearest(key, readers)}")
+            raise ConfigError(f"{path}: unknown key `{key}`; {did_you_mean(key, readers)}")
         try:
             values[key.replace("-", "_")] = readers[key](value)
         except ValueError as error:
             raise ConfigError(f"{path}: `{key}`: {error}") from None
     return Config(root, **values)
-
-
-def nearest(wrong: str, right: Iterable[str]) -> str:
-    from difflib import get_close_matches
-
-    return f"did you mean `{get_close_matches(wrong, list(right), n=1, cutoff=0)[0]}`?"
 
 
 def parse_codes(value: object) -> tuple[str, ...]:
@@ -148,7 +143,9 @@ def _pattern(text: str) -> str:
 def _choice(value: object, choices: list[str]) -> str:
     choice = _text(value).lower().replace("_", "-")
     if choice not in choices:
-        raise ValueError(f"`{value}` is not {' or '.join(choices)}; {nearest(choice, choices)}")
+        raise ValueError(
+            f"`{value}` is not {' or '.join(choices)}; {did_you_mean(choice, choices)}"
+        )
     return choice
 
 

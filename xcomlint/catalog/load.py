@@ -39,7 +39,7 @@ def load_catalog(files: Sequence[str] = ()) -> Catalog:
 
 @cache
 def built_in_words() -> Words:
-    """For the fix, whose proof a team's additions must not loosen."""
+    """For discovery, and for the fix, whose proof a team's additions must not loosen."""
     lists = _read(os.path.join(_DATA, "words.toml"))[TABLE]
     return Words(**{name: WordList(row) for name, row in lists.items()})
 

@@ -6,9 +6,9 @@ from typing import Any
 from xcomlint.catalog.schema import NOT_TYPES, ROLES, DagFacts, OperatorFacts, Rule, TypeFacts
 from xcomlint.catalog.tables import Rows
 from xcomlint.catalog.words import TABLE, Words
-from xcomlint.config import nearest
 from xcomlint.model.dag import Runs
 from xcomlint.model.payload import PayloadKind, Shape
+from xcomlint.model.spelling import did_you_mean
 from xcomlint.model.value_type import Kind
 
 _RECORDS: dict[str, Any] = {"type": TypeFacts, "operator": OperatorFacts, "makes_dag": DagFacts}
@@ -82,4 +82,4 @@ def _expected(default: Any) -> str:
 
 
 def _not_among(word: str, known: Collection[str]) -> str:
-    return f"`{word}` is unknown; {nearest(word, map(str, known))}"
+    return f"`{word}` is unknown; {did_you_mean(word, map(str, known))}"

@@ -72,6 +72,10 @@ class Words(NamedTuple):
     before_airflow_3: WordList
     template_extensions: WordList
     unrendered_arguments: WordList
+    sensor_names: WordList
+    empty_operators: WordList
+    test_paths: WordList
+    development_paths: WordList
     logging_functions: WordList
     inspecting_functions: WordList
     reordering_functions: WordList

@@ -16,7 +16,7 @@ from xcomlint.cli.options import (
     run_analysis,
 )
 from xcomlint.cli.output import Failure, notice, wants_colour, write_output
-from xcomlint.config import OBJECT_STORAGE, nearest
+from xcomlint.config import OBJECT_STORAGE
 from xcomlint.engine.analysis import Analysis
 from xcomlint.graph.formats.mermaid import size_warning
 from xcomlint.graph.measured import AuditFileError, DagSizes, read_audit
@@ -26,6 +26,7 @@ from xcomlint.model.dag import Dag
 from xcomlint.model.masking import masked
 from xcomlint.model.names import display, may_match
 from xcomlint.model.span import Note, Span
+from xcomlint.model.spelling import did_you_mean
 from xcomlint.report.plain import line_place, printable
 from xcomlint.rules import run_rules
 
@@ -145,7 +146,7 @@ def _answer(views: list[DagView], question: Question) -> list[DagView]:
         who = "no task" if task_id is None else f"no task `{task_id}`"
         of_task = views if task_id is None else narrowed(views, Question(task_id))
         fault, wanted, names = f"{who} pushes or reads `{key}`", str(key), names_in(of_task)[1]
-    raise Failure(f"{fault}; {nearest(wanted, names)}" if names else fault)
+    raise Failure(f"{fault}; {did_you_mean(wanted, names)}" if names else fault)
 
 
 def _unread_files(analysis: Analysis) -> list[Note]:
@@ -159,5 +160,5 @@ def _unread_files(analysis: Analysis) -> list[Note]:
 
 def _no_such_dag(dag_id: str, dags: list[Dag]) -> str:
     names = [display(dag.dag_id) for dag in dags]
-    hint = nearest(dag_id, names) if names else "these paths hold no DAG"
+    hint = did_you_mean(dag_id, names) if names else "these paths hold no DAG"
     return f"no DAG has the id `{dag_id}`; {hint}"

@@ -12,6 +12,9 @@ from xcomlint.model.reads import Read
 from xcomlint.model.runs import Schedule, Trigger
 from xcomlint.model.span import Literal, Note, Span
 
+SINGLE_BRACES = "it has single braces, as an f-string or `.format` leaves of double ones"
+"""One cause for `Pull.unrendered`."""
+
 
 class PushVia(StrEnum):
     RETURN = "return"  # a `return` statement, or the body of a lambda

@@ -23,6 +23,8 @@ class Running(NamedTuple):
 
     trigger_rule: str | None = DEFAULT_RULE  # None when it is not known
     is_setup: bool = False
+    is_sensor: bool = False
+    is_empty: bool = False  # it does nothing, as the unused arm of a branch often is
     skips_itself: Note | None = None  # where, and a clause: "it raises `AirflowSkipException`"
     raises: bool = False  # its code has a `raise` that fails it
     skips_all_below: bool = False  # a short circuit that overrides the trigger rules below it

@@ -19,7 +19,6 @@ _NAMES = {
 }
 _PATTERN = re.compile("|".join(f"(?P<{name}>{text})" for name, text in _NAMES.items()), re.I)
 _OTHER_CONTENT = (".py", ".pyc", ".md", ".rst", ".js", ".ts", ".json", ".dockerignore")
-_TEST_WORDS = {"test", "tests", "testing", "e2e", "ci"}
 
 
 def syntax_of(path: str) -> Syntax | None:
@@ -28,10 +27,16 @@ def syntax_of(path: str) -> Syntax | None:
     return Syntax(match.lastgroup or "") if match else None
 
 
-def is_for_tests(relative_path: str) -> bool:
-    """As `tests/compose.yml` and `compose.test.yml` are."""
-    return not _TEST_WORDS.isdisjoint(re.split(r"[\W_]+", relative_path.lower()))
-
-
 def is_settings_file(path: str) -> bool:
     return syntax_of(path) is not None
+
+
+def is_for_tests(relative_path: str, *, or_development: bool = False) -> bool:
+    """As `tests/compose.yml` and `compose.test.yml` are."""
+    from xcomlint.catalog.load import built_in_words  # slow to import
+
+    words = built_in_words()
+    return any(
+        word in words.test_paths or (or_development and word in words.development_paths)
+        for word in re.split(r"[\W_]+", relative_path.lower())
+    )

@@ -10,6 +10,7 @@ from xcomlint.interp.values.kinds import Args
 from xcomlint.model.facts import MisuseKind
 from xcomlint.model.finding import Correction
 from xcomlint.model.span import Literal
+from xcomlint.model.spelling import nearest_identifier
 from xcomlint.source.literals import literal_of
 from xcomlint.source.queries import find_all
 from xcomlint.source.tree import Node, span_of
@@ -44,7 +45,7 @@ def misfit(function: str, parameters: Parameters, args: Args) -> Misfit | None:
         if name not in parameters.by_keyword and not parameters.more_keywords:
             free = set(parameters.by_keyword) - {*by_position, *args.keywords}
             detail = f"`{name}=` is not a parameter of `{function}`"
-            return Misfit(detail, name, similar(name, free))
+            return Misfit(detail, name, nearest_identifier(name, free))
     most, given = len(parameters.by_position), len(args.positional)
     if given > most and not parameters.more_positional:
         takes = f"{most} positional argument{'s' * (most != 1)}"
@@ -60,12 +61,6 @@ def unfilled(parameters: Parameters, args: Args) -> list[str]:
     filled = len(parameters.by_position) if args.more_positional else len(args.positional)
     given = {*parameters.by_position[:filled], *args.keywords}
     return [] if args.more_keywords else [name for name in parameters.required if name not in given]
-
-
-def similar(name: str, candidates: Iterable[str]) -> str | None:
-    from difflib import get_close_matches  # needed only once there is a fault
-
-    return next(iter(get_close_matches(name, sorted(candidates), n=1, cutoff=0.75)), None)
 
 
 def renamed(call: Node, wrong: str, meant: str | None) -> tuple[Correction, ...]:

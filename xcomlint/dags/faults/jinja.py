@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from xcomlint import limits
 from xcomlint.catalog.interfaces import interfaces
-from xcomlint.dags.faults.fit import similar
 from xcomlint.dags.faults.template_names import Vocabulary, vocabulary_of
 from xcomlint.dags.faults.xcom_calls import is_xcom_method
 from xcomlint.dags.templates.trees import DEFAULT_FILTERS, DEFINED_TESTS, template_tree
@@ -18,6 +17,7 @@ from xcomlint.model.api_names import TI_NAMES
 from xcomlint.model.facts import MisuseKind
 from xcomlint.model.names import HOLE
 from xcomlint.model.span import Span
+from xcomlint.model.spelling import nearest_identifier
 from xcomlint.source.tree import Node, span_of
 
 if TYPE_CHECKING:
@@ -128,7 +128,7 @@ def _unknown_filter(node: nodes.Filter, filters: frozenset[str]) -> _Fault | Non
     if node.name in filters or _UNKNOWN in node.name:
         return None
     instead = "use one of Jinja's filters, or add it to `user_defined_filters`"
-    if meant := similar(node.name, filters):
+    if meant := nearest_identifier(node.name, filters):
         instead = f"did you mean `{meant}`?"
     return _failure(node, f"there is no filter `{node.name}`", instead)
 
@@ -147,7 +147,9 @@ def _misspelt_pull(world: World, method: nodes.Getattr, defined: set[str]) -> _F
     holder: Any = method.node
     name = getattr(holder, "name", "")
     if name not in TI_NAMES:
-        is_slip = name not in defined and _UNKNOWN not in name and similar(name, TI_NAMES)
+        is_slip = (
+            name not in defined and _UNKNOWN not in name and nearest_identifier(name, TI_NAMES)
+        )
         return _undefined(world, holder, frozenset(TI_NAMES)) if is_slip else None
     if any(f"ti.{method.attr}" in each.methods for each in interfaces(None)):
         return None
@@ -171,7 +173,7 @@ def _undefined(world: World, node: nodes.Name, defined: frozenset[str]) -> _Faul
     elif name in ("str", "int", "float", "list"):
         instead = f"use the filter `| {'string' if name == 'str' else name}`"
     else:
-        meant = similar(name, defined)
+        meant = nearest_identifier(name, defined)
         instead = f"did you mean `{meant}`?" if meant else ""
     return _failure(node, detail, instead)
 

@@ -7,7 +7,7 @@ from astroid import nodes
 
 from xcomlint.catalog.interfaces import Interface, Parameters, interfaces
 from xcomlint.dags.faults.certainty import is_sure_while_parsing
-from xcomlint.dags.faults.fit import Refusal, misfit, renamed, similar, unfilled
+from xcomlint.dags.faults.fit import Refusal, misfit, renamed, unfilled
 from xcomlint.dags.state import TaskState
 from xcomlint.dags.world import World
 from xcomlint.interp.values.joins import is_unknown, options
@@ -15,6 +15,7 @@ from xcomlint.interp.values.kinds import NONE, Args, Bound, Function, Value
 from xcomlint.model.api_names import MAPPING_METHODS
 from xcomlint.model.facts import MisuseKind
 from xcomlint.model.span import Note
+from xcomlint.model.spelling import nearest_identifier
 from xcomlint.source.queries import calls, find_all, reads_of
 from xcomlint.source.signature import signature_of
 from xcomlint.source.tree import Node, span_of
@@ -171,7 +172,7 @@ def _run_fault(
     if found.name in interface.local:
         return _without_context(found.name)
     spare = args.keywords.keys() - set(parameters.by_keyword)
-    if wrong := similar(found.name, spare):
+    if wrong := nearest_identifier(found.name, spare):
         detail = f"{found.detail}, and has no parameter `{wrong}`"
         return Refusal(fails, detail, "", wrong, found.name)
     instead = interface.instead.get(found.name, "")

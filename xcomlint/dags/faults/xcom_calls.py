@@ -2,12 +2,13 @@
 
 from xcomlint.catalog.interfaces import Interface, interfaces
 from xcomlint.dags.faults.certainty import serves_both_versions
-from xcomlint.dags.faults.fit import Refusal, misfit, renamed, similar
+from xcomlint.dags.faults.fit import Refusal, misfit, renamed
 from xcomlint.dags.state import TaskState
 from xcomlint.dags.world import World
 from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Const, Str, Value
 from xcomlint.model.facts import MisuseKind
 from xcomlint.model.span import Span
+from xcomlint.model.spelling import nearest_identifier
 from xcomlint.source.tree import Node, span_of
 
 _OWNERS = {"ti": "the task instance", "operator": "an operator", "XCom": "`XCom`"}
@@ -47,7 +48,7 @@ def _refusal(interface: Interface, owner: str, name: str, args: Args) -> Refusal
     instead = interface.instead.get(method, "")
     if (parameters := interface.methods.get(method)) is None:
         siblings = (each.partition(".")[2] for each in interface.methods if each.startswith(owner))
-        meant = None if instead else similar(name, siblings)
+        meant = None if instead else nearest_identifier(name, siblings)
         return Refusal(
             MisuseKind.NO_SUCH_METHOD, f"{_OWNERS[owner]} has no `{name}`", instead, name, meant
         )

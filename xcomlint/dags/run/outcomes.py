@@ -45,18 +45,23 @@ def running_of(world: World, task: TaskState) -> Running:
     return Running(
         trigger_rule=TEARDOWN if task.is_teardown else known_text(rule),
         is_setup=bool(task.is_setup),
+        is_sensor=_is_sensor(world, task),
+        is_empty=task.operator in world.it.catalog.words.empty_operators,
         skips_itself=task.skips_itself or _skip_by_setting(world, task),
         raises=task.fails_itself or bool(_exit_codes(task) - {0, _BASH_SKIP_CODE}),
         skips_all_below=is_short_circuit and world.it.truth(overrides, task.node) is not False,
     )
 
 
+def _is_sensor(world: World, task: TaskState) -> bool:
+    return task.facts.runs == Runs.SENSOR or task.operator in world.it.catalog.words.sensor_names
+
+
 def _skip_by_setting(world: World, task: TaskState) -> Note | None:
     def at(field: str, clause: str) -> Note:
         return Note(span_of(task.argument_nodes.get(field, task.node)), clause)
 
-    is_sensor = task.facts.runs == Runs.SENSOR or "Sensor" in task.operator
-    if is_sensor and world.it.truth(task.setting("soft_fail") or NONE, task.node):
+    if _is_sensor(world, task) and world.it.truth(task.setting("soft_fail") or NONE, task.node):
         return at("soft_fail", "gives up, as `soft_fail` lets it")
     if task.keywords.get("skip_on_exit_code", NONE) is not NONE:
         return at("skip_on_exit_code", "ends with its `skip_on_exit_code`")

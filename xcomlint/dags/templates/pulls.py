@@ -17,12 +17,12 @@ from xcomlint.dags.xcom.pull_calls import pulls_of
 from xcomlint.dags.xcom.traffic import record_pull
 from xcomlint.interp.values.joins import constant, known_text, walk
 from xcomlint.interp.values.kinds import PLAIN, Args, Str, Value
-from xcomlint.model.dag import PullVia, VariableUse
+from xcomlint.model.dag import SINGLE_BRACES, PullVia, VariableUse
 from xcomlint.model.names import HOLE
 from xcomlint.model.span import Span
 from xcomlint.source.tree import Node, span_of, text_of_node
 
-_SINGLE_BRACES = re.compile(r"(?<!\{)\{\s*((?:ti|task_instance)\.xcom_pull\([^{}]*\)[^{}]*)\}")
+_IN_SINGLE_BRACES = re.compile(r"(?<!\{)\{\s*((?:ti|task_instance)\.xcom_pull\([^{}]*\)[^{}]*)\}")
 _HANDS_ON_TI = re.compile(r"[(,=]\s*(?:ti|task_instance)\s*[,)]|\b(?:ti|task_instance)\s*\|")
 _VARIABLE = re.compile(r"\bvar\.(?:value|json)\.(?:get\(\s*['\"]([^'\"]+)|(\w+))")
 _INCLUDE = re.compile(r"\{%[-+]?\s*(?:include|import|from|extends)\s+['\"]([^'\"\n]+)")
@@ -122,11 +122,10 @@ def string_pulls(
             record_pull(world, written.with_literals(pull)._replace(**fields))
             for pull in pulls_of(world, args, span, via)
         ]
-    for expression in _SINGLE_BRACES.findall(outside_markup(text)):
-        why = "it has single braces, as an f-string or `.format` leaves of double ones"
+    for expression in _IN_SINGLE_BRACES.findall(outside_markup(text)):
         for _, args in _calls(world, _parse(world, "{{ " + expression + " }}", node), node):
             for pull in pulls_of(world, args, span, PullVia.TEMPLATE):
-                record_pull(world, pull._replace(**fields)._replace(unrendered=why))
+                record_pull(world, pull._replace(**fields)._replace(unrendered=SINGLE_BRACES))
     value = (
         None if "unrendered" in fields else _follow(world, tree, records, lambda _: span, written)
     )

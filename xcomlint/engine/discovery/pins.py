@@ -13,6 +13,7 @@ from xcomlint.engine.discovery.pin_texts import (
     deployed_versions,
     installed_versions,
 )
+from xcomlint.settings.names import is_for_tests
 
 _INSTALL_FILE = re.compile(
     r"(?i).*(requirements|constraints).*\.(txt|in)|pyproject\.toml|setup\.(py|cfg)|pipfile(\.lock)?"
@@ -27,7 +28,6 @@ _PIN_FOLDERS = (
     *("helm", "chart", "charts", "k8s", "kubernetes"),
 )
 _DEPTH_OF_DEPLOYMENTS = 2  # as in infra/terraform/mwaa/main.tf
-_TEST_WORDS = {"test", "tests", "testing", "ci", "dev", "devcontainer", "example", "sample"}
 
 
 class Pin(NamedTuple):
@@ -63,9 +63,8 @@ class Pins:
         children = self._disk.children(folder)
         folders = [os.path.join(folder, name) for name in _PIN_FOLDERS if children.get(name)]
         pins = [pin for each in folders for pin in self._pins_in(each)]
-        for _ in range(
-            0 if any(pin.weight is Weight.EXACT for pin in pins) else _DEPTH_OF_DEPLOYMENTS
-        ):
+        is_pinned = any(pin.weight is Weight.EXACT for pin in pins)
+        for _ in range(0 if is_pinned else _DEPTH_OF_DEPLOYMENTS):
             folders = [path for each in folders for path in self._paths_in(each, folders=True)]
             pins += [pin for each in folders for pin in self._pins_in(each, installs=False)]
         return pins
@@ -82,8 +81,7 @@ class Pins:
                 versions += installed_versions(self._text(path))
             elif name.endswith(_DEPLOYMENT_ENDINGS):
                 versions += deployed_versions(self._text(path))
-            words = re.split(r"[\W_]+", path[len(self._root) :].lower()) if versions else ()
-            for_tests = not _TEST_WORDS.isdisjoint(words)
+            for_tests = versions and is_for_tests(path[len(self._root) :], or_development=True)
             pins += [Pin(Weight.FOR_TESTS if for_tests else w, each, path) for w, each in versions]
         return pins
 

@@ -4,9 +4,10 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from xcomlint.config import FILES, Config, ConfigError, build_config, nearest, read_table
+from xcomlint.config import FILES, Config, ConfigError, build_config, read_table
 from xcomlint.engine.cache.recording import RecordingDisk
 from xcomlint.fix.root import check_storage_root
+from xcomlint.model.spelling import did_you_mean
 from xcomlint.source.imports import is_inside
 
 
@@ -84,7 +85,7 @@ def check_codes(prefixes: tuple[str, ...]) -> None:
     named = {rule.name.upper(): rule.code for rule in rules}
     for prefix in narrow:
         if prefix not in known:
-            hint = nearest(named.get(prefix, prefix), sorted(known))
+            hint = did_you_mean(named.get(prefix, prefix), sorted(known))
             raise ValueError(f"no rule's code starts with `{prefix}`; {hint}")
 
 
@@ -111,7 +112,7 @@ def _check(config: Config, disk: RecordingDisk) -> None:
     for key, path, kind in places:
         if disk.kind_of(path) != kind:
             beside = [name for name in disk.children(os.path.dirname(path)) if name[0] != "."]
-            hint = f"; {nearest(os.path.basename(path), beside)}" if beside else ""
+            hint = f"; {did_you_mean(os.path.basename(path), beside)}" if beside else ""
             raise ValueError(f"`{key}`: there is no {kind} {path}{hint}")
 
 

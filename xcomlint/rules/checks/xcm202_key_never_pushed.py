@@ -41,7 +41,6 @@ with DAG("release"):
 
 from collections.abc import Iterator
 
-from xcomlint.model.dag import Task
 from xcomlint.model.finding import Finding
 from xcomlint.model.index import PullUse
 from xcomlint.model.links import may_push
@@ -84,7 +83,7 @@ def _finds_no_key(lookup: Lookup) -> bool:
         tried = (lookup.links.tasks_named(name) for name in ids_tried(lookup.use))
         producers = lookup.producers + [task for tasks in tried for task in tasks]
         is_certain = not any(may_push(task, pull.key) for task in producers)
-        if allows_none(pull) and all(map(_is_placeholder, lookup.producers)):
+        if allows_none(pull) and all(task.running.is_empty for task in lookup.producers):
             return False
     else:
         return False
@@ -98,8 +97,3 @@ def _has_known_producers(lookup: Lookup) -> bool:
     if not lookup.names or (HOLE in lookup.names and lookup.use.pull.key == HOLE):
         return False  # the call's arguments are unknown, and so may name another DAG
     return all(lookup.is_all_seen(name) and not is_slip(lookup, name) for name in lookup.names)
-
-
-def _is_placeholder(task: Task) -> bool:
-    """As the empty arm of a branch is."""
-    return task.operator in ("EmptyOperator", "DummyOperator")

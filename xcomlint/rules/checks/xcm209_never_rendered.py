@@ -35,7 +35,7 @@ with DAG("partitions"):
 
 from collections.abc import Iterator
 
-from xcomlint.model.dag import PullVia
+from xcomlint.model.dag import SINGLE_BRACES, PullVia
 from xcomlint.model.finding import Finding
 from xcomlint.model.index import PullUse
 from xcomlint.rules.project import ProjectModel
@@ -62,7 +62,7 @@ def _describe(use: PullUse) -> Fault:
 
 
 def _remedy(cause: str, field: str | None) -> str:
-    if "brace" in cause:
+    if cause == SINGLE_BRACES:
         return "write `{{{{ ... }}}}` in an f-string or with `.format`, or use a plain string"
     if field == "params":
         return (

@@ -45,9 +45,8 @@ from xcomlint.model.finding import Correction, Finding, use_in
 from xcomlint.model.links import Links
 from xcomlint.model.names import display, is_known, may_match
 from xcomlint.model.span import Span
-from xcomlint.model.spelling import is_near_miss
+from xcomlint.model.spelling import is_near_miss, nearest
 from xcomlint.rules.project import ProjectModel
-from xcomlint.rules.pulls.guesses import nearest
 from xcomlint.rules.pulls.reporting import defined_here
 from xcomlint.rules.wording import listed, quoted
 

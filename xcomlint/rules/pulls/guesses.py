@@ -1,14 +1,12 @@
 """Did you mean: the task or key that a wrong name was meant to be."""
 
-import re
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from xcomlint.model.dag import Task
 from xcomlint.model.names import RETURN_KEY, display, is_known
 from xcomlint.model.repairs import lacks_prefix
 from xcomlint.model.span import Note
-from xcomlint.model.spelling import is_near_miss
+from xcomlint.model.spelling import is_near_miss, nearest
 from xcomlint.rules.pulls.lookups import Lookup
 from xcomlint.rules.wording import quoted
 
@@ -16,15 +14,6 @@ from xcomlint.rules.wording import quoted
 class Guess(NamedTuple):
     tasks: list[Task]
     reason: str = ""
-
-
-def nearest(name: str, candidates: Iterable[str]) -> str | None:
-    """The candidate that `name` looks like a misspelling of."""
-    from difflib import get_close_matches  # needed only once there is a fault
-
-    plain = {re.sub(r"\W", "_", each.lower()): each for each in candidates}
-    close = get_close_matches(re.sub(r"\W", "_", name.lower()), plain, n=1, cutoff=0.8)
-    return plain[close[0]] if close else None
 
 
 def guess_by_name(lookup: Lookup, name: str) -> Guess | None:

@@ -5,8 +5,8 @@ from xcomlint.model.finding import Correction
 from xcomlint.model.links import may_push
 from xcomlint.model.names import RETURN_KEY, is_known
 from xcomlint.model.payload import Shape
-from xcomlint.model.spelling import is_near_miss
-from xcomlint.rules.pulls.guesses import Guess, guess_by_key, nearest, too_late
+from xcomlint.model.spelling import is_near_miss, nearest
+from xcomlint.rules.pulls.guesses import Guess, guess_by_key, too_late
 from xcomlint.rules.pulls.lookups import Lookup
 from xcomlint.rules.pulls.reporting import Fault, corrected, defined_here, pulls
 from xcomlint.rules.wording import listed, literal, quoted

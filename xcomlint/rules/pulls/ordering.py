@@ -1,6 +1,6 @@
 """Which producers a pull can get ahead of."""
 
-from xcomlint.model.dag import PullVia, Runs, Task
+from xcomlint.model.dag import PullVia, Task
 from xcomlint.model.index import PullUse
 from xcomlint.model.links import may_push
 from xcomlint.model.names import is_known
@@ -29,5 +29,4 @@ def late_producers(use: PullUse) -> list[Task]:
 
 def _polls(use: PullUse) -> bool:
     _, task, pull = use
-    is_sensor = task.runs is Runs.SENSOR or "sensor" in task.operator.lower()
-    return pull.via is PullVia.CALL and (is_sensor or (pull.repeats and not pull.loop))
+    return pull.via is PullVia.CALL and (task.running.is_sensor or (pull.repeats and not pull.loop))

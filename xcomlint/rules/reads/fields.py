@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 from xcomlint.model.index import PullUse
 from xcomlint.model.reads import LOOKUPS, Guard, Operation, Read
-from xcomlint.model.spelling import is_near_miss
+from xcomlint.model.spelling import is_near_miss, nearest
 from xcomlint.model.value_type import Kind
-from xcomlint.rules.pulls.guesses import nearest
 from xcomlint.rules.reads.fits import by_number, error_on, is_caught
 
 
