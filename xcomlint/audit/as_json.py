@@ -6,7 +6,7 @@ from typing import Any
 
 from xcomlint.audit.hazards import describe
 from xcomlint.audit.measurement import Measurement, Usage
-from xcomlint.audit.result import Audit, Entry, Line, Wait
+from xcomlint.audit.result import Audit, KeyReport, PushReport, Wait
 from xcomlint.audit.sources import Source
 from xcomlint.model.finding import Finding
 from xcomlint.model.names import display
@@ -51,7 +51,7 @@ def _table(measurement: Measurement) -> dict[str, Any]:
     }
 
 
-def _entry(measurement: Measurement, entry: Entry) -> dict[str, Any]:
+def _entry(measurement: Measurement, entry: KeyReport) -> dict[str, Any]:
     stored = entry.stored
     return {
         "dag_id": stored.dag_id,
@@ -65,7 +65,7 @@ def _entry(measurement: Measurement, entry: Entry) -> dict[str, Any]:
     }
 
 
-def _line(line: Line) -> dict[str, Any]:
+def _line(line: PushReport) -> dict[str, Any]:
     return {**_source(line.source), "keys": len(line.keys), **_sizes(line.usage)}
 
 

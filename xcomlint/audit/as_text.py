@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from xcomlint.audit.hazards import describe
 from xcomlint.audit.measurement import MAX_KEYS, RECENT_DAYS, Measurement, StoredKey
-from xcomlint.audit.result import Audit, Entry, Remark, Wait
+from xcomlint.audit.result import Audit, KeyReport, Remark, Wait
 from xcomlint.audit.sources import Source
 from xcomlint.graph.sizes import format_bytes
 from xcomlint.model.finding import Finding
@@ -82,7 +82,7 @@ def _heaviest_lines(audit: Audit, top: int) -> list[str]:
     return ["Heaviest lines", *lines] if lines else []
 
 
-def _entries(title: str, entries: Sequence[Entry], top: int) -> list[str]:
+def _entries(title: str, entries: Sequence[KeyReport], top: int) -> list[str]:
     if not entries:
         return []
     header = ("total", "largest", "rows", "last write", "DAG / task / key", "source", "finding")

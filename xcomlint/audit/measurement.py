@@ -62,7 +62,7 @@ class TaskRows(NamedTuple):
     rows: int
 
 
-class Table(NamedTuple):
+class TableStats(NamedTuple):
     """All the rows, whatever was selected."""
 
     names: tuple[str, ...]
@@ -88,7 +88,7 @@ class Measurement(NamedTuple):
     has_jsonb: bool
     airflow_major: int
     round_trip_ms: float
-    table: Table
+    table: TableStats
     selected: Usage
     keys: list[StoredKey]  # the largest total first
     hazards: dict[Hazard, list[TaskRows]] | None  # the most rows first; None when not checked

@@ -16,7 +16,7 @@ from xcomlint.audit.measurement import (
     Measurement,
     Request,
     StoredKey,
-    Table,
+    TableStats,
     TaskRows,
     Usage,
     as_utc,
@@ -119,14 +119,14 @@ def _hazards(database: Database, selection: sa.Subquery) -> dict[Hazard, list[Ta
     return found
 
 
-def _table(database: Database, schema: Schema, cutoff: datetime) -> Table:
+def _table(database: Database, schema: Schema, cutoff: datetime) -> TableStats:
     connection, backend = database
     written = schema.rows.c.timestamp
     query = sa.select(sa.func.count(), sa.func.min(written), _sum_if(written < cutoff, 1))
     rows, oldest, old_rows = connection.execute(query).one()
     sizes = [backend.bytes_on_disk(connection, name) for name in schema.tables]
     on_disk = None if None in sizes else sum(filter(None, sizes))
-    return Table(
+    return TableStats(
         schema.tables, rows, on_disk, oldest and as_utc(oldest), cutoff, int(old_rows or 0)
     )
 

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from xcomlint.audit.measurement import Measurement, StoredKey, Usage, combined
-from xcomlint.audit.sources import Source, Sources, is_payload_finding
+from xcomlint.audit.sources import PushFinder, Source, is_payload_finding
 from xcomlint.graph.round_trips import RoundTrips, count_round_trips
 from xcomlint.graph.sizes import LARGE_BYTES
 from xcomlint.model.dag import Dag
@@ -26,13 +26,13 @@ class Remark(StrEnum):
     NOT_ANALYSED = "not-analysed"
 
 
-class Entry(NamedTuple):
+class KeyReport(NamedTuple):
     stored: StoredKey
     source: Source | None
     remark: Remark | None
 
 
-class Line(NamedTuple):
+class PushReport(NamedTuple):
     """One push, which may store many keys for many tasks."""
 
     source: Source
@@ -47,15 +47,15 @@ class Wait(NamedTuple):
 
 class Audit(NamedTuple):
     measurement: Measurement
-    entries: list[Entry]  # the largest total first, here and in `lines`
-    lines: list[Line]
+    entries: list[KeyReport]  # the largest total first, here and in `lines`
+    lines: list[PushReport]
     waits: list[Wait]  # the longest first
 
 
 def build_audit(
     measurement: Measurement, dags: Sequence[Dag], findings: Iterable[Finding]
 ) -> Audit:
-    sources = Sources(dags, findings)
+    sources = PushFinder(dags, findings)
     found = [(key, sources.find(key.dag_id, key.task_id, key.key)) for key in measurement.keys]
     lines = _lines(found)
 
@@ -69,13 +69,13 @@ def build_audit(
 
     return Audit(
         measurement,
-        entries=[Entry(key, source, remark(key, source)) for key, source in found],
+        entries=[KeyReport(key, source, remark(key, source)) for key, source in found],
         lines=sorted(lines.values(), key=lambda line: -line.usage.total_bytes),
         waits=_waits(measurement, dags),
     )
 
 
-def _lines(found: Iterable[tuple[StoredKey, Source | None]]) -> dict[Span, Line]:
+def _lines(found: Iterable[tuple[StoredKey, Source | None]]) -> dict[Span, PushReport]:
     sources: dict[Span, Source] = {}
     keys = defaultdict(list)
     for key, source in found:
@@ -83,7 +83,7 @@ def _lines(found: Iterable[tuple[StoredKey, Source | None]]) -> dict[Span, Line]
             sources.setdefault(source.span, source)
             keys[source.span].append(key)
     return {
-        span: Line(source, keys[span], combined(key.usage for key in keys[span]))
+        span: PushReport(source, keys[span], combined(key.usage for key in keys[span]))
         for span, source in sources.items()
     }
 

@@ -24,7 +24,7 @@ def is_payload_finding(finding: Finding | None) -> bool:
     return finding is not None and finding.category is Category.PAYLOAD
 
 
-class Sources:
+class PushFinder:
     def __init__(self, dags: Sequence[Dag], findings: Iterable[Finding]) -> None:
         self._by_id: dict[str, list[Links]] = defaultdict(list)
         for dag in dags:

@@ -20,7 +20,7 @@ from xcomlint.config import OBJECT_STORAGE
 from xcomlint.engine.analysis import Analysis
 from xcomlint.graph.formats.mermaid import size_warning
 from xcomlint.graph.measured import AuditFileError, DagSizes, read_audit
-from xcomlint.graph.narrowing import Question, names_in, narrowed
+from xcomlint.graph.narrowing import Focus, names_in, narrowed
 from xcomlint.graph.view import DagView, build_views
 from xcomlint.model.dag import Dag
 from xcomlint.model.masking import masked
@@ -88,7 +88,7 @@ def command(
     if not views and dag_id is not None:
         raise Failure(_no_such_dag(dag_id, [dag for each in analyses for dag in each.dags]))
     if (task_id, key) != (None, None):
-        views = _answer(views, Question(task_id, key))
+        views = _answer(views, Focus(task_id, key))
     if not views:
         notice("No DAG was found.")
     elif audit_file and not any(xcom.size for view in views for xcom in view.xcoms):
@@ -136,15 +136,15 @@ def _views(
     return build_views(dags, findings, sizes, latency_ms, analysis.flow.dags)
 
 
-def _answer(views: list[DagView], question: Question) -> list[DagView]:
+def _answer(views: list[DagView], question: Focus) -> list[DagView]:
     if found := narrowed(views, question):
         return found
     task_id, key = question
-    if task_id is not None and not narrowed(views, Question(task_id)):
+    if task_id is not None and not narrowed(views, Focus(task_id)):
         fault, wanted, names = f"no task has the id `{task_id}`", task_id, names_in(views)[0]
     else:
         who = "no task" if task_id is None else f"no task `{task_id}`"
-        of_task = views if task_id is None else narrowed(views, Question(task_id))
+        of_task = views if task_id is None else narrowed(views, Focus(task_id))
         fault, wanted, names = f"{who} pushes or reads `{key}`", str(key), names_in(of_task)[1]
     raise Failure(f"{fault}; {did_you_mean(wanted, names)}" if names else fault)
 

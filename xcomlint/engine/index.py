@@ -16,7 +16,7 @@ from xcomlint.source.sources import Sources
 _FORMAT_WORDS = {".yml": b"yaml", ".yaml": b"yaml", ".json": b"json"}
 
 
-class Index:
+class FileIndex:
     def __init__(self, files: Iterable[str], sources: Sources, disk: RecordingDisk) -> None:
         self._disk = disk
         self.imports = ImportGraph(files, sources)

@@ -13,7 +13,7 @@ from xcomlint.engine.cache.recording import RecordingDisk
 from xcomlint.engine.discovery.airflowignore import AirflowIgnores
 from xcomlint.engine.discovery.discover import discover
 from xcomlint.engine.discovery.pins import Pin, Pins
-from xcomlint.engine.index import Index
+from xcomlint.engine.index import FileIndex
 from xcomlint.engine.workers import InternalFailure, Worker
 from xcomlint.model.facts import FileFacts
 from xcomlint.model.span import Span
@@ -37,8 +37,8 @@ class Effort(NamedTuple):
     progress: Progress | None = None
 
 
-class Files(NamedTuple):
-    python: Index
+class ProjectFiles(NamedTuple):
+    python: FileIndex
     settings: frozenset[str]
 
 
@@ -71,7 +71,7 @@ class Project:
             self._find_files()
         self._begin()
 
-    def files_with(self, paths: Iterable[str]) -> Files:
+    def files_with(self, paths: Iterable[str]) -> ProjectFiles:
         """The project's files, and those named paths that discovery passed over."""
         python, settings = [], []
         for path in set(paths) - self._discovered:
@@ -84,7 +84,7 @@ class Project:
             elif is_settings_file(path):
                 settings.append(path)
         index = self._index({*python, *self.tree.python}) if python else self._files.python
-        return Files(
+        return ProjectFiles(
             index, self._files.settings.union(settings) if settings else self._files.settings
         )
 
@@ -143,7 +143,7 @@ class Project:
 
     def _begin(self) -> None:
         self.failures: dict[str, InternalFailure] = {}
-        self._files = Files(self._index(self.tree.python), frozenset(self.tree.settings))
+        self._files = ProjectFiles(self._index(self.tree.python), frozenset(self.tree.settings))
         self._facts: dict[str, FileFacts] = {}
         self._used: dict[str, set[Span]] = defaultdict(set)
         self._telling: dict[frozenset[str], list[str]] = {}
@@ -158,8 +158,8 @@ class Project:
             (_MAKES_DAG.pattern, path), lambda: bool(_MAKES_DAG.search(self.disk.bytes_of(path)))
         )
 
-    def _index(self, files: Iterable[str]) -> Index:
-        return Index(files, self.sources, self.disk)
+    def _index(self, files: Iterable[str]) -> FileIndex:
+        return FileIndex(files, self.sources, self.disk)
 
     def _analyse(self, paths: Sequence[str], done_before: int, total: int) -> None:
         jobs = []

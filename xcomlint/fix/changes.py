@@ -7,7 +7,7 @@ from typing import NamedTuple
 from xcomlint.fix import notices
 from xcomlint.fix.edits import DeclinedError, Edit
 from xcomlint.fix.inputs import FixInputs
-from xcomlint.fix.module import Origin, StorageModule
+from xcomlint.fix.module import ModuleState, StorageModule
 from xcomlint.fix.plan import Plan, declined
 from xcomlint.fix.rewrite.file import rewrite_file
 from xcomlint.fix.rewrite.old_calls import with_new_calls
@@ -45,7 +45,9 @@ def build_changes(
     texts = _rewrite_files(project, rewrites, findings, upgrade)
     used = _modules_of(rewrites.values())
     roots = {module: module.root or "" for module in upgrade.modules}
-    roots |= {module: storage_root or "" for module in used if module.origin is not Origin.EDITED}
+    roots |= {
+        module: storage_root or "" for module in used if module.state is not ModuleState.EDITED
+    }
     steps = tuple(_steps(_versions(roots, texts, upgrade, project), project))
 
     points = list(notices.upgrade_points(upgrade, project))

@@ -31,7 +31,7 @@ def save(value, *, mappable=False):
 """
 
 
-class Origin(Enum):
+class ModuleState(Enum):
     ABSENT = auto()
     GENERATED = auto()
     EDITED = auto()
@@ -40,7 +40,7 @@ class Origin(Enum):
 
 class StorageModule(NamedTuple):
     path: str
-    origin: Origin
+    state: ModuleState
     data: bytes | None = None
     revision: int = 0
 
@@ -56,11 +56,14 @@ class StorageModule(NamedTuple):
     @property
     def can_be_current(self) -> bool:
         """Whether it is of our revision, or may be replaced by it."""
-        return self.revision >= REVISION or self.origin in (Origin.ABSENT, Origin.GENERATED)
+        return self.revision >= REVISION or self.state in (
+            ModuleState.ABSENT,
+            ModuleState.GENERATED,
+        )
 
     def provides(self, function: str) -> bool:
-        if self.origin is not Origin.EDITED:
-            return self.origin is not Origin.FOREIGN
+        if self.state is not ModuleState.EDITED:
+            return self.state is not ModuleState.FOREIGN
         return f"def {function}(".encode() in (self.data or b"")
 
     def updated(self, root: str, *, with_old_calls: bool = False) -> bytes:
@@ -82,19 +85,21 @@ def read_module(folder: str, disk: Disk) -> StorageModule:
     path = os.path.join(folder, f"{STORAGE_MODULE}.py")
     package = os.path.join(folder, STORAGE_MODULE, "__init__.py")
     if disk.is_file(package):
-        return StorageModule(package, Origin.FOREIGN)
+        return StorageModule(package, ModuleState.FOREIGN)
     if not disk.is_file(path):
-        return StorageModule(path, Origin.ABSENT)
+        return StorageModule(path, ModuleState.ABSENT)
     try:
         data = disk.read(path)
     except OSError:
-        return StorageModule(path, Origin.FOREIGN)
+        return StorageModule(path, ModuleState.FOREIGN)
     text = _with_lf(data)
     stamp = _STAMP.search(text)
     if stamp is None:
-        return StorageModule(path, Origin.FOREIGN, data)
+        return StorageModule(path, ModuleState.FOREIGN, data)
     unedited = stamp[2] == _checksum(text.replace(stamp[0], b"", 1))
-    return StorageModule(path, Origin.GENERATED if unedited else Origin.EDITED, data, int(stamp[1]))
+    return StorageModule(
+        path, ModuleState.GENERATED if unedited else ModuleState.EDITED, data, int(stamp[1])
+    )
 
 
 def _source() -> bytes:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 
 from xcomlint.fix.inputs import FixInputs
-from xcomlint.fix.module import REVISION, Origin, StorageModule
+from xcomlint.fix.module import REVISION, ModuleState, StorageModule
 from xcomlint.fix.root import root_fault
 from xcomlint.fix.upgrade import Upgrade
 
@@ -56,7 +56,7 @@ def deployment_points(
 
 def _module_points(module: StorageModule, shown: str, root: str) -> Iterator[str]:
     yield f"Deploying: ship {shown} with the DAGs."
-    if module.origin is Origin.EDITED:
+    if module.state is ModuleState.EDITED:
         yield f"{shown} has your edits, so it was left as it is, storage root included."
     elif module.root not in (None, root):
         earlier = "" if root_fault(module.root or "") else f" from {module.root}"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from xcomlint.fix.edits import DeclinedError
 from xcomlint.fix.inputs import FixInputs
 from xcomlint.fix.preview import changed_line
-from xcomlint.fix.proof.deployment import Deployment
+from xcomlint.fix.proof.deployment import StorageAccess
 from xcomlint.fix.proof.evidence import Evidence
 from xcomlint.fix.proof.readers import Readers
 from xcomlint.fix.repairs import Repair, repair_pull
@@ -70,7 +70,9 @@ def _plan_missing_modules(plan: Plan, evidence: Evidence) -> None:
     for index, finding in enumerate(plan.findings):
         if finding.span in names:
             try:
-                module = Deployment(evidence).missing_module(names[finding.span], finding.span.path)
+                module = StorageAccess(evidence).missing_module(
+                    names[finding.span], finding.span.path
+                )
             except DeclinedError as error:
                 plan.findings[index] = declined(finding, error)
             else:

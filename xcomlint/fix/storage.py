@@ -6,11 +6,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from xcomlint.fix.code.handlers import swallowing_handlers
-from xcomlint.fix.code.reads import Read
+from xcomlint.fix.code.reads import WrittenRead
 from xcomlint.fix.code.syntax import path_of
 from xcomlint.fix.edits import Action, DeclinedError, Edit, refusal
 from xcomlint.fix.module import StorageModule
-from xcomlint.fix.proof.deployment import Deployment
+from xcomlint.fix.proof.deployment import StorageAccess
 from xcomlint.fix.proof.evidence import Evidence, check_runs_in_worker
 from xcomlint.fix.proof.imports import import_edits
 from xcomlint.fix.proof.loading.loads import load_in_reader
@@ -54,7 +54,7 @@ class StoragePlanner:
     def __init__(self, evidence: Evidence, readers: Readers) -> None:
         self._evidence = evidence
         self._readers = readers
-        self._deployment = Deployment(evidence)
+        self._storage = StorageAccess(evidence)
 
     def plan(self, uses: list[PushUse]) -> Rewrite:
         check_storable(self._evidence.model.deployment, uses)
@@ -70,7 +70,7 @@ class StoragePlanner:
             handlers = swallowing_handlers(self._evidence.references, edit.node, reach)
             edits += (Edit(handler, Action.RAISE_FIRST) for handler in handlers)
         _check_callers_are_deployed(edits, reach, modules)
-        edits += import_edits(self._deployment, edits, modules)
+        edits += import_edits(self._storage, edits, modules)
         edits += self._loads_in_tests(loads.rows, modules)
         _check_provided(modules, edits)
         return Rewrite(tuple(dict.fromkeys(edits)), tuple(modules), len(loads.readers))
@@ -97,7 +97,7 @@ class StoragePlanner:
             raise DeclinedError(reason, None, "stop pushing it, or put `# noqa` on the line")
         return found
 
-    def _relayed(self, row: Row, reader: PullUse | Read, relays: set[Span]) -> _Loads | None:
+    def _relayed(self, row: Row, reader: PullUse | WrittenRead, relays: set[Span]) -> _Loads | None:
         """None where the reader must load the value itself."""
         if isinstance(reader, PullUse) and reader.pull.span not in relays:
             with suppress(DeclinedError):
@@ -111,7 +111,7 @@ class StoragePlanner:
             for read in self._readers.in_tests(row.producer, row.key):
                 with suppress(DeclinedError):
                     edits = load_in_reader(self._evidence, row, read, ResultUses([], [], []))
-                    yield from [*edits, *import_edits(self._deployment, edits, modules)]
+                    yield from [*edits, *import_edits(self._storage, edits, modules)]
 
     def _running(self, node: Node) -> Iterator[Links]:
         """An edit must suit every task that runs the code. Gives the DAGs that are deployed."""
@@ -124,16 +124,16 @@ class StoragePlanner:
                 yield links
 
     def _modules_of(self, graphs: Iterable[Links]) -> list[StorageModule]:
-        return list(dict.fromkeys(self._deployment.module_for(links.dag) for links in graphs))
+        return list(dict.fromkeys(self._storage.module_for(links.dag) for links in graphs))
 
 
-def _reads(reader: PullUse | Read, row: Row) -> bool:
+def _reads(reader: PullUse | WrittenRead, row: Row) -> bool:
     """The keys of a `multiple_outputs` dict may be any but that of the dict itself."""
     key = reader.pull.key if isinstance(reader, PullUse) else reader.address.key
     return not (row.is_output and key == RETURN_KEY)
 
 
-def _place(reader: PullUse | Read) -> Span:
+def _place(reader: PullUse | WrittenRead) -> Span:
     return reader.pull.span if isinstance(reader, PullUse) else span_of(reader.node)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from xcomlint.fix.edits import DeclinedError
 from xcomlint.fix.inputs import FixInputs
-from xcomlint.fix.module import Origin, StorageModule, read_module
+from xcomlint.fix.module import ModuleState, StorageModule, read_module
 from xcomlint.fix.rewrite.old_calls import OLD_LOADERS, OLD_OPTION, with_new_calls
 from xcomlint.model.api_names import STORAGE_MODULE
 from xcomlint.model.span import Span
@@ -34,7 +34,9 @@ def plan_upgrade(project: FixInputs, planned: Iterable[StorageModule]) -> Upgrad
                     callers[path] = nearest
             except DeclinedError as error:
                 held_back |= {module: error for module in nearest if module.is_outdated}
-    outdated = [each for each in modules if each.is_outdated and each.origin is Origin.GENERATED]
+    outdated = [
+        each for each in modules if each.is_outdated and each.state is ModuleState.GENERATED
+    ]
     return Upgrade(
         [module for module in outdated if module not in held_back],
         [path for path, nearest in callers.items() if held_back.keys().isdisjoint(nearest)],

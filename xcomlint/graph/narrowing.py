@@ -11,12 +11,12 @@ from xcomlint.model.names import HOLE, display, may_match
 from xcomlint.model.span import Note
 
 
-class Question(NamedTuple):
+class Focus(NamedTuple):
     task_id: str | None = None  # with or without its group prefix
     key: str | None = None  # of a row, or a field of a dict in one
 
 
-def narrowed(views: Sequence[DagView], question: Question) -> list[DagView]:
+def narrowed(views: Sequence[DagView], question: Focus) -> list[DagView]:
     """Only the DAGs that have something to say."""
     return list(filter(None, (_narrowed(view, question) for view in views)))
 
@@ -29,7 +29,7 @@ def names_in(views: Sequence[DagView]) -> tuple[list[str], list[str]]:
     return sorted(map(display, task_ids)), sorted(map(display, keys))
 
 
-def _narrowed(view: DagView, question: Question) -> DagView | None:
+def _narrowed(view: DagView, question: Focus) -> DagView | None:
     xcoms = [xcom for xcom in view.xcoms if _touches(xcom, question)]
     about_task = question.task_id if question.key is None else None
     named = {each for each in view.tasks if about_task and _is_task(each, about_task)}
@@ -51,7 +51,7 @@ def _narrowed(view: DagView, question: Question) -> DagView | None:
     )
 
 
-def _touches(xcom: Xcom, question: Question) -> bool:
+def _touches(xcom: Xcom, question: Focus) -> bool:
     task_id, key = question
     ends = filter(None, (xcom.producer, xcom.consumer))
     if task_id is not None and not any(_is_task(each, task_id) for each in ends):

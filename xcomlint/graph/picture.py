@@ -42,7 +42,7 @@ class Line(NamedTuple):
     strong: bool = False
 
 
-class Role(StrEnum):
+class BoxRole(StrEnum):
     TASK = "task"
     OUTSIDE = "outside"  # what a pull names, when that is no task of the DAG
     DATABASE = "database"  # where a push ends that no task reads
@@ -50,7 +50,7 @@ class Role(StrEnum):
 
 class Box(NamedTuple):
     id: str
-    role: Role
+    role: BoxRole
     name: str
     label: list[Line]
     status: Status
@@ -147,7 +147,7 @@ class Picture:
         """The boxes by their distance from a start of the DAG."""
         depth = dict.fromkeys((box.id for box in self.boxes), 0)
         for arrow in self.arrows:  # dependencies come first, and in the order of the tasks
-            if arrow.dependency or arrow.head.role is Role.DATABASE:
+            if arrow.dependency or arrow.head.role is BoxRole.DATABASE:
                 depth[arrow.head.id] = max(depth[arrow.head.id], depth[arrow.tail.id] + 1)
         columns = defaultdict(list)
         for box in self.boxes:
@@ -158,7 +158,7 @@ class Picture:
         short = task.task_id.removeprefix(f"{task.group}.") if task.group else task.task_id
         detail = task.operator + self.view.times(task)
         label = [_line(short, strong=True), _line(detail)]
-        return self._box(Role.TASK, task.task_id, label, self.view.task_status(task), task.group)
+        return self._box(BoxRole.TASK, task.task_id, label, self.view.task_status(task), task.group)
 
     def _tail(self, xcom: Xcom) -> Box:
         if not xcom.outside:
@@ -167,7 +167,9 @@ class Picture:
         key = xcom.producer, xcom.outside, group
         if key not in self._stand_ins:
             label = [_line(xcom.producer, strong=True), _line(xcom.outside)]
-            self._stand_ins[key] = self._box(Role.OUTSIDE, xcom.producer, label, xcom.status, group)
+            self._stand_ins[key] = self._box(
+                BoxRole.OUTSIDE, xcom.producer, label, xcom.status, group
+            )
         return self._stand_ins[key]
 
     def _head(self, xcom: Xcom) -> Box:
@@ -177,11 +179,13 @@ class Picture:
         if key not in self._stand_ins:
             group = self.tasks[xcom.producer].group
             label = [Line(xcom.nowhere)]
-            self._stand_ins[key] = self._box(Role.DATABASE, xcom.nowhere, label, xcom.status, group)
+            self._stand_ins[key] = self._box(
+                BoxRole.DATABASE, xcom.nowhere, label, xcom.status, group
+            )
         return self._stand_ins[key]
 
     def _box(
-        self, role: Role, name: str, label: list[Line], status: Status, group: str | None = None
+        self, role: BoxRole, name: str, label: list[Line], status: Status, group: str | None = None
     ) -> Box:
         box = Box(f"{self.id}n{len(self.boxes)}", role, _line(name).text, label, status, group)
         self.boxes.append(box)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from xcomlint.source.import_statements import Request, requests_in
+from xcomlint.source.import_statements import ImportRequest, requests_in
 from xcomlint.source.import_words import import_words
 from xcomlint.source.imports import is_inside
 from xcomlint.source.sources import Sources
@@ -81,13 +81,13 @@ class ImportGraph:
         names = (n for n in self._by_name if n.startswith(start) or start.startswith(f"{n}."))
         return sorted({path for name in names for path in self._by_name[name]})
 
-    def _requests(self, path: str) -> list[Request] | None:
+    def _requests(self, path: str) -> list[ImportRequest] | None:
         try:
             return requests_in(self.sources.source(path).tree)
         except UnusableSourceError:
             return None
 
-    def _resolve(self, importer: str, request: Request) -> Iterator[Import]:
+    def _resolve(self, importer: str, request: ImportRequest) -> Iterator[Import]:
         dotted, likely = request.dotted, None
         if request.computed:
             modules = self.modules_starting(dotted) if dotted else []

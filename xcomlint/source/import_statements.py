@@ -11,7 +11,7 @@ from xcomlint.source.tree import Node, once_per_node
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 
 
-class Request(NamedTuple):
+class ImportRequest(NamedTuple):
     dotted: str  # with its leading dots, if it is relative
     node: Node
     name: str | None = None  # what is taken from the module; None for the module itself
@@ -20,7 +20,7 @@ class Request(NamedTuple):
 
 
 @once_per_node
-def requests_in(tree: Node) -> list[Request]:
+def requests_in(tree: Node) -> list[ImportRequest]:
     """Wherever they stand: in functions, under conditions, in code that never runs."""
     found = [request for each in _import_statements(tree) for request in _of_statement(each)]
     if any(name.encode() in tree.source_file.data for name in LOADERS):
@@ -37,30 +37,30 @@ def _import_statements(tree: Node) -> Iterator[Node]:
             pending += getattr(node, block, ())
 
 
-def _of_statement(node: Node) -> Iterator[Request]:
+def _of_statement(node: Node) -> Iterator[ImportRequest]:
     if isinstance(node, nodes.Import):
         for dotted, alias in node.names:
             yield from _packages_of(dotted, node)
-            yield Request(dotted, node, None, alias or dotted.rpartition(".")[2])
+            yield ImportRequest(dotted, node, None, alias or dotted.rpartition(".")[2])
         return
     parent = "." * (node.level or 0) + node.modname
     yield from _packages_of(parent, node)
     for name, alias in node.names:
-        yield Request(parent, node, name, alias or name)
+        yield ImportRequest(parent, node, name, alias or name)
         # The name may also be a module in that package.
         child = f"{parent}.{name}" if node.modname else parent + name
-        yield Request(child, node, None, alias or name)
+        yield ImportRequest(child, node, None, alias or name)
 
 
-def _packages_of(dotted: str, node: Node) -> Iterator[Request]:
+def _packages_of(dotted: str, node: Node) -> Iterator[ImportRequest]:
     """Importing `a.b.c` runs `a` and `a.b` first."""
     while (dotted := dotted.rpartition(".")[0]).strip("."):
-        yield Request(dotted, node, None, dotted.rpartition(".")[2])
+        yield ImportRequest(dotted, node, None, dotted.rpartition(".")[2])
 
 
-def _of_loaders(tree: Node, imports: list[Request]) -> list[Request]:
+def _of_loaders(tree: Node, imports: list[ImportRequest]) -> list[ImportRequest]:
     names = {*LOADERS, *(each.alias for each in imports if each.name in LOADERS)}
-    found: list[Request] = []
+    found: list[ImportRequest] = []
     for node in tree.nodes_of_class((nodes.Name, nodes.Attribute)):
         if (node.name if isinstance(node, nodes.Name) else node.attrname) not in names:
             continue
@@ -69,11 +69,11 @@ def _of_loaders(tree: Node, imports: list[Request]) -> list[Request]:
         start, is_whole = _known_start(given[0]) if given else ("", False)
         if is_whole and all(part.isidentifier() for part in start.split(".")):
             # `import_string` names something in a module, so any of these may be the module.
-            modules = [Request(start, call), *_packages_of(start, call)]
+            modules = [ImportRequest(start, call), *_packages_of(start, call)]
             found += [each._replace(alias=None) for each in modules]
         else:
             usable = start if start[:1].isidentifier() and not is_whole else ""
-            found.append(Request(usable, call, computed=True))
+            found.append(ImportRequest(usable, call, computed=True))
     return found
 
 

@@ -33,15 +33,15 @@ _NEEDS_OF_ITEMS = {Need.NUMBERS: Need.NUMBER, Need.TEXTS: Need.TEXT}
 _NUMBER_FORMATS = tuple("deEfFgGn%,_")
 
 
-def watcher_of(world: World) -> "Reader":
+def watcher_of(world: World) -> "ReadWatcher":
     """The interpreter starts to report to it at the task's first pull."""
     watcher = world.it.watcher
-    if not isinstance(watcher, Reader):
-        world.it.report_to(watcher := Reader(world))
+    if not isinstance(watcher, ReadWatcher):
+        world.it.report_to(watcher := ReadWatcher(world))
     return watcher
 
 
-class Reader(Watched):
+class ReadWatcher(Watched):
     def subscript(self, value: Value, index: Value, result: Value, node: Node | Span) -> Value:
         if not self.watches(value):
             return result

@@ -39,23 +39,23 @@ _FILTERS = ("filter", "where")
 _NO_READ = ("set", "aset", "delete", "clear", "serialize_value")
 
 
-class Read(NamedTuple):
+class WrittenRead(NamedTuple):
     node: Node  # a call that `load` can be put around, a template, or anything else
     address: Address = Address()
 
 
 @once_per_node
-def reads_in(tree: Node) -> list[Read]:
+def reads_in(tree: Node) -> list[WrittenRead]:
     return [*_pulls(tree), *_model_reads(tree), *_indirect_reads(tree), *_reads_in_strings(tree)]
 
 
-def _pulls(tree: Node) -> Iterator[Read]:
+def _pulls(tree: Node) -> Iterator[WrittenRead]:
     for method in (each for name in PULLS for each in attributes_in(tree, name)):
         for use in _through_alias(method):
             if call := call_of(use):
-                yield Read(call, _pull_address(call))
+                yield WrittenRead(call, _pull_address(call))
             elif not isinstance(use.parent, (nodes.Attribute, nodes.AssignAttr)):  # else a mock
-                yield Read(use)
+                yield WrittenRead(use)
 
 
 def _through_alias(method: Node) -> list[Node]:
@@ -87,7 +87,7 @@ def _name(node: Node) -> str:
     return text_pattern(sole_value(node))
 
 
-def _model_reads(tree: Node) -> Iterator[Read]:
+def _model_reads(tree: Node) -> Iterator[WrittenRead]:
     imported = (each for statement in find_all(tree, *IMPORTS) for each in statement.names)
     aliases = (alias for real, alias in imported if alias and real in _MODELS)
     for name in sorted({*_MODELS, *aliases}):
@@ -96,13 +96,15 @@ def _model_reads(tree: Node) -> Iterator[Read]:
             if call and method in _GIVE_ONE + _GIVE_ROWS:
                 task_id = _name(argument(call, "task_id") or argument(call, "task_ids"))
                 key, dag_id = _name(argument(call, "key")), _name(argument(call, "dag_id"))
-                yield Read(call if method in _GIVE_ONE else model, Address((task_id,), key, dag_id))
+                yield WrittenRead(
+                    call if method in _GIVE_ONE else model, Address((task_id,), key, dag_id)
+                )
             elif not (
                 method in _NO_READ
                 or type(model.parent) is nodes.ClassDef
                 or calls(model.statement(), "delete")
             ):
-                yield Read(model, _query_address(model))
+                yield WrittenRead(model, _query_address(model))
 
 
 def _query_address(model: Node) -> Address:
@@ -118,31 +120,31 @@ def _query_address(model: Node) -> Address:
     return Address((columns.get("task_id", HOLE),), columns.get("key", HOLE), columns.get("dag_id"))
 
 
-def _indirect_reads(tree: Node) -> Iterator[Read]:
+def _indirect_reads(tree: Node) -> Iterator[WrittenRead]:
     for method in attributes_in(tree, "resolve"):  # `XComArg.resolve(context)`
         call = call_of(method)
         given = [*call.args, *(each.value for each in call.keywords)] if call else []
         if given and called_name(given[0]) in built_in_words().context_names:
-            yield Read(method)
+            yield WrittenRead(method)
     for getter in filter(None, map(call_of, names_in(tree, "getattr"))):
         target, name = argument(getter, "object", 0), argument(getter, "name", 1)
         held_as = last_name(target) or text_pattern(getattr(target, "slice", None))
         if held_as in TI_NAMES and may_match(text_pattern(name), "xcom_pull"):
-            yield Read(getter.func)
+            yield WrittenRead(getter.func)
 
 
-def _reads_in_strings(tree: Node) -> Iterator[Read]:
+def _reads_in_strings(tree: Node) -> Iterator[WrittenRead]:
     pieces = (each for each in strings_in(tree) if "xcom" in each.value.lower())
     for string in dict.fromkeys(map(whole_string, pieces)):
         if _is_prose(string):
             continue
         text = text_pattern(string)
         if text == "xcom_pull" or _queries_the_table(text):
-            yield Read(string)
+            yield WrittenRead(string)
         for pull in pulls_in_text(text):
             is_called = text[pull.start :].partition("xcom_pull")[2].lstrip().startswith("(")
             if is_called or "{" in text[: pull.start]:
-                yield Read(string, address_of(pull))
+                yield WrittenRead(string, address_of(pull))
 
 
 def whole_string(piece: Node) -> Node:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 
 from xcomlint.fix.edits import DeclinedError
-from xcomlint.fix.module import Origin, StorageModule, read_module
+from xcomlint.fix.module import ModuleState, StorageModule, read_module
 from xcomlint.fix.place.home import Home, Homes
 from xcomlint.fix.place.statement import Statements, StorageImport
 from xcomlint.fix.proof.evidence import Evidence
@@ -15,7 +15,7 @@ from xcomlint.model.span import Span
 OLDEST_AIRFLOW = (2, 8)
 
 
-class Deployment:
+class StorageAccess:
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
         self._homes = Homes(evidence.project, evidence.model.flow.dags)
@@ -31,7 +31,7 @@ class Deployment:
             self._modules[home.folder] = self._find_module(home.folder)
         module = self._modules[home.folder]
         self._homes_of.setdefault(module.path, home)
-        if module.origin is Origin.FOREIGN:
+        if module.state is ModuleState.FOREIGN:
             reason = f"the name `{STORAGE_MODULE}` is taken by another module"
             raise DeclinedError(reason, Span(module.path, 1, 1, 1, 1), "rename that module")
         if not module.can_be_current:
@@ -72,7 +72,7 @@ class Deployment:
         roots = (os.path.join(home, "plugins"), os.path.join(home, "config"))
         for root in (*roots, *self._evidence.project.import_roots):
             other = read_module(root, self._evidence.project.disk)
-            if other.origin is Origin.FOREIGN:
+            if other.state is ModuleState.FOREIGN:
                 return other
         return module
 

@@ -7,25 +7,25 @@ from astroid import nodes
 from xcomlint.fix.code.syntax import DEFS, IMPORTS, path_of, scopes_of
 from xcomlint.fix.edits import Action, Edit, refusal
 from xcomlint.fix.module import StorageModule
-from xcomlint.fix.proof.deployment import Deployment
+from xcomlint.fix.proof.deployment import StorageAccess
 from xcomlint.model.api_names import STORAGE_MODULE
 from xcomlint.source.queries import find_all
 from xcomlint.source.tree import Node, once_per_node
 
 
 def import_edits(
-    deployment: Deployment, edits: list[Edit], modules: list[StorageModule]
+    storage: StorageAccess, edits: list[Edit], modules: list[StorageModule]
 ) -> list[Edit]:
     using = (edit for edit in edits if edit.action is not Action.LOAD_IN_TEMPLATE)
-    return [each for edit in using for each in _import_for(deployment, edit, modules)]
+    return [each for edit in using for each in _import_for(storage, edit, modules)]
 
 
-def _import_for(deployment: Deployment, edit: Edit, modules: list[StorageModule]) -> Iterator[Edit]:
+def _import_for(storage: StorageAccess, edit: Edit, modules: list[StorageModule]) -> Iterator[Edit]:
     node, tree = edit.node, edit.node.root()
     scopes = [node] * (edit.action is Action.LOAD_FIRST) + list(scopes_of(node))
     functions = [scope for scope in scopes if isinstance(scope, DEFS)]
     imports = _imports_of_module(tree)
-    needed = deployment.import_for(path_of(node), modules)
+    needed = storage.import_for(path_of(node), modules)
     # An import in a function hides one at the top, and may come too late for the edit.
     hidden = [function for function in functions if any(e.frame() is function for e in imports)]
     if not hidden and any(each.frame() is tree for each in imports):

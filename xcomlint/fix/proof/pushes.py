@@ -33,12 +33,12 @@ from xcomlint.source.queries import argument, find_all
 from xcomlint.source.tree import Node, span_of
 
 
-class Saved(NamedTuple):
+class SavePlan(NamedTuple):
     edits: list[Edit]
     rows: list[Row]
 
 
-def save_push(evidence: Evidence, readers: Readers, uses: list[PushUse]) -> Saved:
+def save_push(evidence: Evidence, readers: Readers, uses: list[PushUse]) -> SavePlan:
     value = pushed_value(evidence, uses[0].push)
     if storage_name(value).startswith("save"):
         step = "pass the reference on, or a value that `save` can store"
@@ -48,7 +48,7 @@ def save_push(evidence: Evidence, readers: Readers, uses: list[PushUse]) -> Save
     rows = rows_of_call(evidence, uses)
     for row in rows:
         check_runs_in_worker(row.producer.task)
-    return Saved([Edit(value, Action.SAVE, value="save")], rows)
+    return SavePlan([Edit(value, Action.SAVE, value="save")], rows)
 
 
 def pushed_value(evidence: Evidence, push: Push) -> Node:
@@ -116,7 +116,9 @@ def _returned_value(evidence: Evidence, span: Span) -> Node:
     raise DeclinedError("the returned value is not written out here", span, BACKEND_STEP)
 
 
-def _save_return(evidence: Evidence, readers: Readers, value: Node, uses: list[PushUse]) -> Saved:
+def _save_return(
+    evidence: Evidence, readers: Readers, value: Node, uses: list[PushUse]
+) -> SavePlan:
     function = function_of(value)
     producers = producers_of(evidence, function, uses)
     if any(use.push.content.shape not in (Shape.TEXT, Shape.BYTES) for use in uses):
@@ -130,7 +132,7 @@ def _save_return(evidence: Evidence, readers: Readers, value: Node, uses: list[P
 
 def _save_result(
     evidence: Evidence, readers: Readers, value: Node, producers: list[TaskUse], uses: list[PushUse]
-) -> Saved:
+) -> SavePlan:
     by_item = any(
         isinstance(reader, PullUse) and takes_items(evidence, producer.task, reader.pull)
         for producer in producers
@@ -145,7 +147,7 @@ def _save_result(
     holds = Holds.ITEMS if by_item else Holds.FRAMES if has_frames else Holds.REFERENCE
     is_list = all(each.shape is Shape.LIST for each in contents) or _promises_a_list(value)
     edit = Edit(value, Action.SAVE, value="save_each" if by_item else "save")
-    return Saved([edit], [Row(placed, RETURN_KEY, holds, is_list) for placed in producers])
+    return SavePlan([edit], [Row(placed, RETURN_KEY, holds, is_list) for placed in producers])
 
 
 def _promises_a_list(value: Node) -> bool:
@@ -155,7 +157,7 @@ def _promises_a_list(value: Node) -> bool:
 
 def _save_outputs(
     readers: Readers, value: Node, producers: list[TaskUse], uses: list[PushUse]
-) -> Saved:
+) -> SavePlan:
     """With `multiple_outputs`, the result has to stay a dict."""
     outputs = [row for use in uses for row in output_keys(use)]
     heavy = {row.key for row in outputs if row.content.payload}
@@ -176,7 +178,7 @@ def _save_outputs(
     rows = [Row(placed, key, is_output=True) for placed in producers for key in sorted(keys)]
     stored = None if HOLE in keys else frozenset(keys)
     rows += (Row(placed, RETURN_KEY, Holds.VALUES, stored_keys=stored) for placed in producers)
-    return Saved(edits, rows)
+    return SavePlan(edits, rows)
 
 
 def _entries(value: Node) -> list[tuple[str, Node]]:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from xcomlint.fix.advice import BACKEND_STEP
 from xcomlint.fix.code.addresses import Address
-from xcomlint.fix.code.reads import Read
+from xcomlint.fix.code.reads import WrittenRead
 from xcomlint.fix.edits import DeclinedError
 from xcomlint.fix.proof.evidence import Evidence, asked_once, named
 from xcomlint.fix.proof.template_files import reads_in_template_files, template_files
@@ -27,7 +27,7 @@ class Readers:
         self._repaired = repaired
         self._by_task: dict[Links, dict[str, list[PullUse]]] = {}
 
-    def of(self, producer: TaskUse, key: str) -> list[PullUse | Read]:
+    def of(self, producer: TaskUse, key: str) -> list[PullUse | WrittenRead]:
         """Declines if the DAG may hold a reader that neither search can find."""
         evidence, (links, task) = self._evidence, producer
         _check_fully_seen(evidence, links)
@@ -46,7 +46,7 @@ class Readers:
             *(read for read in reads if read.address.fits(task.task_id, key)),
         ]
 
-    def in_tests(self, producer: TaskUse, key: str) -> list[Read]:
+    def in_tests(self, producer: TaskUse, key: str) -> list[WrittenRead]:
         reads = reads_in_tests(self._evidence, producer)
         return [read for read in reads if read.address.fits(producer.task.task_id, key)]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from astroid import nodes
 
-from xcomlint.fix.code.reads import SIGNS, Read, reads_in
+from xcomlint.fix.code.reads import SIGNS, WrittenRead, reads_in
 from xcomlint.fix.code.syntax import (
     DEFS,
     ancestors,
@@ -31,7 +31,7 @@ _HOOKS = ("hookimpl", "task_policy", "dag_policy", "task_instance_mutation_hook"
 
 
 @asked_once
-def reads_within_reach(evidence: Evidence, links: Links) -> list[Read]:
+def reads_within_reach(evidence: Evidence, links: Links) -> list[WrittenRead]:
     """In code that the DAG may run."""
     siblings = tuple(evidence.dags_by_file[links.dag.path])
     reach = evidence.reach(links)
@@ -50,7 +50,7 @@ def reads_within_reach(evidence: Evidence, links: Links) -> list[Read]:
     ]
 
 
-def reads_from_afar(evidence: Evidence, producer: TaskUse) -> Iterator[Read]:
+def reads_from_afar(evidence: Evidence, producer: TaskUse) -> Iterator[WrittenRead]:
     """In other code, a read counts only if something leads it to this DAG or task."""
     dag_id, task_id = producer.dag.dag_id, producer.task.task_id
     for problem in evidence.model.flow.problems:  # it may hand the ids to a helper that pulls
@@ -67,7 +67,7 @@ def reads_from_afar(evidence: Evidence, producer: TaskUse) -> Iterator[Read]:
                 yield read
 
 
-def reads_in_tests(evidence: Evidence, producer: TaskUse) -> Iterator[Read]:
+def reads_in_tests(evidence: Evidence, producer: TaskUse) -> Iterator[WrittenRead]:
     for tree in _tests_running(evidence, producer.links):
         yield from (
             r for r in reads_in(tree) if may_match(r.address.dag_id or HOLE, producer.dag.dag_id)
@@ -75,7 +75,7 @@ def reads_in_tests(evidence: Evidence, producer: TaskUse) -> Iterator[Read]:
 
 
 @asked_once
-def _reads_for_every_task(evidence: Evidence) -> list[Read]:
+def _reads_for_every_task(evidence: Evidence) -> list[WrittenRead]:
     """Airflow calls listeners and cluster policies, though no DAG imports them."""
     trees = map(evidence.files.tree, _files_naming(evidence, *_HOOKS))
     hooks = (each for tree in trees for each in find_all(tree, *DEFS))
@@ -109,7 +109,7 @@ def _may_aim(evidence: Evidence, path: str, dag_id: str, task_id: str) -> bool:
     return is_broken or evidence.files.spells(path, *filter(None, spelt), *_FINDS_ITS_SOURCE)
 
 
-def _is_aimed(evidence: Evidence, read: Read, producer: TaskUse) -> bool:
+def _is_aimed(evidence: Evidence, read: WrittenRead, producer: TaskUse) -> bool:
     address, dag_id = read.address, producer.dag.dag_id
     names_task = producer.task.task_id in address.task_ids
     if address.dag_id is not None:
@@ -128,7 +128,7 @@ def _texts_in(tree: Node) -> set[str]:
     return {each.value for each in strings_in(tree)}
 
 
-def _is_followed_anywhere(evidence: Evidence, read: Read) -> bool:
+def _is_followed_anywhere(evidence: Evidence, read: WrittenRead) -> bool:
     """A pull that may name another DAG is then among the model's readers."""
     uses = evidence.pull_sites.get(span_of(read.node), ())
     if read.address.dag_id is None:
@@ -136,7 +136,7 @@ def _is_followed_anywhere(evidence: Evidence, read: Read) -> bool:
     return bool(uses) or _is_followed(evidence, read, tuple(evidence.model.graphs))
 
 
-def _is_followed(evidence: Evidence, read: Read, graphs: tuple[Links, ...]) -> bool:
+def _is_followed(evidence: Evidence, read: WrittenRead, graphs: tuple[Links, ...]) -> bool:
     span = span_of(read.node)
     if type(read.node) is nodes.Call:
         return any(use.links in graphs for use in evidence.pull_sites.get(span, ()))
@@ -153,7 +153,7 @@ def _templates_in(evidence: Evidence, graphs: tuple[Links, ...]) -> dict[str, se
     return found
 
 
-def _may_get_other_ids(evidence: Evidence, read: Read) -> bool:
+def _may_get_other_ids(evidence: Evidence, read: WrittenRead) -> bool:
     """A helper may also be called where the analysis did not go: a macro, a dead branch."""
     helper, address = function_of(read.node), read.address
     if helper is None or all(map(is_known, (*address.task_ids, address.key))):

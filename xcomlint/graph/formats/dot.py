@@ -13,10 +13,10 @@ from xcomlint.graph.picture import (
     WASH,
     Arrow,
     Box,
+    BoxRole,
     Group,
     Line,
     Picture,
-    Role,
     pictures_of,
 )
 from xcomlint.graph.view import DagView
@@ -30,9 +30,9 @@ _DEFAULTS = (
 )
 _WIDTHS = {Status.BROKEN: 2.2, Status.SECRET: 2.2, Status.HEAVY: 3.6}
 _SHAPES = {
-    Role.TASK: "",
-    Role.OUTSIDE: ', style="rounded,filled,dashed"',
-    Role.DATABASE: ", shape=cylinder, style=filled",
+    BoxRole.TASK: "",
+    BoxRole.OUTSIDE: ', style="rounded,filled,dashed"',
+    BoxRole.DATABASE: ", shape=cylinder, style=filled",
 }
 
 # Graphviz's layered layout puts a hidden node wherever an arrow crosses a column, and its time

@@ -4,14 +4,29 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from xcomlint.graph.picture import INK, LINE, TEXT, WASH, Arrow, Box, Group, Line, Role, pictures_of
+from xcomlint.graph.picture import (
+    INK,
+    LINE,
+    TEXT,
+    WASH,
+    Arrow,
+    Box,
+    BoxRole,
+    Group,
+    Line,
+    pictures_of,
+)
 from xcomlint.graph.view import DagView
 from xcomlint.graph.xcom import Status
 
 # Mermaid's defaults, which a diagram cannot raise for itself.
 _MOST_ARROWS, _MOST_CHARACTERS = 500, 50_000
 
-_BRACKETS = {Role.TASK: ("(", ")"), Role.OUTSIDE: ("{{", "}}"), Role.DATABASE: ("[(", ")]")}
+_BRACKETS = {
+    BoxRole.TASK: ("(", ")"),
+    BoxRole.OUTSIDE: ("{{", "}}"),
+    BoxRole.DATABASE: ("[(", ")]"),
+}
 # Mermaid reads Markdown, HTML, maths, icons and its own statements inside labels too.
 _UNSAFE = re.compile(r"[^\w .,()/@+×=?-]|(?<![^\W_])_|_(?![^\W_])|(?<=direction) |^[^\w@]|^\d")
 _ARROW = re.compile(r"^ *\w+ (-->|==>|-\.->)", re.MULTILINE)

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 from xcomlint.graph.page.excerpts import Excerpts, shows
-from xcomlint.graph.picture import Picture, Role
+from xcomlint.graph.picture import BoxRole, Picture
 from xcomlint.graph.view import DagView
 from xcomlint.graph.wording import cost, cycle_warning, legible, round_trips_title
 from xcomlint.graph.xcom import Status, Xcom
@@ -85,7 +85,7 @@ def dag_data(picture: Picture, excerpts: Excerpts) -> Json:
         "standIns": {
             box.id: {"name": box.name, "link": links.to(box.name, "box=")}
             for box in picture.boxes
-            if box.role is not Role.TASK
+            if box.role is not BoxRole.TASK
         },
         "arrows": {
             arrow.id: {

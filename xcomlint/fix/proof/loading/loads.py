@@ -3,7 +3,7 @@
 from astroid import nodes
 
 from xcomlint.fix.advice import BACKEND_STEP
-from xcomlint.fix.code.reads import Read
+from xcomlint.fix.code.reads import WrittenRead
 from xcomlint.fix.code.syntax import ancestors, last_name, text_pattern, uses_of
 from xcomlint.fix.edits import Action, DeclinedError, Edit, refusal
 from xcomlint.fix.proof.evidence import Evidence, check_runs_in_worker, named
@@ -23,10 +23,10 @@ _HAS_KEYS = (Holds.VALUES, Holds.FRAMES)
 
 
 def load_in_reader(
-    evidence: Evidence, row: Row, reader: PullUse | Read, uses: ResultUses
+    evidence: Evidence, row: Row, reader: PullUse | WrittenRead, uses: ResultUses
 ) -> list[Edit]:
     """No edits if it loads already."""
-    if isinstance(reader, Read):
+    if isinstance(reader, WrittenRead):
         return _load_unfollowed(row, reader.node)
     pull = reader.pull
     if pull.via is PullVia.FORMATTED:
