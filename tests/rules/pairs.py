@@ -140,7 +140,7 @@ class Point(NamedTuple):
 
 @task
 def keyed(ti=None):
-{"".join(f"    ti.xcom_push(key={name!r}, value={value}){chr(10)}" for name, value in VALUES.items())}
+{"".join(f"    ti.xcom_push(key={key!r}, value={text}){chr(10)}" for key, text in VALUES.items())}
 @task
 def skipped(params=None):
     if params["skip"]:

@@ -17,12 +17,13 @@ from xcomlint.dags.build.scopes import TaskList, tasks_in
 from xcomlint.dags.build.tasks import TaskValue
 from xcomlint.dags.build.xcom_args import Result
 from xcomlint.dags.factory import library as factory
+from xcomlint.dags.library_class import LibraryClass
 from xcomlint.dags.run.context import VariableClass, XComClass, current_context
 from xcomlint.dags.state import native
 from xcomlint.dags.world import World
 from xcomlint.dags.xcom import storage
 from xcomlint.dags.xcom.returns import PokeResult
-from xcomlint.interp.machine import Machine, Special
+from xcomlint.interp.machine import Machine
 from xcomlint.interp.values.joins import verdict
 from xcomlint.interp.values.kinds import (
     NONE,
@@ -30,7 +31,6 @@ from xcomlint.interp.values.kinds import (
     UNKNOWN,
     Args,
     Builtin,
-    Instance,
     Str,
     Value,
 )
@@ -45,19 +45,12 @@ _DECORATOR_MODULES = re.compile(
 )
 
 
-class _Constructor(Special):
-    """A class of Airflow's, which the project may also subclass."""
-
+class _Constructor(LibraryClass):
     def __init__(self, make: Callable[[Args], Value]) -> None:
         self.make = make
 
     def call(self, it: Machine, args: Args) -> Value:
         return self.make(args)
-
-    def call_method(self, it: Machine, name: str, args: Args) -> Value:
-        if name == "__init__" and type(instance := args.first) is Instance:
-            self.construct_base(it, instance, args.without_first())
-        return PLAIN
 
 
 class AirflowNames:

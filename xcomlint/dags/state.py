@@ -19,6 +19,9 @@ from xcomlint.source.tree import Node, span_of
 
 T = TypeVar("T")
 
+ALL_KEYWORDS = ""
+"""The keyword under which the argument of `.expand_kwargs` is kept, as its items name them all."""
+
 
 def native(value: Value | None, kind: type[T]) -> T | None:
     """The Airflow object that a value is, directly or as an instance of a project subclass."""

@@ -29,7 +29,7 @@ class Watcher(Protocol):
     def attribute(self, value: Value, name: str, node: Node) -> None: ...
 
     def method(self, receiver: Value, name: str, args: Args) -> bool:
-        """Say whether the result is in doubt, so that no code behind it counts as dead."""
+        """Say whether the call may also give something else, so that no branch on it is dead."""
 
     def function(self, name: str, args: Args) -> None:
         """A library's function is called."""

@@ -82,6 +82,7 @@ class Special(Value):
     """A value that brings its own behaviour. The host's objects plug in as these."""
 
     python_type = ""  # for isinstance
+    by_identity = False  # two such values are never equal
     constant = False  # it never changes, and means the same in every task
     unserialisable_as: str | None = None  # what to call it when a task pushes it
 
@@ -109,7 +110,7 @@ class Special(Value):
         return PLAIN
 
     def set_item(self, it: Machine, index: Value, value: Value, node: Node) -> None:
-        """Likewise."""
+        """Most items mean nothing to us."""
 
     def iterate(self, it: Machine, node: Node) -> Items:
         return Items([], PLAIN, open=True)
@@ -228,6 +229,15 @@ class Machine(ABC):
             yield
         finally:
             self.guarded -= 1
+
+    @contextmanager
+    def trying_options(self) -> Iterator[None]:
+        """The block tries what a value may be, so an error in it need not happen in a run."""
+        self.guessing += 1
+        try:
+            yield
+        finally:
+            self.guessing -= 1
 
     @contextmanager
     def new_task(self, steps: int) -> Iterator[None]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from xcomlint.model.deployment import UNSEEN
 from xcomlint.model.facts import Setting
 from xcomlint.settings.options import OPTION, SECTIONS, line_span
 
@@ -20,7 +21,7 @@ def unreadable_settings(path: str, lines: list[str], read: list[Setting]) -> Ite
     for index, line in enumerate(lines):
         code = _COMMENT.sub("", line)
         if imports := _IMPORT.search(code):
-            yield Setting("", "", None, line_span(path, index, *imports.span()))
+            yield Setting(*UNSEEN, None, line_span(path, index, *imports.span()))
         for name in _NAME.finditer(code) if "xcom" in code.lower() else ():
             match = _OPTION.fullmatch(name[0].lstrip("{"))
             if match and (index + 1, option := match[1].lower()) not in understood:

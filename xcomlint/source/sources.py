@@ -58,19 +58,26 @@ class Sources:
         disk = self.disk
         if (known := self._answers.get(key)) is None:
             outer, disk.asked = disk.asked, set()
-            known = self._answers[key] = question(), disk.asked
-            disk.asked = outer
+            try:
+                known = self._answers[key] = question(), disk.asked
+            finally:
+                outer |= disk.asked
+                disk.asked = outer
         disk.asked |= known[1]
         return known[0]
 
-    def source(self, path: str) -> SourceFile:
+    def read(self, path: str) -> bytes:
+        """Raises UnusableSourceError, which says why a file cannot be read."""
         try:
-            data = self.disk.read(path)
+            return self.disk.read(path)
         except TooLargeError as error:
             raise UnusableSourceError(ProblemKind.OVER_LIMIT, path, str(error)) from None
         except OSError as error:
             cause = f"it cannot be read: {error.strerror or error}"
             raise UnusableSourceError(ProblemKind.UNPARSABLE, path, cause) from None
+
+    def source(self, path: str) -> SourceFile:
+        data = self.read(path)
         if (file := self._files.get(path)) is None:
             file = self._files[path] = SourceFile(path, data)
         return file

@@ -13,7 +13,7 @@ from xcomlint.dags.faults.mapping import check_mapping_call, check_nesting
 from xcomlint.dags.faults.parse_time import GroupArgument
 from xcomlint.dags.faults.task_calls import check_group_call
 from xcomlint.dags.faults.xcom_calls import check_operator_arguments
-from xcomlint.dags.state import Expansion
+from xcomlint.dags.state import ALL_KEYWORDS, Expansion
 from xcomlint.dags.world import World
 from xcomlint.interp.api import parameters
 from xcomlint.interp.machine import Machine, Special
@@ -74,9 +74,9 @@ class Decorator(Special):
     id_option = ""  # the option that a first positional string sets
 
     def but(self, **changes: object) -> "Decorator":
-        twin = object.__new__(type(self))
-        twin.__dict__ = self.__dict__ | changes
-        return twin
+        changed = object.__new__(type(self))
+        changed.__dict__ = self.__dict__ | changes
+        return changed
 
     def with_options(self, args: Args) -> "Decorator":
         unseen = self.unseen_options or args.more_keywords
@@ -182,7 +182,9 @@ class TaskDecorator(Decorator):
             "python_callable": self.callee,
             "op_args": it.collect(Items(args.positional, args.more_positional)),
             "op_kwargs": keywords,
-            **({"": args.keywords[""]} if "" in args.keywords else {}),
+            **(
+                {ALL_KEYWORDS: args.keywords[ALL_KEYWORDS]} if ALL_KEYWORDS in args.keywords else {}
+            ),
         }
         function = function_in(self.callee)
         if function and "multiple_outputs" not in given.keywords:
@@ -230,7 +232,9 @@ class GroupDecorator(Decorator):
 
     def _share_feeders(self, args: Args, sources: list[Result]) -> None:
         """Whoever uses one mapped argument of a group comes after the makers of them all."""
-        if (together := args.keywords.pop("", None)) and (function := function_in(self.callee)):
+        if (together := args.keywords.pop(ALL_KEYWORDS, None)) and (
+            function := function_in(self.callee)
+        ):
             assert isinstance(together, Expanded)
             for name in parameters(function):
                 args.keywords.setdefault(name, Expanded(together.source, together.node, [], name))

@@ -10,7 +10,8 @@ from xcomlint.dags.build.tasks import TaskValue, expansion_of, feed, new_task
 from xcomlint.dags.build.template_fields import declare_fields, is_rendered, texts_in
 from xcomlint.dags.faults.mapping import check_mapping_call, check_nesting, refuse_mapping
 from xcomlint.dags.faults.xcom_calls import check_operator_arguments
-from xcomlint.dags.state import TaskState, default_argument, native
+from xcomlint.dags.library_class import LibraryClass
+from xcomlint.dags.state import ALL_KEYWORDS, TaskState, default_argument, native
 from xcomlint.dags.world import World
 from xcomlint.interp.api import find_in_class, own_attribute, parameters
 from xcomlint.interp.machine import Machine, Special
@@ -42,7 +43,7 @@ def is_operator_base(words: Words, dotted: str) -> bool:
     return (in_module and is_class) or is_operator_name(words, dotted)
 
 
-class OperatorClass(Special):
+class OperatorClass(LibraryClass):
     constant = True
 
     def __init__(self, world: World, name: str) -> None:
@@ -83,9 +84,7 @@ class OperatorClass(Special):
             return refuse_class_mapping(self.world, name, args)
         if name == "partial":
             return PartialOperator(self.world, self, args)
-        if name == "__init__" and type(instance := args.first) is Instance:
-            self.construct_base(it, instance, args.without_first())
-        return PLAIN
+        return super().call_method(it, name, args)
 
     def construct_base(self, it: Machine, instance: Instance, args: Args) -> None:
         args.node = instance.node
@@ -121,7 +120,9 @@ class PartialOperator(Special):
         if made := native(value, TaskValue):
             made.task.expansion = expansion
             check_nesting(self.world, args.node, made.task)
-            made.task.keywords |= {"": keywords[""]} if "" in keywords else {}
+            made.task.keywords |= (
+                {ALL_KEYWORDS: keywords[ALL_KEYWORDS]} if ALL_KEYWORDS in keywords else {}
+            )
             for each in keywords.values():
                 feed(self.world, made.task, each, args.node)
         return value

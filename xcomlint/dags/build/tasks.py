@@ -10,7 +10,14 @@ from xcomlint.dags.build.scopes import Scoping
 from xcomlint.dags.build.template_fields import declare_fields, is_rendered
 from xcomlint.dags.build.xcom_args import Expanded, Result, feeders_of
 from xcomlint.dags.faults.mapping import refuse_mapping
-from xcomlint.dags.state import Expansion, GroupState, TaskState, has_unseen_defaults, native
+from xcomlint.dags.state import (
+    ALL_KEYWORDS,
+    Expansion,
+    GroupState,
+    TaskState,
+    has_unseen_defaults,
+    native,
+)
 from xcomlint.dags.world import World
 from xcomlint.interp.api import is_exact
 from xcomlint.interp.machine import Machine
@@ -29,6 +36,7 @@ _NEIGHBOURS = {
 
 class TaskValue(Scoping):
     python_type = "BaseOperator"
+    by_identity = True
     unserialisable_as = "an operator"
 
     def __init__(self, world: World, task: TaskState) -> None:
@@ -158,7 +166,9 @@ def new_task(
 def expansion_of(it: Machine, method: str, args: Args) -> tuple[Expansion, dict[str, Value]]:
     """What `.expand` or `.expand_kwargs` maps over, and the arguments that an instance gets."""
     sources = (
-        dict(args.keywords) if method == "expand" else {"": args.get(0, "kwargs") or args.first}
+        dict(args.keywords)
+        if method == "expand"
+        else {ALL_KEYWORDS: args.get(0, "kwargs") or args.first}
     )
     count: int | None = 1
     for source in sources.values():

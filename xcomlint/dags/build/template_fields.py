@@ -8,7 +8,7 @@ from xcomlint.interp.values.kinds import Seq, Str, Value
 
 
 def is_rendered(world: World, task: TaskState, field: str) -> bool:
-    """In doubt it is."""
+    """Where the operator's fields are not known, the argument is taken to be one."""
     is_changed = task.library_class.rpartition(".")[2] in world.changed_operators
     if task.template_fields is not None and not is_changed:
         return field in task.template_fields

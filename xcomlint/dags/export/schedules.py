@@ -1,6 +1,6 @@
 """Reading a DAG's schedule, and what a task that triggers a DAG says of the new run."""
 
-from xcomlint.dags.state import DagState, TaskState
+from xcomlint.dags.state import ALL_KEYWORDS, DagState, TaskState
 from xcomlint.dags.world import World
 from xcomlint.interp.values.joins import known_text, parts
 from xcomlint.interp.values.kinds import NONE, Seq, Str
@@ -38,7 +38,7 @@ def trigger_of(task: TaskState) -> Trigger | None:
         return None
 
     def may_set(*names: str) -> bool:
-        hidden = task.unseen_arguments or "" in task.keywords or task.instance is not None
+        hidden = task.unseen_arguments or ALL_KEYWORDS in task.keywords or task.instance is not None
         return hidden or any((task.setting(name) or NONE) is not NONE for name in names)
 
     return Trigger(

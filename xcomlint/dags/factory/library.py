@@ -4,9 +4,10 @@ import os
 from collections.abc import Sequence
 
 from xcomlint.dags.build.unseen_builders import note_unread
+from xcomlint.dags.library_class import LibraryClass
 from xcomlint.dags.world import World
 from xcomlint.interp.machine import Machine, Special
-from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Instance, Value
+from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Value
 from xcomlint.source.tree import Node
 
 PACKAGE = "dagfactory"
@@ -55,7 +56,7 @@ class _Function(Special):
         return NONE
 
 
-class _FactoryClass(Special):
+class _FactoryClass(LibraryClass):
     constant = True
 
     def __init__(self, world: World, name: str) -> None:
@@ -64,11 +65,6 @@ class _FactoryClass(Special):
 
     def call(self, it: Machine, args: Args) -> Value:
         return _Factory(self._world, self._name, _by_name(args, _CLASS_PARAMETERS))
-
-    def call_method(self, it: Machine, name: str, args: Args) -> Value:
-        if name == "__init__" and type(instance := args.first) is Instance:
-            self.construct_base(it, instance, args.without_first())
-        return PLAIN
 
 
 class _Factory(Special):

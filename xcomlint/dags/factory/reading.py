@@ -13,7 +13,6 @@ from xcomlint.interp.values.joins import constant, known_text
 from xcomlint.interp.values.kinds import PLAIN, Args, Map, Seq, Str, Value
 from xcomlint.model.facts import ProblemKind
 from xcomlint.model.names import HOLE
-from xcomlint.source.disk import TooLargeError
 from xcomlint.source.tree import Node, UnusableSourceError
 from xcomlint.source.yaml_file import YamlFile
 
@@ -26,14 +25,9 @@ _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 def read_yaml(it: Machine, path: str) -> Value:
     """Raises UnusableSourceError. Nothing is constructed, whatever the tags say."""
+    file = YamlFile(path, it.sources.read(path))
     try:
-        file = YamlFile(path, it.sources.disk.read(path))
         return _Reader(it, file).document()
-    except TooLargeError as error:
-        raise UnusableSourceError(ProblemKind.OVER_LIMIT, path, str(error)) from None
-    except OSError as error:
-        cause = f"it cannot be read: {error.strerror or error}"
-        raise UnusableSourceError(ProblemKind.UNPARSABLE, path, cause) from None
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         line, column = (mark.line + 1, mark.column + 1) if mark else (1, 1)

@@ -8,7 +8,7 @@ from astroid import nodes
 from xcomlint.catalog.interfaces import Interface, Parameters, interfaces
 from xcomlint.dags.faults.certainty import is_sure_while_parsing
 from xcomlint.dags.faults.fit import Refusal, misfit, renamed, unfilled
-from xcomlint.dags.state import TaskState
+from xcomlint.dags.state import ALL_KEYWORDS, TaskState
 from xcomlint.dags.world import World
 from xcomlint.interp.values.joins import is_unknown, options
 from xcomlint.interp.values.kinds import NONE, Args, Bound, Function, Value
@@ -136,7 +136,7 @@ def _parse_fault(
     found = misfit(callee.name, parameters._replace(required=required), args)
     if found is None:
         return _reserved_while_mapping(interface, task, args)
-    late = task.expansion and ("" in task.expansion.sources or found.name in required)
+    late = task.expansion and (ALL_KEYWORDS in task.expansion.sources or found.name in required)
     if late and callee.wrapped:
         return None
     kind = MisuseKind.CALL_FAILS_TASK if late else stops
@@ -145,8 +145,8 @@ def _parse_fault(
 
 def _reserved_while_mapping(interface: Interface, task: TaskState, args: Args) -> Refusal | None:
     """Such a name among the arguments of `.expand` is a fault of the mapping."""
-    sources = task.expansion.sources if task.expansion else {"": NONE}
-    for name in () if "" in sources else args.keywords:
+    sources = task.expansion.sources if task.expansion else {ALL_KEYWORDS: NONE}
+    for name in () if ALL_KEYWORDS in sources else args.keywords:
         if name in interface.context and name not in sources:
             detail = f"`{name}` is a name of the task's context, which `.partial` refuses"
             return Refusal(MisuseKind.CALL_STOPS_FILE, detail, f"rename the parameter `{name}`")

@@ -4,7 +4,7 @@ from xcomlint.dags.build.decorators import function_in
 from xcomlint.dags.build.xcom_args import Expanded
 from xcomlint.dags.run.arguments import Place, render
 from xcomlint.dags.run.context import new_context
-from xcomlint.dags.state import TaskState
+from xcomlint.dags.state import ALL_KEYWORDS, TaskState
 from xcomlint.dags.world import World
 from xcomlint.interp.api import parameters, update_dict
 from xcomlint.interp.values.kinds import (
@@ -72,7 +72,7 @@ def task_arguments(world: World, task: TaskState, callee: Value, function: Funct
         update_dict(
             it, keywords, render(world, task, given, place("op_kwargs", None, None)), task.node
         )
-    if isinstance(together := task.keywords.get(""), Expanded):
+    if isinstance(together := task.keywords.get(ALL_KEYWORDS), Expanded):
         item = render(world, task, together, place("expand_kwargs", None, None))
         update_dict(it, keywords, item if task.operator.startswith("@") else PLAIN, task.node)
     args.keywords = {str(key): value for key, value in keywords.entries.items()}

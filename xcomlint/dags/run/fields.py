@@ -5,7 +5,7 @@ from astroid import nodes
 from xcomlint.dags.build.template_fields import is_rendered
 from xcomlint.dags.build.xcom_args import Expanded, Result
 from xcomlint.dags.run.arguments import Place, note_unrendered, render
-from xcomlint.dags.state import TaskState
+from xcomlint.dags.state import ALL_KEYWORDS, TaskState
 from xcomlint.dags.world import World
 from xcomlint.dags.xcom.traffic import record_pull
 from xcomlint.interp.values.joins import walk
@@ -14,7 +14,7 @@ from xcomlint.model.dag import Pull, PullVia
 from xcomlint.source.queries import called_names, find_all
 from xcomlint.source.tree import Node, span_of
 
-CALLABLE_FIELDS = ("op_args", "op_kwargs", "python_callable", "")
+CALLABLE_FIELDS = ("op_args", "op_kwargs", "python_callable", ALL_KEYWORDS)
 
 
 def render_fields(world: World, task: TaskState) -> None:
@@ -25,7 +25,7 @@ def render_fields(world: World, task: TaskState) -> None:
             continue
         node = task.argument_nodes.get(field)
         if is_rendered(world, task, field) or isinstance(value, Expanded):
-            place = Place(node or task.node, field or "expand_kwargs")
+            place = Place(node or task.node, "expand_kwargs" if field == ALL_KEYWORDS else field)
             task.rendered[field] = render(world, task, value, place)
         elif node and field not in ("default_args", "dag") and not field.startswith("doc"):
             _note_unrendered(world, task, value, Place(node, field))

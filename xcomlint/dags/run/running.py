@@ -10,7 +10,7 @@ from xcomlint.dags.run.arguments import Place, render
 from xcomlint.dags.run.provider_results import library_result, push_library_result
 from xcomlint.dags.run.run_conf import note_conf
 from xcomlint.dags.run.task_functions import run_callable
-from xcomlint.dags.state import DagState, TaskState
+from xcomlint.dags.state import ALL_KEYWORDS, DagState, TaskState
 from xcomlint.dags.world import World
 from xcomlint.dags.xcom.returns import Returns, store_returns
 from xcomlint.dags.xcom.traffic import record_push
@@ -103,7 +103,7 @@ def _note_mapping(world: World, task: TaskState) -> None:
     for expansion in task.expansions():
         for name, source in expansion.sources.items():
             if isinstance(source, Result) and source.key == RETURN_KEY and not source.steps:
-                method = "expand" if name else "expand_kwargs"
+                method = "expand_kwargs" if name == ALL_KEYWORDS else "expand"
                 note_mapped_result(world, source.task, method, expansion.node, True)
 
 

@@ -309,10 +309,8 @@ class TemplateReader:
 
     def _unnoted_items(self, value: Value) -> Items:
         """The interpreter would report the loop at the task's own place."""
-        self._it.guessing += 1
-        items = self._it.iterate(value, self._node)
-        self._it.guessing -= 1
-        return items
+        with self._it.trying_options():
+            return self._it.iterate(value, self._node)
 
 
 def _is_blank(node: Any) -> bool:

@@ -14,19 +14,13 @@ from xcomlint.model.span import Span
 from xcomlint.model.value_type import Kind
 
 
-def report_misuse(world: World, kind: MisuseKind, span: Span, detail: str) -> None:
-    task = world.task
-    assert task is not None
-    if not world.it.guessing:
-        world.misuse(kind, span, detail, task)
-
-
 def pulls_of(world: World, args: Args, span: Span, via: PullVia) -> list[Pull]:
     """One pull for each way in which the call can be meant; none if it cannot work."""
     if via is not PullVia.CALL and not check_call(world, "ti", "xcom_pull", args, span):
         return []
     if fault := _fault(world, args):
-        report_misuse(world, fault[0], span, fault[1])
+        if not world.it.guessing:
+            world.misuse(fault[0], span, fault[1], world.task)
         return []
     it, task = world.it, world.task
     assert task is not None

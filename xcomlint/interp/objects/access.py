@@ -152,9 +152,8 @@ def _as_tuple(it: Machine, instance: Instance) -> Seq | None:
 
 
 def _iterate_options(it: Machine, value: OneOf, node: Node) -> Items:
-    it.guessing += 1
-    each = [iterate(it, option, node) for option in present(value)]
-    it.guessing -= 1
+    with it.trying_options():
+        each = [iterate(it, option, node) for option in present(value)]
     if len(each) == 1:
         return each[0]
     elements = [element for items in each for element in (*items.certain, items.rest) if element]

@@ -75,9 +75,8 @@ def truth(it: Machine, value: Value, node: Node) -> bool | None:
             return True if it.settled(value) else None
         return False if is_exact(it, value) else None
     if type(value) is OneOf:
-        it.guessing += 1
-        truths = {truth(it, option, node) for option in value.options}
-        it.guessing -= 1
+        with it.trying_options():
+            truths = {truth(it, option, node) for option in value.options}
         return agreed(truths)
     if isinstance(value, Special):
         return value.truth(it, node)
@@ -241,7 +240,7 @@ def _equal(it: Machine, left: Value, right: Value) -> bool | None:
         return type(left) is not Str or left.known or None
     if type(left) is Str and type(right) is Str and not (left.known and right.known):
         return None if may_match(left.text, right.text) else False
-    if _is_operator(left) and _is_operator(right):
+    if _equals_only_itself(left) and _equals_only_itself(right):
         return False
     keys = key_of(left), key_of(right)
     # An object may define its own equality, as a member of a string enum does.
@@ -250,9 +249,9 @@ def _equal(it: Machine, left: Value, right: Value) -> bool | None:
     return keys[0] == keys[1]
 
 
-def _is_operator(value: Value) -> bool:
+def _equals_only_itself(value: Value) -> bool:
     special = _special(value)
-    return special is not None and special.python_type == "BaseOperator"
+    return special is not None and special.by_identity
 
 
 def _are_members(left: Value, right: Value) -> bool:

@@ -148,7 +148,7 @@ def _within_limit(it: Machine, rule: Rule, args: Args) -> bool:
 
 
 def is_few(it: Machine, count: Value) -> bool:
-    """Whether a bound is small. One that we cannot read gets the benefit of the doubt."""
+    """Whether a bound is small. One that we cannot read is taken to be."""
     if type(count) is Seq and count.items:
         return is_few(it, count.items[0])
     if (number := known_int(count)) is not None:

@@ -164,9 +164,8 @@ def _filter(it: Machine, args: Args) -> Value:
 
     def add(item: Value) -> None:
         tested = item if args.first is NONE else it.call(args.first, Args(args.node, [item]))
-        it.guessing += 1
-        keep = it.truth(tested, args.node)
-        it.guessing -= 1
+        with it.trying_options():
+            keep = it.truth(tested, args.node)
         if keep:
             containers.append(it, result, item)
         elif keep is None:
@@ -214,9 +213,8 @@ def _sum(it: Machine, args: Args) -> Value:
 def _quantifier(decisive: bool) -> Implementation:
     def run(it: Machine, args: Args) -> Value:
         items = it.iterate(args.first, args.node)
-        it.guessing += 1
-        truths = {it.truth(each, args.node) for each in items.certain}
-        it.guessing -= 1
+        with it.trying_options():
+            truths = {it.truth(each, args.node) for each in items.certain}
         if decisive in truths:
             return verdict(decisive)
         return verdict(None if items.rest or None in truths else not decisive)

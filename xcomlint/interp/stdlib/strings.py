@@ -54,9 +54,8 @@ def text_of(it: Machine, value: Value, node: Node) -> Str:
     if type(value) is Instance and "__str__" in value.cls.names:
         return text_of(it, it.call_method(value, "__str__", Args(node)), node)
     if type(value) is OneOf:
-        it.guessing += 1
-        texts = [text_of(it, option, node) for option in present(value)]
-        it.guessing -= 1
+        with it.trying_options():
+            texts = [text_of(it, option, node) for option in present(value)]
         embedded = tuple(part for text in texts for part in text.embedded)
         return Str(HOLE, None, embedded)
     return Str(HOLE, None, (value,) if _prints_its_contents(value) else ())

@@ -94,9 +94,9 @@ def _call(it: Machine, node: Node) -> Value:
     function = node.func
     if type(function) is nodes.Attribute:
         receiver, args = evaluate(it, function.expr), _arguments(it, node)
-        in_doubt = it.watcher and it.watcher.method(receiver, function.attrname, args)
+        may_differ = it.watcher and it.watcher.method(receiver, function.attrname, args)
         result = it.call_method(receiver, function.attrname, args)
-        return join(result, PLAIN) if in_doubt else result
+        return join(result, PLAIN) if may_differ else result
     callee = evaluate(it, function)
     return it.call(callee, _arguments(it, node))
 

@@ -1,6 +1,7 @@
 """The effect of each kind of statement."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 
 from astroid import nodes
 
@@ -77,9 +78,8 @@ def _unpack(it: Machine, target: Node, value: Value) -> None:
     if it.watcher:
         it.watcher.unpack(value, target)
     candidates = present(value)
-    it.guessing += len(options(value)) > 1
-    spreads = [_spread(it, target, _unpacked(it, each, target)) for each in candidates]
-    it.guessing -= len(options(value)) > 1
+    with it.trying_options() if len(options(value)) > 1 else nullcontext():
+        spreads = [_spread(it, target, _unpacked(it, each, target)) for each in candidates]
     for position, element in enumerate(target.elts):
         part = join_all((spread[position] for spread in spreads), PLAIN)
         assign(it, element.value if type(element) is nodes.Starred else element, part)
