@@ -10,6 +10,19 @@ from tests.fix.test_declines import PLAIN, WIRING, classic, producer, second_rea
 from tests.fix.test_hidden_uses import OTHER, through
 
 CASES = {
+    "beside a sensor that resumes in Airflow's code": (
+        taskflow(
+            'count(rows)\nWait(task_id="wait", target_time="2030-01-01")',
+            """
+            from airflow.sensors.date_time import DateTimeSensorAsync
+
+            class Wait(DateTimeSensorAsync):
+                def execute(self, context):
+                    self.defer(trigger=None, method_name="execute_complete")
+            """,
+        ),
+        "xcom_storage.save(",
+    ),
     "light output that a command shows": (
         dag_file(
             COUNT,

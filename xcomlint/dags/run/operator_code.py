@@ -24,7 +24,9 @@ def run_own_methods(world: World, task: TaskState) -> None:
     for name in task.methods:
         method = own_attribute(world.it, instance, name, task.node)
         if method is None:
-            task.unseen(task.node, "the method that it resumes in is not here")
+            # One that it inherits from Airflow's own operators pulls nothing.
+            may_pull = task.foreign or not name
+            task.unseen(task.node, "the method that it resumes in is not here", pulls=may_pull)
             continue
         if task.function is None:
             describe_function(task, method)
