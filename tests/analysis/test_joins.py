@@ -8,21 +8,21 @@ import pytest
 from tests.analysis.harness import only_dag, task_source, tasks_of
 from xcomlint import limits
 from xcomlint.catalog.load import load_catalog
+from xcomlint.interp.values.bulk import Bulk
 from xcomlint.interp.values.joins import identity, is_none, join, join_all, options, present
 from xcomlint.interp.values.kinds import (
     FORGOTTEN,
     NONE,
     PLAIN,
     UNKNOWN,
-    Bulk,
     Const,
     Data,
     External,
     Map,
-    Region,
     Seq,
     Str,
 )
+from xcomlint.interp.values.regions import Region
 from xcomlint.model.names import HOLE
 from xcomlint.model.payload import PayloadKind
 

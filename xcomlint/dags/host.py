@@ -26,12 +26,12 @@ from xcomlint.dags.xcom import storage
 from xcomlint.dags.xcom.surroundings import caught_errors
 from xcomlint.dags.xcom.traffic import task_regions
 from xcomlint.interp.api import find_in_class
-from xcomlint.interp.machine import Special
+from xcomlint.interp.special import Special
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import walk
 from xcomlint.interp.values.kinds import (
     NONE,
     UNKNOWN,
-    Args,
     Class,
     External,
     Function,

@@ -1,7 +1,9 @@
 """A class of Airflow's or of another library's, which the project may call or subclass."""
 
-from xcomlint.interp.machine import Machine, Special
-from xcomlint.interp.values.kinds import PLAIN, Args, Instance, Value
+from xcomlint.interp.machine import Machine
+from xcomlint.interp.special import Special
+from xcomlint.interp.values.arguments import Args
+from xcomlint.interp.values.kinds import PLAIN, Instance, Value
 
 
 class LibraryClass(Special):

@@ -24,16 +24,9 @@ from xcomlint.dags.world import World
 from xcomlint.dags.xcom import storage
 from xcomlint.dags.xcom.returns import PokeResult
 from xcomlint.interp.machine import Machine
+from xcomlint.interp.values.arguments import Args, Builtin
 from xcomlint.interp.values.joins import verdict
-from xcomlint.interp.values.kinds import (
-    NONE,
-    PLAIN,
-    UNKNOWN,
-    Args,
-    Builtin,
-    Str,
-    Value,
-)
+from xcomlint.interp.values.kinds import NONE, PLAIN, UNKNOWN, Str, Value
 from xcomlint.model.api_names import STORAGE_MODULE
 from xcomlint.model.names import RETURN_KEY
 

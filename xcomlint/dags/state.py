@@ -8,8 +8,10 @@ from typing import Any, NamedTuple, TypeVar
 
 from xcomlint import limits
 from xcomlint.catalog.schema import OperatorFacts
+from xcomlint.interp.values.bulk import Bulk
 from xcomlint.interp.values.joins import present
-from xcomlint.interp.values.kinds import PLAIN, Bulk, Instance, Map, Region, Value
+from xcomlint.interp.values.kinds import PLAIN, Instance, Map, Value
+from xcomlint.interp.values.regions import Region
 from xcomlint.model.choices import Choice
 from xcomlint.model.dag import MappedOver, Pull, Push, Runs, VariableUse
 from xcomlint.model.names import HOLE, may_match

@@ -10,11 +10,11 @@ from xcomlint.dags.dag_functions import is_left_to_a_loader, may_return_dag
 from xcomlint.dags.world import World
 from xcomlint.interp.api import bind_method
 from xcomlint.interp.machine import Machine
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.kinds import (
     FALSE,
     PLAIN,
     UNKNOWN,
-    Args,
     Bound,
     Class,
     Function,

@@ -6,7 +6,8 @@ from typing import Any, Protocol
 
 from xcomlint.dags.state import DagState, GroupState, TaskState
 from xcomlint.interp.machine import Machine
-from xcomlint.interp.values.kinds import Args, Value
+from xcomlint.interp.values.arguments import Args
+from xcomlint.interp.values.kinds import Value
 from xcomlint.model.dag import VariableUse
 from xcomlint.model.facts import Misuse, MisuseKind
 from xcomlint.model.span import Note, Span

@@ -1,4 +1,4 @@
-"""What a host may use of the interpreter, besides `machine` and the `values` package."""
+"""What a host may use of the interpreter, besides `machine`, `special` and the `values` package."""
 
 from xcomlint.interp.interpreter import Interpreter
 from xcomlint.interp.objects.classes import bind as bind_method

@@ -3,16 +3,8 @@
 from collections.abc import Callable, Hashable
 from typing import Protocol
 
-from xcomlint.interp.values.kinds import (
-    Args,
-    Class,
-    Function,
-    Instance,
-    Items,
-    Map,
-    Str,
-    Value,
-)
+from xcomlint.interp.values.arguments import Args
+from xcomlint.interp.values.kinds import Class, Function, Instance, Items, Map, Str, Value
 from xcomlint.source.tree import Node
 
 

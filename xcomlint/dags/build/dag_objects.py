@@ -6,14 +6,15 @@ from xcomlint.dags.build.scopes import tasks_in
 from xcomlint.dags.build.wiring import link
 from xcomlint.dags.state import DagState, GroupState, native
 from xcomlint.dags.world import World
-from xcomlint.interp.machine import Machine, Special
+from xcomlint.interp.machine import Machine
+from xcomlint.interp.special import Special
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import known_text
 from xcomlint.interp.values.kinds import (
     FORGOTTEN,
     NONE,
     PLAIN,
     UNKNOWN,
-    Args,
     External,
     Items,
     Map,

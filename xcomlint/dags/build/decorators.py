@@ -16,15 +16,15 @@ from xcomlint.dags.faults.xcom_calls import check_operator_arguments
 from xcomlint.dags.state import ALL_KEYWORDS, Expansion
 from xcomlint.dags.world import World
 from xcomlint.interp.api import parameters
-from xcomlint.interp.machine import Machine, Special
+from xcomlint.interp.machine import Machine
+from xcomlint.interp.special import Special
+from xcomlint.interp.values.arguments import Args, Builtin
 from xcomlint.interp.values.joins import verdict
 from xcomlint.interp.values.kinds import (
     NONE,
     PLAIN,
     TRUE,
-    Args,
     Bound,
-    Builtin,
     External,
     Function,
     Instance,

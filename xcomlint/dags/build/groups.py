@@ -6,17 +6,8 @@ from xcomlint.dags.build.wiring import Wirable
 from xcomlint.dags.state import DagState, GroupState, TaskState, native
 from xcomlint.dags.world import World
 from xcomlint.interp.machine import Machine
-from xcomlint.interp.values.kinds import (
-    FALSE,
-    FORGOTTEN,
-    NONE,
-    PLAIN,
-    TRUE,
-    Args,
-    Items,
-    Str,
-    Value,
-)
+from xcomlint.interp.values.arguments import Args
+from xcomlint.interp.values.kinds import FALSE, FORGOTTEN, NONE, PLAIN, TRUE, Items, Str, Value
 from xcomlint.model.names import HOLE, is_known
 from xcomlint.source.tree import Node
 

@@ -14,17 +14,10 @@ from xcomlint.dags.library_class import LibraryClass
 from xcomlint.dags.state import ALL_KEYWORDS, TaskState, default_argument, native
 from xcomlint.dags.world import World
 from xcomlint.interp.api import find_in_class, own_attribute, parameters
-from xcomlint.interp.machine import Machine, Special
-from xcomlint.interp.values.kinds import (
-    PLAIN,
-    UNKNOWN,
-    Args,
-    Class,
-    Function,
-    Instance,
-    Str,
-    Value,
-)
+from xcomlint.interp.machine import Machine
+from xcomlint.interp.special import Special
+from xcomlint.interp.values.arguments import Args
+from xcomlint.interp.values.kinds import PLAIN, UNKNOWN, Class, Function, Instance, Str, Value
 from xcomlint.model.api_names import MAPPING_METHODS
 from xcomlint.model.dag import Runs
 from xcomlint.source.tree import Node

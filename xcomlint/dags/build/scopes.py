@@ -4,9 +4,11 @@ from xcomlint.dags.build.edges import add_edge
 from xcomlint.dags.build.wiring import Wirable, link
 from xcomlint.dags.state import TaskState, dags_of, native
 from xcomlint.dags.world import World
-from xcomlint.interp.machine import Machine, Special
+from xcomlint.interp.machine import Machine
+from xcomlint.interp.special import Special
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import walk
-from xcomlint.interp.values.kinds import NONE, Args, Value
+from xcomlint.interp.values.kinds import NONE, Value
 from xcomlint.source.tree import Node
 
 

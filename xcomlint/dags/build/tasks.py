@@ -21,8 +21,9 @@ from xcomlint.dags.state import (
 from xcomlint.dags.world import World
 from xcomlint.interp.api import is_exact
 from xcomlint.interp.machine import Machine
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import constant, verdict
-from xcomlint.interp.values.kinds import FORGOTTEN, NONE, PLAIN, Args, Items, Map, Seq, Str, Value
+from xcomlint.interp.values.kinds import FORGOTTEN, NONE, PLAIN, Items, Map, Seq, Str, Value
 from xcomlint.model.api_names import MAPPING_METHODS
 from xcomlint.source.tree import Node, keyword_nodes
 

@@ -4,7 +4,7 @@ from astroid import nodes
 
 from xcomlint.catalog.words import words_in
 from xcomlint.dags.world import World
-from xcomlint.interp.values.kinds import Args
+from xcomlint.interp.values.arguments import Args
 from xcomlint.model.span import Note
 from xcomlint.source.queries import dotted_name
 from xcomlint.source.tree import Node, span_of

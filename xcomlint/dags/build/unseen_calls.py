@@ -12,8 +12,9 @@ from xcomlint.catalog.tables import Catalog
 from xcomlint.catalog.words import words_in
 from xcomlint.dags.state import DagState, UnseenCall
 from xcomlint.dags.world import World
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import walk
-from xcomlint.interp.values.kinds import Args, Bound, Function, Str
+from xcomlint.interp.values.kinds import Bound, Function, Str
 from xcomlint.source.queries import find_all, reads_of
 from xcomlint.source.tree import Node, keyword_nodes
 

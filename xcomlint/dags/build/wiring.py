@@ -8,17 +8,11 @@ from xcomlint.dags.build.edges import add_edge
 from xcomlint.dags.faults.certainty import is_sure_while_parsing
 from xcomlint.dags.state import DagState, GroupState, TaskState, dags_of, native
 from xcomlint.dags.world import World
-from xcomlint.interp.machine import Machine, Special
+from xcomlint.interp.machine import Machine
+from xcomlint.interp.special import Special
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import present, walk
-from xcomlint.interp.values.kinds import (
-    NONE,
-    UNKNOWN,
-    Args,
-    Const,
-    OneOf,
-    Seq,
-    Value,
-)
+from xcomlint.interp.values.kinds import NONE, UNKNOWN, Const, OneOf, Seq, Value
 from xcomlint.model.facts import MisuseKind
 from xcomlint.source.tree import Node, span_of
 

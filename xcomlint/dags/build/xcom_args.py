@@ -7,14 +7,14 @@ from xcomlint.dags.faults.certainty import is_sure_while_parsing
 from xcomlint.dags.faults.mapping import check_map_function, refuse_mapping
 from xcomlint.dags.state import TaskState
 from xcomlint.dags.world import World
-from xcomlint.interp.machine import Machine, Special
+from xcomlint.interp.machine import Machine
+from xcomlint.interp.special import Special
+from xcomlint.interp.values.arguments import Args, Builtin
 from xcomlint.interp.values.joins import walk
 from xcomlint.interp.values.kinds import (
     NONE,
     PLAIN,
     UNKNOWN,
-    Args,
-    Builtin,
     Const,
     Items,
     Map,

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from xcomlint.dags.build.unseen_builders import note_unread
 from xcomlint.dags.library_class import LibraryClass
 from xcomlint.dags.world import World
-from xcomlint.interp.machine import Machine, Special
-from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Value
+from xcomlint.interp.machine import Machine
+from xcomlint.interp.special import Special
+from xcomlint.interp.values.arguments import Args
+from xcomlint.interp.values.kinds import NONE, PLAIN, Value
 from xcomlint.source.tree import Node
 
 PACKAGE = "dagfactory"

@@ -9,8 +9,9 @@ import yaml
 from xcomlint import limits
 from xcomlint.dags.factory.code import imported
 from xcomlint.interp.machine import Machine
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import constant, known_text
-from xcomlint.interp.values.kinds import PLAIN, Args, Map, Seq, Str, Value
+from xcomlint.interp.values.kinds import PLAIN, Map, Seq, Str, Value
 from xcomlint.model.facts import ProblemKind
 from xcomlint.model.names import HOLE
 from xcomlint.source.tree import Node, UnusableSourceError

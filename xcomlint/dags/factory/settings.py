@@ -4,8 +4,9 @@ from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from xcomlint.interp.machine import Machine
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import is_none
-from xcomlint.interp.values.kinds import Args, Map, Seq, Str, Value
+from xcomlint.interp.values.kinds import Map, Seq, Str, Value
 from xcomlint.source.tree import Node
 from xcomlint.source.yaml_file import call_at
 

@@ -9,8 +9,9 @@ from xcomlint.dags.factory.code import imported, resolve, resolve_callbacks
 from xcomlint.dags.factory.settings import Settings
 from xcomlint.dags.state import DagState, native
 from xcomlint.dags.world import World
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import is_unknown, known_text, walk
-from xcomlint.interp.values.kinds import PLAIN, Args, Class, External, Map, Str, Value
+from xcomlint.interp.values.kinds import PLAIN, Class, External, Map, Str, Value
 from xcomlint.model.dag import Runs
 from xcomlint.source.signature import signature_of
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from astroid import nodes
 
 from xcomlint.catalog.interfaces import Parameters
-from xcomlint.interp.values.kinds import Args
+from xcomlint.interp.values.arguments import Args
 from xcomlint.model.facts import MisuseKind
 from xcomlint.model.finding import Correction
 from xcomlint.model.span import Literal

@@ -6,19 +6,10 @@ from xcomlint.catalog.interfaces import interfaces
 from xcomlint.dags.faults.certainty import is_sure_while_parsing
 from xcomlint.dags.state import TaskState
 from xcomlint.dags.world import World
-from xcomlint.interp.machine import Special
+from xcomlint.interp.special import Special
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import options, parts, present
-from xcomlint.interp.values.kinds import (
-    Args,
-    Const,
-    Data,
-    Function,
-    Instance,
-    Map,
-    Seq,
-    Str,
-    Value,
-)
+from xcomlint.interp.values.kinds import Const, Data, Function, Instance, Map, Seq, Str, Value
 from xcomlint.model.dag import MappedOver, PushVia
 from xcomlint.model.facts import MisuseKind
 from xcomlint.model.names import RETURN_KEY

@@ -10,8 +10,9 @@ from xcomlint.dags.faults.certainty import is_sure_while_parsing
 from xcomlint.dags.faults.fit import Refusal, misfit, renamed, unfilled
 from xcomlint.dags.state import ALL_KEYWORDS, TaskState
 from xcomlint.dags.world import World
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import is_unknown, options
-from xcomlint.interp.values.kinds import NONE, Args, Bound, Function, Value
+from xcomlint.interp.values.kinds import NONE, Bound, Function, Value
 from xcomlint.model.api_names import MAPPING_METHODS
 from xcomlint.model.facts import MisuseKind
 from xcomlint.model.span import Note

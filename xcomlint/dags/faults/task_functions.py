@@ -6,8 +6,9 @@ from xcomlint.dags.build.decorators import TaskDecorator, function_in
 from xcomlint.dags.build.xcom_args import Result
 from xcomlint.dags.state import TaskState
 from xcomlint.dags.world import World
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import options, walk
-from xcomlint.interp.values.kinds import PLAIN, Args, Bound, Const, Map, Seq, Str, Value
+from xcomlint.interp.values.kinds import PLAIN, Bound, Const, Map, Seq, Str, Value
 from xcomlint.model.facts import MisuseKind
 from xcomlint.source.queries import find_all
 from xcomlint.source.tree import span_of

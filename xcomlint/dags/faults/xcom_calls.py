@@ -5,7 +5,8 @@ from xcomlint.dags.faults.certainty import serves_both_versions
 from xcomlint.dags.faults.fit import Refusal, misfit, renamed
 from xcomlint.dags.state import TaskState
 from xcomlint.dags.world import World
-from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Const, Str, Value
+from xcomlint.interp.values.arguments import Args
+from xcomlint.interp.values.kinds import NONE, PLAIN, Const, Str, Value
 from xcomlint.model.facts import MisuseKind
 from xcomlint.model.span import Span
 from xcomlint.model.spelling import nearest_identifier

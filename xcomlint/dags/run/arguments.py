@@ -16,19 +16,9 @@ from xcomlint.dags.xcom.pulled import pulled_value
 from xcomlint.dags.xcom.python_reads import watcher_of
 from xcomlint.dags.xcom.traffic import record_pull
 from xcomlint.interp.api import combined, element_of, find_in_class, mapped, zipped
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import join_all, known_text, parts, present, walk
-from xcomlint.interp.values.kinds import (
-    NONE,
-    PLAIN,
-    Args,
-    Instance,
-    Items,
-    Map,
-    OneOf,
-    Seq,
-    Str,
-    Value,
-)
+from xcomlint.interp.values.kinds import NONE, PLAIN, Instance, Items, Map, OneOf, Seq, Str, Value
 from xcomlint.model.dag import Pull, PullVia
 from xcomlint.model.names import HOLE, RETURN_KEY
 from xcomlint.model.span import Span

@@ -7,16 +7,8 @@ from xcomlint.dags.run.context import new_context
 from xcomlint.dags.state import ALL_KEYWORDS, TaskState
 from xcomlint.dags.world import World
 from xcomlint.interp.api import parameters, update_dict
-from xcomlint.interp.values.kinds import (
-    NONE,
-    PLAIN,
-    Args,
-    Bound,
-    Function,
-    Map,
-    Seq,
-    Value,
-)
+from xcomlint.interp.values.arguments import Args
+from xcomlint.interp.values.kinds import NONE, PLAIN, Bound, Function, Map, Seq, Value
 from xcomlint.source.queries import calls, reads_of
 from xcomlint.source.signature import signature_of
 from xcomlint.source.tree import Node, span_of

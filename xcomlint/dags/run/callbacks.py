@@ -10,11 +10,11 @@ from xcomlint.dags.run.notifiers import Notifier
 from xcomlint.dags.state import CallbackUse, DagState, TaskState
 from xcomlint.dags.world import World
 from xcomlint.interp.api import find_in_class, own_attribute, parameters
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import walk
 from xcomlint.interp.values.kinds import (
     PLAIN,
     UNKNOWN,
-    Args,
     External,
     Function,
     Instance,

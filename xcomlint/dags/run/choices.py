@@ -13,8 +13,9 @@ from xcomlint.dags.world import World
 from xcomlint.dags.xcom.returns import Returns
 from xcomlint.dags.xcom.value_types import plain_form
 from xcomlint.interp.api import own_attribute
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import is_none, options, parts
-from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Const, Instance, Map, Seq, Str, Value
+from xcomlint.interp.values.kinds import NONE, PLAIN, Const, Instance, Map, Seq, Str, Value
 from xcomlint.model.choices import Choice, Target
 from xcomlint.model.dag import Runs
 from xcomlint.model.names import HOLE

@@ -9,9 +9,11 @@ from xcomlint.dags.xcom.pull_calls import pulls_of
 from xcomlint.dags.xcom.pulled import pulled_value
 from xcomlint.dags.xcom.traffic import function_span, record_pull, record_push, task_regions
 from xcomlint.interp.api import apply_rule
-from xcomlint.interp.machine import Machine, Special
+from xcomlint.interp.machine import Machine
+from xcomlint.interp.special import Special
+from xcomlint.interp.values.arguments import Args, Builtin
 from xcomlint.interp.values.joins import join_all, present
-from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Builtin, Map, Str, Value
+from xcomlint.interp.values.kinds import NONE, PLAIN, Map, Str, Value
 from xcomlint.model.api_names import PULLS, PUSHES
 from xcomlint.model.dag import Pull, PullVia, PushVia, VariableUse
 from xcomlint.model.facts import MisuseKind

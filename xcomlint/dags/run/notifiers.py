@@ -2,9 +2,11 @@
 
 from xcomlint.dags.faults.jinja import check_string
 from xcomlint.dags.world import World
-from xcomlint.interp.machine import Machine, Special
+from xcomlint.interp.machine import Machine
+from xcomlint.interp.special import Special
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import walk
-from xcomlint.interp.values.kinds import PLAIN, Args, Str, Value
+from xcomlint.interp.values.kinds import PLAIN, Str, Value
 
 
 class Notifier(Special):

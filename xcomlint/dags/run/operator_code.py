@@ -10,8 +10,9 @@ from xcomlint.dags.state import TaskState
 from xcomlint.dags.world import World
 from xcomlint.dags.xcom.returns import store_returns
 from xcomlint.interp.api import call_unseen, find_in_class, own_attribute
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import join_all, known_text
-from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Value
+from xcomlint.interp.values.kinds import NONE, PLAIN, Value
 from xcomlint.model.api_names import PULLS, PUSHES
 from xcomlint.model.dag import Runs
 

@@ -4,8 +4,10 @@ from xcomlint.dags.faults.database import check_database_access, note_query
 from xcomlint.dags.faults.xcom_calls import broken_call, check_call
 from xcomlint.dags.run.context import XComClass, xcom_call
 from xcomlint.dags.world import World
-from xcomlint.interp.machine import Machine, Special
-from xcomlint.interp.values.kinds import PLAIN, Args, Items, Map, Str, Value
+from xcomlint.interp.machine import Machine
+from xcomlint.interp.special import Special
+from xcomlint.interp.values.arguments import Args
+from xcomlint.interp.values.kinds import PLAIN, Items, Map, Str, Value
 from xcomlint.model.api_names import PULLS, PUSHES
 from xcomlint.model.facts import MisuseKind
 from xcomlint.source.tree import Node, span_of

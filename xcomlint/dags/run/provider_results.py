@@ -4,8 +4,9 @@ from xcomlint.dags.state import TaskState
 from xcomlint.dags.world import World
 from xcomlint.dags.xcom.traffic import record_push
 from xcomlint.interp.api import BODY, RECEIPT, apply_rule, is_text
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import present
-from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Data, Str, Value
+from xcomlint.interp.values.kinds import NONE, PLAIN, Data, Str, Value
 from xcomlint.model.dag import PushVia
 from xcomlint.model.names import RETURN_KEY
 from xcomlint.source.tree import Node

@@ -4,9 +4,11 @@ from xcomlint.dags.state import TaskState
 from xcomlint.dags.world import World
 from xcomlint.dags.xcom.python_reads import watcher_of
 from xcomlint.dags.xcom.watching import Origin
-from xcomlint.interp.machine import Machine, Special
+from xcomlint.interp.machine import Machine
+from xcomlint.interp.special import Special
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import known_text, present
-from xcomlint.interp.values.kinds import PLAIN, Args, Const, Items, Map, OneOf, Value
+from xcomlint.interp.values.kinds import PLAIN, Const, Items, Map, OneOf, Value
 from xcomlint.model.reads import Need, Operation
 from xcomlint.source.tree import Node
 

@@ -16,8 +16,9 @@ from xcomlint.dags.xcom.returns import Returns, store_returns
 from xcomlint.dags.xcom.traffic import record_push
 from xcomlint.interp.api import find_in_class
 from xcomlint.interp.machine import OutOfStepsError
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import join_all, known_text
-from xcomlint.interp.values.kinds import PLAIN, Args, Value
+from xcomlint.interp.values.kinds import PLAIN, Value
 from xcomlint.model.dag import PushVia, Runs
 from xcomlint.model.names import RETURN_KEY
 

@@ -11,15 +11,9 @@ from xcomlint.dags.run.wrappers import wrapped_by
 from xcomlint.dags.state import TaskState
 from xcomlint.dags.world import World
 from xcomlint.dags.xcom.returns import Returns
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import options, present
-from xcomlint.interp.values.kinds import (
-    NONE,
-    PLAIN,
-    Args,
-    Function,
-    Str,
-    Value,
-)
+from xcomlint.interp.values.kinds import NONE, PLAIN, Function, Str, Value
 from xcomlint.model.dag import Runs
 from xcomlint.model.span import Note
 from xcomlint.source.queries import called_names, find_all

@@ -15,8 +15,9 @@ from xcomlint.dags.world import World
 from xcomlint.dags.xcom.literals import TemplateText
 from xcomlint.dags.xcom.pull_calls import pulls_of
 from xcomlint.dags.xcom.traffic import record_pull
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import constant, known_text, walk
-from xcomlint.interp.values.kinds import PLAIN, Args, Str, Value
+from xcomlint.interp.values.kinds import PLAIN, Str, Value
 from xcomlint.model.dag import SINGLE_BRACES, PullVia, VariableUse
 from xcomlint.model.names import HOLE
 from xcomlint.model.span import Span

@@ -15,8 +15,9 @@ from xcomlint.dags.xcom.pulled import pulled_value
 from xcomlint.dags.xcom.python_reads import asked_for, watcher_of
 from xcomlint.dags.xcom.value_types import kinds_of, type_as_read
 from xcomlint.interp.api import bulk_of, element_of
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import constant, join, join_all, known_text, present
-from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Data, Items, Map, Slice, Str, Value
+from xcomlint.interp.values.kinds import NONE, PLAIN, Data, Items, Map, Slice, Str, Value
 from xcomlint.model.api_names import LOAD_MACRO
 from xcomlint.model.names import HOLE
 from xcomlint.model.reads import ANY_ERROR, Need, Operation

@@ -5,8 +5,9 @@ from xcomlint.dags.faults.xcom_calls import check_call
 from xcomlint.dags.state import native
 from xcomlint.dags.world import World
 from xcomlint.dags.xcom.value_types import kinds_of
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import key_of, known_text, options, parts, present, walk
-from xcomlint.interp.values.kinds import NONE, Args, Const, Data, Map, Seq, Str, Value
+from xcomlint.interp.values.kinds import NONE, Const, Data, Map, Seq, Str, Value
 from xcomlint.model.dag import Indexes, Pull, PullVia
 from xcomlint.model.facts import MisuseKind
 from xcomlint.model.names import HOLE, RETURN_KEY

@@ -10,9 +10,10 @@ from xcomlint.dags.xcom.storage import Saved
 from xcomlint.dags.xcom.value_types import json_key, plain_form
 from xcomlint.dags.xcom.watching import Origin, is_json_text
 from xcomlint.interp.api import extended
+from xcomlint.interp.values.bulk import Bulk
 from xcomlint.interp.values.copies import deep_copy
 from xcomlint.interp.values.joins import join, join_all, options, walk
-from xcomlint.interp.values.kinds import NONE, PLAIN, Bulk, Const, Data, Items, Map, Seq, Str, Value
+from xcomlint.interp.values.kinds import NONE, PLAIN, Const, Data, Items, Map, Seq, Str, Value
 from xcomlint.model.dag import Indexes, Pull, PullVia
 from xcomlint.model.names import HOLE, RETURN_KEY, display, is_known, may_match
 from xcomlint.model.span import Note

@@ -7,19 +7,9 @@ from astroid import nodes
 from xcomlint.dags.world import World
 from xcomlint.dags.xcom.value_types import kinds_of
 from xcomlint.dags.xcom.watching import Watched
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import is_none, known_text, parts, present, walk
-from xcomlint.interp.values.kinds import (
-    PLAIN,
-    Args,
-    Const,
-    Items,
-    Map,
-    OneOf,
-    Seq,
-    Slice,
-    Str,
-    Value,
-)
+from xcomlint.interp.values.kinds import PLAIN, Const, Items, Map, OneOf, Seq, Slice, Str, Value
 from xcomlint.model.names import HOLE
 from xcomlint.model.reads import ANY_ITEM, Need, Operation
 from xcomlint.model.span import Span

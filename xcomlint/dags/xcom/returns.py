@@ -7,17 +7,9 @@ from xcomlint.dags.state import TaskState
 from xcomlint.dags.world import World
 from xcomlint.dags.xcom.traffic import record_push
 from xcomlint.interp.api import bulk_of
-from xcomlint.interp.machine import Special
+from xcomlint.interp.special import Special
 from xcomlint.interp.values.joins import is_unknown, join_all, options, present
-from xcomlint.interp.values.kinds import (
-    NONE,
-    PLAIN,
-    Const,
-    Map,
-    Seq,
-    Str,
-    Value,
-)
+from xcomlint.interp.values.kinds import NONE, PLAIN, Const, Map, Seq, Str, Value
 from xcomlint.model.dag import Push, PushVia, Runs
 from xcomlint.model.names import HOLE, RETURN_KEY
 from xcomlint.model.outcomes import When

@@ -5,10 +5,12 @@ import os
 from collections.abc import Callable
 
 from xcomlint.dags.state import PullRecord
-from xcomlint.interp.machine import Machine, Special
+from xcomlint.interp.machine import Machine
+from xcomlint.interp.special import Special
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.copies import deep_copy
 from xcomlint.interp.values.joins import join_all, known_text, options, walk
-from xcomlint.interp.values.kinds import PLAIN, Args, Bound, Const, Data, Items, Map, Value
+from xcomlint.interp.values.kinds import PLAIN, Bound, Const, Data, Items, Map, Value
 from xcomlint.model.api_names import STORAGE_MODULE
 from xcomlint.source.tree import Node
 

@@ -2,7 +2,7 @@
 
 from astroid import nodes
 
-from xcomlint.interp.values.kinds import Region
+from xcomlint.interp.values.regions import Region
 from xcomlint.model.reads import ANY_ERROR
 from xcomlint.source.queries import called_name, dotted_name
 from xcomlint.source.tree import Node, once_per_node

@@ -10,7 +10,8 @@ from xcomlint.dags.xcom.surroundings import caught_errors, on_a_failure_path, un
 from xcomlint.interp.api import is_unbounded
 from xcomlint.interp.values.copies import deep_copy
 from xcomlint.interp.values.joins import join
-from xcomlint.interp.values.kinds import Region, Value
+from xcomlint.interp.values.kinds import Value
+from xcomlint.interp.values.regions import Region
 from xcomlint.model.dag import Pull, Push, PushVia
 from xcomlint.model.masking import masked
 from xcomlint.model.names import HOLE, is_known, may_match

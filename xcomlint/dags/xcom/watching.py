@@ -15,7 +15,8 @@ from xcomlint.dags.xcom.surroundings import (
 )
 from xcomlint.dags.xcom.value_types import type_as_read
 from xcomlint.interp.values.joins import join_all, known_int, known_text, options, parts
-from xcomlint.interp.values.kinds import Const, Data, Map, OneOf, Region, Seq, Str, Value
+from xcomlint.interp.values.kinds import Const, Data, Map, OneOf, Seq, Str, Value
+from xcomlint.interp.values.regions import Region
 from xcomlint.model.names import HOLE
 from xcomlint.model.reads import ANY_ITEM, LOOKUPS, TESTS, Guard, Operation, Read
 from xcomlint.model.span import Span

@@ -1,15 +1,15 @@
 """Attributes, subscripts and iteration, for every kind of value."""
 
-from xcomlint.interp.machine import Machine, Special
+from xcomlint.interp.machine import Machine
 from xcomlint.interp.objects import classes, modules
 from xcomlint.interp.payload import data_access, library
+from xcomlint.interp.special import Special
 from xcomlint.interp.stdlib import containers, mappings, sequences, strings
+from xcomlint.interp.values.arguments import Args, Builtin
 from xcomlint.interp.values.joins import join, join_all, present
 from xcomlint.interp.values.kinds import (
     PLAIN,
     UNKNOWN,
-    Args,
-    Builtin,
     Class,
     Data,
     External,

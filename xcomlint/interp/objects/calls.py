@@ -1,21 +1,21 @@
 """Calling every kind of value."""
 
-from xcomlint.interp.machine import Machine, Special
+from xcomlint.interp.machine import Machine
 from xcomlint.interp.objects import classes, functions
 from xcomlint.interp.payload import data_access, library, unknown_objects
+from xcomlint.interp.special import Special
 from xcomlint.interp.stdlib import mappings, sequences, strings
 from xcomlint.interp.stdlib.builtins import BUILTINS
 from xcomlint.interp.stdlib.files import FILE_FUNCTIONS
 from xcomlint.interp.stdlib.pools import POOLS
 from xcomlint.interp.stdlib.reflection import REFLECTION
 from xcomlint.interp.stdlib.registry import STDLIB
+from xcomlint.interp.values.arguments import Args, Builtin
 from xcomlint.interp.values.joins import is_unknown, known_text, present
 from xcomlint.interp.values.kinds import (
     NONE,
     PLAIN,
-    Args,
     Bound,
-    Builtin,
     Class,
     Const,
     Data,

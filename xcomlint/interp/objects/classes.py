@@ -2,14 +2,15 @@
 
 from astroid import nodes
 
-from xcomlint.interp.machine import Frame, Machine, Special
+from xcomlint.interp.machine import Frame, Machine
 from xcomlint.interp.objects.functions import call_unseen
+from xcomlint.interp.special import Special
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import join
 from xcomlint.interp.values.kinds import (
     NONE,
     PLAIN,
     UNKNOWN,
-    Args,
     Bound,
     Class,
     External,

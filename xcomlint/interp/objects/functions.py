@@ -5,11 +5,13 @@ import copy
 from astroid import nodes
 
 from xcomlint import limits
-from xcomlint.interp.machine import NEXT, Frame, Machine, OutOfStepsError, Returned, Special
+from xcomlint.interp.machine import NEXT, Frame, Machine, OutOfStepsError, Returned
 from xcomlint.interp.objects.long_calls import steps_held_back
 from xcomlint.interp.payload.value_sizes import new_bulk
 from xcomlint.interp.sharing.calls import shared_call
+from xcomlint.interp.special import Special
 from xcomlint.interp.syntax.annotations import informed
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import is_unknown, join, join_all, walk
 from xcomlint.interp.values.kinds import (
     FOREIGN,
@@ -17,7 +19,6 @@ from xcomlint.interp.values.kinds import (
     PLAIN,
     RECURSIVE,
     UNKNOWN,
-    Args,
     Bound,
     Data,
     External,

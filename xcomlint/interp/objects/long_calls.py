@@ -6,9 +6,11 @@ Past that it counts as unseen code, and the rest of the task is still followed.
 from astroid import nodes
 
 from xcomlint import limits
-from xcomlint.interp.machine import Machine, Special
+from xcomlint.interp.machine import Machine
+from xcomlint.interp.special import Special
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import walk
-from xcomlint.interp.values.kinds import Args, Bound, Function, Instance
+from xcomlint.interp.values.kinds import Bound, Function, Instance
 
 
 def steps_held_back(it: Machine, function: Function, args: Args) -> int:

@@ -5,12 +5,14 @@ from collections.abc import Callable
 from typing import Any
 
 from xcomlint import limits
-from xcomlint.interp.machine import Machine, Special
+from xcomlint.interp.machine import Machine
 from xcomlint.interp.objects import classes
 from xcomlint.interp.payload import library
 from xcomlint.interp.payload.value_sizes import SCALARS_PER_ITEM, built_bulk
+from xcomlint.interp.special import Special
 from xcomlint.interp.stdlib import sequences, strings
 from xcomlint.interp.stdlib.containers import copy_of, element_of, is_exact, update
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import (
     NO_KEY,
     agreed,
@@ -25,7 +27,6 @@ from xcomlint.interp.values.joins import (
 from xcomlint.interp.values.kinds import (
     PLAIN,
     UNKNOWN,
-    Args,
     Const,
     Data,
     External,

@@ -7,27 +7,11 @@ from xcomlint.interp.machine import Machine
 from xcomlint.interp.payload import http
 from xcomlint.interp.payload.names import holds_settings
 from xcomlint.interp.payload.sql import columns_of, tables_in
-from xcomlint.interp.payload.value_sizes import (
-    bulk_of,
-    is_small,
-    mark_use,
-    new_bulk,
-    source_bulk,
-)
+from xcomlint.interp.payload.value_sizes import bulk_of, is_small, mark_use, new_bulk, source_bulk
+from xcomlint.interp.values.arguments import Args
+from xcomlint.interp.values.bulk import Bulk
 from xcomlint.interp.values.joins import known_int, known_text, present, text_in, walk
-from xcomlint.interp.values.kinds import (
-    NONE,
-    TABLE,
-    Args,
-    Bulk,
-    Const,
-    Data,
-    Map,
-    Seq,
-    Slice,
-    Str,
-    Value,
-)
+from xcomlint.interp.values.kinds import NONE, TABLE, Const, Data, Map, Seq, Slice, Str, Value
 from xcomlint.model.payload import PayloadKind
 
 _CELLS = re.compile(r"(?:!|^(?=\w+:))[A-Z]{1,3}(\d{1,9})(?::[A-Z]{1,3}(\d{1,9}))?$")  # Sheet!A1:D9

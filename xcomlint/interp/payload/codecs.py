@@ -6,7 +6,7 @@ from collections.abc import Callable
 from astroid import nodes
 
 from xcomlint import limits
-from xcomlint.interp.machine import Special
+from xcomlint.interp.special import Special
 from xcomlint.interp.stdlib.paths import PathValue
 from xcomlint.interp.values.joins import parts, present
 from xcomlint.interp.values.kinds import (

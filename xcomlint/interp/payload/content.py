@@ -3,16 +3,9 @@
 from xcomlint.interp.payload.codecs import LAZY_SEQUENCES, refused_by_json, refused_by_pickle
 from xcomlint.interp.payload.sql import most_rows
 from xcomlint.interp.payload.value_sizes import bulks
+from xcomlint.interp.values.bulk import Bulk
 from xcomlint.interp.values.joins import present, walk
-from xcomlint.interp.values.kinds import (
-    Bulk,
-    Const,
-    Data,
-    Map,
-    Seq,
-    Str,
-    Value,
-)
+from xcomlint.interp.values.kinds import Const, Data, Map, Seq, Str, Value
 from xcomlint.model.payload import Content, Payload, Shape
 from xcomlint.model.span import Note
 from xcomlint.source.tree import Node, span_of

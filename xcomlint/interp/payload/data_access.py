@@ -6,17 +6,13 @@ from xcomlint.interp.payload.call_sizes import is_short_slice
 from xcomlint.interp.payload.library import apply_rule
 from xcomlint.interp.payload.names import parameter_name
 from xcomlint.interp.payload.records import is_record
-from xcomlint.interp.payload.value_sizes import (
-    SCALARS_PER_ITEM,
-    bounded,
-    mark_use,
-)
+from xcomlint.interp.payload.value_sizes import SCALARS_PER_ITEM, bounded, mark_use
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import join
 from xcomlint.interp.values.kinds import (
     COLLECTION,
     PLAIN,
     RECEIPT,
-    Args,
     Const,
     Data,
     Items,

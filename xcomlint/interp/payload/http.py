@@ -8,8 +8,9 @@ from astroid import nodes
 from xcomlint.catalog.schema import Rule
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.payload.names import endpoint_of, parameter_name
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import known_int, known_text, present, text_in, walk
-from xcomlint.interp.values.kinds import NONE, Args, Data, Map, Value
+from xcomlint.interp.values.kinds import NONE, Data, Map, Value
 from xcomlint.model.names import HOLE
 
 # The catalogue's types of response.

@@ -7,15 +7,10 @@ from xcomlint.interp.payload import http
 from xcomlint.interp.payload.call_sizes import loop_bulk, size_of
 from xcomlint.interp.payload.names import is_secret_name, mentions_secret
 from xcomlint.interp.payload.value_sizes import bulk_of, mark_parsed
+from xcomlint.interp.values.arguments import Args
+from xcomlint.interp.values.bulk import Bulk
 from xcomlint.interp.values.joins import options, present, text_in
-from xcomlint.interp.values.kinds import (
-    NONE,
-    PLAIN,
-    Args,
-    Bulk,
-    Data,
-    Value,
-)
+from xcomlint.interp.values.kinds import NONE, PLAIN, Data, Value
 from xcomlint.model.payload import PayloadKind
 from xcomlint.model.value_type import Kind
 

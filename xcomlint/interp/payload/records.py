@@ -1,11 +1,11 @@
 """Whether what a loop gathers is records, which are bulk, or ids, paths and statistics."""
 
 from xcomlint import limits
+from xcomlint.interp.values.bulk import Bulk
 from xcomlint.interp.values.joins import options, parts, walk
 from xcomlint.interp.values.kinds import (
     FALSE,
     TRUE,
-    Bulk,
     Data,
     Instance,
     Map,

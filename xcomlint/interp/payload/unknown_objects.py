@@ -7,17 +7,9 @@ from xcomlint.interp.objects.functions import call_unseen
 from xcomlint.interp.payload.library import apply_rule
 from xcomlint.interp.payload.value_sizes import mark_use, new_bulk
 from xcomlint.interp.syntax.annotations import annotation_name
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import is_unknown, known_text, present, why_unknown
-from xcomlint.interp.values.kinds import (
-    PLAIN,
-    TABLE,
-    Args,
-    Data,
-    External,
-    Reason,
-    Unknown,
-    Value,
-)
+from xcomlint.interp.values.kinds import PLAIN, TABLE, Data, External, Reason, Unknown, Value
 from xcomlint.model.payload import PayloadKind
 from xcomlint.source.tree import Node
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from xcomlint import limits
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.payload.records import gathered, is_record
+from xcomlint.interp.values.bulk import Bulk
 from xcomlint.interp.values.joins import options, parts, walk
 from xcomlint.interp.values.kinds import (
     COLLECTION,
     PARSED,
     RECEIPT,
     TABLE,
-    Bulk,
     Const,
     Data,
     Instance,

@@ -6,22 +6,13 @@ from typing import Any
 
 from astroid import nodes
 
-from xcomlint.interp.machine import Machine, Special
+from xcomlint.interp.machine import Machine
 from xcomlint.interp.sharing.recording import DEFINITIONS
 from xcomlint.interp.sharing.states import FIELDS
-from xcomlint.interp.values.kinds import (
-    Args,
-    Builtin,
-    Const,
-    Data,
-    Instance,
-    Map,
-    Region,
-    Seq,
-    Str,
-    Unknown,
-    Value,
-)
+from xcomlint.interp.special import Special
+from xcomlint.interp.values.arguments import Args, Builtin
+from xcomlint.interp.values.kinds import Const, Data, Instance, Map, Seq, Str, Unknown, Value
+from xcomlint.interp.values.regions import Region
 
 _CHANGEABLE = frozenset((Seq, Map, Data, Instance))
 _LOOP_FACTS = attrgetter("node", "repeats", "few", "bulk", "turns")

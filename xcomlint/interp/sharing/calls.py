@@ -8,7 +8,9 @@ from xcomlint.interp.sharing.arguments import Description, NotComparableError, i
 from xcomlint.interp.sharing.recording import DEFINITIONS, Recording
 from xcomlint.interp.sharing.replay import fits, record, replay
 from xcomlint.interp.sharing.states import States, changed, set_state, state_of
-from xcomlint.interp.values.kinds import Args, Function, Region, Value
+from xcomlint.interp.values.arguments import Args
+from xcomlint.interp.values.kinds import Function, Value
+from xcomlint.interp.values.regions import Region
 from xcomlint.source.tree import Node, once_per_node
 
 Run = Callable[[Machine, Function, Args], Returned]

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable
 from operator import attrgetter
 from typing import Any
 
-from xcomlint.interp.values.kinds import Args, Const, External, Scope, Str, Unknown, Value
+from xcomlint.interp.values.arguments import Args
+from xcomlint.interp.values.kinds import Const, External, Scope, Str, Unknown, Value
 
 State = tuple[Any, ...]
 States = dict[Any, State]

@@ -8,6 +8,7 @@ from xcomlint.interp.machine import NEXT, Implementation, Machine
 from xcomlint.interp.payload.value_sizes import SCALARS_PER_ITEM, built_bulk, source_bulk
 from xcomlint.interp.stdlib import containers, mappings, sequences
 from xcomlint.interp.syntax import loops
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import (
     constant,
     is_unknown,
@@ -19,18 +20,7 @@ from xcomlint.interp.values.joins import (
     present,
     verdict,
 )
-from xcomlint.interp.values.kinds import (
-    NONE,
-    PLAIN,
-    Args,
-    Const,
-    Data,
-    Items,
-    Map,
-    Seq,
-    Str,
-    Value,
-)
+from xcomlint.interp.values.kinds import NONE, PLAIN, Const, Data, Items, Map, Seq, Str, Value
 from xcomlint.model.names import HOLE
 from xcomlint.source.tree import Node
 

@@ -7,8 +7,10 @@ from itertools import dropwhile
 from astroid import nodes
 
 from xcomlint import limits
-from xcomlint.interp.machine import Machine, Special
+from xcomlint.interp.machine import Machine
 from xcomlint.interp.payload.value_sizes import extended, new_bulk
+from xcomlint.interp.special import Special
+from xcomlint.interp.values.bulk import Bulk
 from xcomlint.interp.values.joins import (
     NO_KEY,
     from_key,
@@ -22,18 +24,17 @@ from xcomlint.interp.values.joins import (
 from xcomlint.interp.values.kinds import (
     FALSE,
     PLAIN,
-    Bulk,
     Const,
     Data,
     Items,
     Map,
     OneOf,
-    Region,
     Seq,
     Str,
     Unknown,
     Value,
 )
+from xcomlint.interp.values.regions import Region
 from xcomlint.model.payload import PayloadKind
 from xcomlint.model.span import Note
 from xcomlint.source.tree import Node, span_of

@@ -6,12 +6,14 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from xcomlint import limits
-from xcomlint.interp.machine import Implementation, Machine, Special
+from xcomlint.interp.machine import Implementation, Machine
 from xcomlint.interp.payload.library import apply_rule
 from xcomlint.interp.payload.names import holds_settings
+from xcomlint.interp.special import Special
 from xcomlint.interp.stdlib.paths import PATH_FUNCTIONS, locate
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import constant, known_text
-from xcomlint.interp.values.kinds import PLAIN, Args, Items, Map, Str, Value
+from xcomlint.interp.values.kinds import PLAIN, Items, Map, Str, Value
 from xcomlint.source.tree import Node
 
 _READABLE = (".json", ".yaml", ".yml", ".toml", ".sql", ".txt")

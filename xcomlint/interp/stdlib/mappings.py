@@ -11,8 +11,9 @@ from xcomlint.interp.stdlib.containers import (
     store,
     update,
 )
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import NO_KEY, from_key, join, join_all, key_of, known_int
-from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Items, Map, Seq, Value
+from xcomlint.interp.values.kinds import NONE, PLAIN, Items, Map, Seq, Value
 from xcomlint.source.tree import Node
 
 

@@ -6,9 +6,11 @@ from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
 from xcomlint import limits
-from xcomlint.interp.machine import Implementation, Machine, Special
+from xcomlint.interp.machine import Implementation, Machine
+from xcomlint.interp.special import Special
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import known_int, known_text, verdict
-from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Items, Str, Value
+from xcomlint.interp.values.kinds import NONE, PLAIN, Items, Str, Value
 from xcomlint.model.names import HOLE, is_known
 from xcomlint.source.disk import Disk
 from xcomlint.source.tree import Node

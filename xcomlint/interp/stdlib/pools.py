@@ -1,8 +1,10 @@
 """Thread and process pools, whose work is followed as if it were done in place."""
 
-from xcomlint.interp.machine import Implementation, Machine, Special
+from xcomlint.interp.machine import Implementation, Machine
+from xcomlint.interp.special import Special
 from xcomlint.interp.stdlib.builtins import mapped
-from xcomlint.interp.values.kinds import PLAIN, Args, Value
+from xcomlint.interp.values.arguments import Args
+from xcomlint.interp.values.kinds import PLAIN, Value
 
 
 class _Future(Special):

@@ -1,19 +1,16 @@
 """Python's built-in functions on objects, types and namespaces."""
 
-from xcomlint.interp.machine import Implementation, Machine, Special
+from xcomlint.interp.machine import Implementation, Machine
 from xcomlint.interp.objects import access, classes
 from xcomlint.interp.objects.modules import global_named
+from xcomlint.interp.special import Special
 from xcomlint.interp.stdlib.type_tests import is_instance
-from xcomlint.interp.values.joins import (
-    join,
-    known_text,
-    verdict,
-)
+from xcomlint.interp.values.arguments import Args
+from xcomlint.interp.values.joins import join, known_text, verdict
 from xcomlint.interp.values.kinds import (
     NONE,
     PLAIN,
     UNKNOWN,
-    Args,
     Bound,
     Function,
     Instance,

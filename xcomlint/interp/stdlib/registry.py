@@ -14,15 +14,14 @@ from xcomlint.interp.payload.call_sizes import is_few
 from xcomlint.interp.payload.value_sizes import bounded, bulk_of
 from xcomlint.interp.stdlib import containers, mappings
 from xcomlint.interp.stdlib.builtins import BUILTINS, for_each
+from xcomlint.interp.values.arguments import Args, Builtin
 from xcomlint.interp.values.copies import deep_copy
 from xcomlint.interp.values.joins import join_all, known_int, known_text
 from xcomlint.interp.values.kinds import (
     NONE,
     PLAIN,
     UNKNOWN,
-    Args,
     Bound,
-    Builtin,
     Function,
     Instance,
     Items,

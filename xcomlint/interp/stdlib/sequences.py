@@ -6,8 +6,9 @@ from xcomlint.interp.machine import Machine
 from xcomlint.interp.payload.call_sizes import is_short_slice
 from xcomlint.interp.stdlib.containers import append, blur, element_of, extend, grow, is_exact
 from xcomlint.interp.stdlib.strings import python_slice
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import NO_KEY, key_of, known_int, parts
-from xcomlint.interp.values.kinds import NONE, PLAIN, Args, Const, Items, Seq, Slice, Value
+from xcomlint.interp.values.kinds import NONE, PLAIN, Const, Items, Seq, Slice, Value
 from xcomlint.source.tree import Node
 
 

@@ -6,14 +6,15 @@ from string import Formatter
 from typing import Any
 
 from xcomlint import limits
-from xcomlint.interp.machine import Machine, Special
+from xcomlint.interp.machine import Machine
 from xcomlint.interp.payload import data_access
 from xcomlint.interp.payload.call_sizes import is_short_slice
 from xcomlint.interp.payload.value_sizes import SCALARS_PER_ITEM, bulk_of, mark_parsed
+from xcomlint.interp.special import Special
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import NO_KEY, constant, key_of, known_text, present
 from xcomlint.interp.values.kinds import (
     PLAIN,
-    Args,
     Const,
     Data,
     Instance,

@@ -1,6 +1,6 @@
 """`isinstance`, where its answer is certain."""
 
-from xcomlint.interp.machine import Special
+from xcomlint.interp.special import Special
 from xcomlint.interp.values.joins import agreed, any_holds, options
 from xcomlint.interp.values.kinds import Class, Const, External, Instance, Map, Seq, Str, Value
 

@@ -10,7 +10,8 @@ from xcomlint.interp.objects.operators import compare
 from xcomlint.interp.syntax.annotations import annotation_name
 from xcomlint.interp.syntax.narrowing import narrowed
 from xcomlint.interp.values.joins import any_holds, join, verdict
-from xcomlint.interp.values.kinds import PLAIN, External, Region, Value
+from xcomlint.interp.values.kinds import PLAIN, External, Value
+from xcomlint.interp.values.regions import Region
 from xcomlint.source.queries import dotted_name
 from xcomlint.source.tree import Node, once_per_node
 

@@ -5,11 +5,12 @@ from collections.abc import Callable
 
 from astroid import nodes
 
-from xcomlint.interp.machine import NEXT, Machine
+from xcomlint.interp.machine import Machine
 from xcomlint.interp.objects import functions, modules, operators
 from xcomlint.interp.stdlib import containers, strings
-from xcomlint.interp.syntax import loops
-from xcomlint.interp.syntax.narrowing import holds_a_few_times, narrowed
+from xcomlint.interp.syntax.comprehensions import comprehension
+from xcomlint.interp.syntax.narrowing import narrowed
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import (
     constant,
     is_none,
@@ -24,25 +25,22 @@ from xcomlint.interp.values.kinds import (
     NONE,
     PLAIN,
     UNKNOWN,
-    Args,
     External,
     Items,
     Map,
-    Region,
-    Scope,
     Seq,
     Slice,
     Str,
     Unknown,
     Value,
 )
+from xcomlint.interp.values.regions import Region
 from xcomlint.model.names import HOLE
 from xcomlint.source.tree import Node
 
 _BUILTINS = {name: External(f"builtins.{name}") for name in dir(builtins)}
 _CONVERSIONS = {ord("r"): "r", ord("s"): "s", ord("a"): "a"}
 _KINDS = {nodes.List: "list", nodes.Tuple: "tuple", nodes.Set: "set"}
-_KINDS |= {nodes.ListComp: "list", nodes.SetComp: "set", nodes.GeneratorExp: "generator"}
 
 
 def evaluate(it: Machine, node: Node) -> Value:
@@ -170,50 +168,6 @@ def _dict(it: Machine, node: Node) -> Value:
     return mapping
 
 
-def _comprehension(it: Machine, node: Node) -> Value:
-    result: Seq | Map
-    if type(node) is nodes.DictComp:
-        result = Map({}, it.region)
-    else:
-        result = Seq(_KINDS[type(node)], [], it.region, node)
-
-    def add() -> None:
-        if type(result) is Map:
-            containers.store(it, result, evaluate(it, node.key), evaluate(it, node.value))
-        elif type(result) is Seq:
-            containers.append(it, result, evaluate(it, node.elt))
-
-    frame, outer = it.frame, it.frame.scope
-    frame.scope = Scope({}, outer, it.region)
-    try:
-        _generate(it, node, node.generators, add)
-    finally:
-        frame.scope = outer
-    return result
-
-
-def _generate(it: Machine, node: Node, clauses: list[Node], add: Callable[[], None]) -> None:
-    if not clauses:
-        add()
-        return
-    clause = clauses[0]
-
-    def filtered() -> None:
-        it.region.few = any(holds_a_few_times(it, test) for test in clause.ifs)
-        _generate(it, node, clauses[1:], add)
-
-    def body(item: Value) -> int:
-        it.assign(clause.target, item)
-        tests = [it.truth(evaluate(it, test), test) for test in clause.ifs]
-        if None in tests and False not in tests:
-            it.maybe(clause.ifs[0], filtered)
-        elif False not in tests:
-            _generate(it, node, clauses[1:], add)
-        return NEXT
-
-    loops.over(it, node, it.iterate(evaluate(it, clause.iter), clause.iter), body, [])
-
-
 def _f_string(it: Machine, node: Node) -> Value:
     pieces = [
         Str(part.value) if type(part) is nodes.Const else _field(it, part) for part in node.values
@@ -334,8 +288,8 @@ _EVALUATORS: dict[type, Callable[[Machine, Node], Value]] = {
     nodes.Call: _call,
     **dict.fromkeys((nodes.List, nodes.Tuple, nodes.Set), _sequence),
     nodes.Dict: _dict,
-    **dict.fromkeys((nodes.ListComp, nodes.SetComp, nodes.DictComp), _comprehension),
-    nodes.GeneratorExp: _comprehension,
+    **dict.fromkeys((nodes.ListComp, nodes.SetComp, nodes.DictComp), comprehension),
+    nodes.GeneratorExp: comprehension,
     nodes.JoinedStr: _f_string,
     nodes.BinOp: _binary,
     nodes.UnaryOp: _unary,

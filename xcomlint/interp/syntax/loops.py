@@ -11,7 +11,8 @@ from xcomlint.interp.payload.value_sizes import built_bulk
 from xcomlint.interp.syntax.branches import Names, merged
 from xcomlint.interp.syntax.narrowing import stops_early
 from xcomlint.interp.values.joins import is_none, join, join_all, options
-from xcomlint.interp.values.kinds import FORGOTTEN, Const, Data, Items, Region, Str, Unknown, Value
+from xcomlint.interp.values.kinds import FORGOTTEN, Const, Data, Items, Str, Unknown, Value
+from xcomlint.interp.values.regions import Region
 from xcomlint.model.names import HOLE
 from xcomlint.source.queries import find_all
 from xcomlint.source.tree import Node, once_per_node

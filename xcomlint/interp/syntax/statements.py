@@ -5,30 +5,31 @@ from contextlib import nullcontext
 
 from astroid import nodes
 
-from xcomlint.interp.machine import BREAK, CONTINUE, NEXT, RAISE, RETURN, Machine, Special
+from xcomlint.interp.machine import BREAK, CONTINUE, NEXT, RAISE, RETURN, Machine
 from xcomlint.interp.objects import access, classes, functions, modules
 from xcomlint.interp.objects.operators import binary
 from xcomlint.interp.payload import data_access
 from xcomlint.interp.payload.call_sizes import loop_bulk
+from xcomlint.interp.special import Special
 from xcomlint.interp.stdlib import containers
 from xcomlint.interp.syntax import branches, loops
 from xcomlint.interp.syntax.annotations import informed
+from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import join, join_all, options, present
 from xcomlint.interp.values.kinds import (
     NONE,
     PLAIN,
-    Args,
     Class,
     Data,
     Instance,
     Items,
     Map,
-    Region,
     Seq,
     Slice,
     Str,
     Value,
 )
+from xcomlint.interp.values.regions import Region
 from xcomlint.model.names import HOLE
 from xcomlint.source.tree import Node
 

@@ -6,7 +6,8 @@ from functools import partial
 
 from xcomlint import limits
 from xcomlint.interp.machine import Machine
-from xcomlint.interp.values.kinds import Bulk, Data, Map, OneOf, Seq, Str, Unknown, Value
+from xcomlint.interp.values.bulk import Bulk
+from xcomlint.interp.values.kinds import Data, Map, OneOf, Seq, Str, Unknown, Value
 
 
 def deep_copy(

@@ -16,12 +16,12 @@ from xcomlint.interp.values.kinds import (
     Map,
     OneOf,
     Reason,
-    Region,
     Seq,
     Str,
     Unknown,
     Value,
 )
+from xcomlint.interp.values.regions import Region
 from xcomlint.model.names import HOLE
 
 _HOLDERS = frozenset((Seq, Map, OneOf, Instance))

@@ -2,75 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable
 from enum import Enum, auto
 from itertools import count
 from typing import Any, NamedTuple, Self
 
 from xcomlint.catalog.tables import Table
+from xcomlint.interp.values.bulk import Bulk
+from xcomlint.interp.values.regions import Region
 from xcomlint.model.names import HOLE
-from xcomlint.model.payload import PayloadKind
-from xcomlint.model.span import Note
 from xcomlint.source.dag_path import DagPath
 from xcomlint.source.tree import Node
-
-
-class Bulk(NamedTuple):
-    """Why something is as large as a data set."""
-
-    kind: PayloadKind
-    description: str
-    trail: tuple[Note, ...]
-    # Its SQL, which may have a small LIMIT. Parsing is slow, so it waits until a push.
-    queries: tuple[str, ...] = ()
-    weak: bool = False  # it is from unseen code: bulk only if a table is built from it
-    grouped: bool = False  # its items are groups of records, which may be few
-    only_if_read: bool = False  # it is bulk only if its SQL can be read and has no bound
-
-
-class Region:
-    """Code that may not run, or may run many times, within the code around it."""
-
-    __slots__ = ("bulk", "conditional", "depth", "few", "node", "parent", "repeats", "turns")
-
-    def __init__(
-        self,
-        parent: Region | None = None,
-        node: Node = None,
-        *,
-        conditional: bool = True,
-        repeats: bool = False,
-        few: bool = False,
-        bulk: Bulk | None = None,
-    ) -> None:
-        self.parent = parent
-        self.depth: int = parent.depth + 1 if parent else 0
-        self.node = node
-        self.conditional = conditional
-        self.repeats = repeats
-        # A loop with few turns, or a branch such as `if len(found) < 10` that few turns take.
-        self.few = few
-        self.bulk = bulk  # it runs once for each item of this data
-        self.turns = 0  # it surely runs so many times
-
-    def beyond(self, origin: Region) -> list[Region]:
-        """The regions, innermost first, that hold this one and did not hold `origin`."""
-        regions: list[Region] = []
-        ours: Region | None = self
-        theirs: Region | None = origin
-        while ours is not None and ours is not theirs:
-            if theirs is not None and theirs.depth > ours.depth:
-                theirs = theirs.parent
-            else:
-                regions.append(ours)
-                ours = ours.parent
-        return regions
-
-    def outwards(self) -> list[Region]:
-        chain = [self]
-        while (parent := chain[-1].parent) is not None:
-            chain.append(parent)
-        return chain
 
 
 class Value:
@@ -336,57 +278,6 @@ class Instance(Value):
         self.native: Value | None = None  # the part of it that a library base class made
 
 
-class Args:
-    """The arguments of one call."""
-
-    __slots__ = ("keywords", "more_keywords", "more_positional", "node", "positional")
-
-    def __init__(
-        self, node: Node, positional: Iterable[Value] = (), keywords: dict[str, Value] | None = None
-    ) -> None:
-        self.node = node
-        self.positional = list(positional)
-        self.keywords = keywords or {}
-        self.more_positional: Value | None = None  # from a `*` of unknown length
-        self.more_keywords: Value | None = None
-
-    def get(self, position: int | None, *names: str) -> Value | None:
-        if position is not None and position < len(self.positional):
-            return self.positional[position]
-        for name in names:
-            if name in self.keywords:
-                return self.keywords[name]
-        return None
-
-    def named(self, spelling: str) -> Value | None:
-        """The argument that the catalogue calls, for example, "0 sql query"."""
-        if not spelling:
-            return None
-        words = spelling.split()
-        return self.get(int(words[0]) if words[0].isdigit() else None, *words)
-
-    @property
-    def first(self) -> Value:
-        return self.positional[0] if self.positional else self.more_positional or UNKNOWN
-
-    def values(self) -> list[Value]:
-        values = [*self.positional, *self.keywords.values()]
-        if self.more_positional or self.more_keywords:
-            values += filter(None, (self.more_positional, self.more_keywords))
-        return values
-
-    def without_first(self) -> Args:
-        args = self.after([], {})
-        del args.positional[:1]
-        return args
-
-    def after(self, positional: list[Value], keywords: dict[str, Value]) -> Args:
-        """These arguments, following some that were bound earlier."""
-        args = Args(self.node, positional + self.positional, keywords | self.keywords)
-        args.more_positional, args.more_keywords = self.more_positional, self.more_keywords
-        return args
-
-
 class Items(NamedTuple):
     """What iterating over a value gives."""
 
@@ -395,13 +286,3 @@ class Items(NamedTuple):
     open: bool = False
     bulk: Bulk | None = None
     least: int = 0
-
-
-class Builtin(Value):
-    """A function that we implement."""
-
-    __slots__ = ("receiver", "run")
-
-    def __init__(self, run: Callable[[Args], Value], receiver: Value | None = None) -> None:
-        self.run = run
-        self.receiver = receiver  # the container whose method it is
