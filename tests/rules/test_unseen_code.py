@@ -250,6 +250,29 @@ def test_a_librarys_dag_leaves_the_other_dags_of_the_file_whole(tmp_path):
     assert [each.code for each in findings] == ["XCM201"]
 
 
+@pytest.mark.parametrize(
+    ("ids", "expect"), [('["cut", "wrap"]', ""), ('["cut", "dip"]', "# expect: XCM201")]
+)
+def test_a_dag_answers_for_its_own_list_of_ids(tmp_path, ids, expect):
+    check(
+        tmp_path,
+        f"""
+        @task
+        def total(ids, ti):
+            print([int(ti.xcom_pull(task_ids=each) or 0) for each in ids])  {expect}
+
+        def steps(*names):
+            return [BashOperator(task_id=name, bash_command="echo 1") for name in names]
+
+        with DAG("soap"):
+            steps("cut", "wrap") >> total(["cut", "wrap"])
+
+        with DAG("candles"):
+            steps("dip", "wrap") >> total({ids})
+        """,
+    )
+
+
 def test_an_id_that_names_a_function_without_a_task(tmp_path):
     (finding,) = check(
         tmp_path,

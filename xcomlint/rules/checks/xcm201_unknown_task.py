@@ -52,7 +52,15 @@ from xcomlint.rules.pulls.guesses import (
     too_late,
 )
 from xcomlint.rules.pulls.lookups import Lookup, fails_everywhere, lookups_of
-from xcomlint.rules.pulls.reporting import Fault, corrected, defined_here, pull_findings, pulls
+from xcomlint.rules.pulls.reporting import (
+    Fault,
+    corrected,
+    defined_here,
+    ids_tried,
+    is_optional,
+    pull_findings,
+    pulls,
+)
 from xcomlint.rules.wording import listed, quoted
 
 CODE = "XCM201"
@@ -77,7 +85,26 @@ def check(project: ProjectModel) -> Iterator[Finding]:
         found = (lookup.producers for lookup in lookups_of(project, use))
         return use.pull.span not in misspelt or any(found)
 
-    return pull_findings(project, CODE, is_faulty, describe, may_work=may_work)
+    sites = {site[0].pull.span: site for site in project.pull_sites}
+
+    def is_expected(use: PullUse) -> bool:
+        is_stale = not use.pull.has_default and _is_in_own_list(use, sites[use.pull.span])
+        return is_optional(use) and not is_stale
+
+    return pull_findings(
+        project, CODE, is_faulty, describe, is_expected=is_expected, may_work=may_work
+    )
+
+
+def _is_in_own_list(use: PullUse, site: list[PullUse]) -> bool:
+    """Whether each DAG hands the shared code a list of ids, and another's list has this one too.
+
+    A test for None then allows for a task that was skipped, not for one that the DAG lacks.
+    """
+    ours = set(ids_tried(use))
+    others = (each for each in site if each.links is not use.links)
+    lists = (set(ids_tried(each)) for each in others if each.pull.task_ids == use.pull.task_ids)
+    return len(ours) > 1 and not use.pull.conditional and any(each != ours for each in lists)
 
 
 def _has_slip(lookup: Lookup) -> bool:

@@ -47,7 +47,7 @@ def pull_findings(
     for site in project.pull_sites:
         uses = list(filter(is_faulty, site))
         if uses and sum(map(may_work, site)) > sum(map(may_work, uses)):
-            uses = list(filterfalse(is_expected or _is_optional, uses))
+            uses = list(filterfalse(is_expected or is_optional, uses))
         if not uses:
             continue
         _, task, pull = uses[0]
@@ -108,7 +108,7 @@ def _corrections(
     return tuple(dict.fromkeys(each for each in offered if each.literal not in needed))
 
 
-def _is_optional(use: PullUse) -> bool:
+def is_optional(use: PullUse) -> bool:
     """Whether the code is ready for a pull that finds nothing, or may not reach it."""
     pull = use.pull
     return pull.conditional or pull.has_default or pull.in_callback or allows_none(pull)
