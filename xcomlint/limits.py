@@ -110,3 +110,15 @@ INCLUDE_DEPTH = 5
 
 ALIKE_PRODUCERS = 8
 """A pull whose id fits more tasks of one call follows only these, and may also give anything."""
+
+COMPARED_OBJECTS = 200
+"""A call whose arguments hold more containers and objects is not shared."""
+
+SHARED_CALLS = 200
+"""The recorded calls that are kept for one function."""
+
+WRITTEN_CALL_LENGTH = 2_000
+"""The characters of a call in a template that are searched for its ids and key."""
+
+FAN_OUT_TASKS = 2
+"""The tasks that may filter a list of names on its way to `.expand`."""

@@ -1,6 +1,5 @@
 """What the interpreter asks of Airflow: above all, what a call of unseen code may do to a DAG."""
 
-import sys
 from collections.abc import Callable, Hashable
 
 from astroid import nodes
@@ -41,6 +40,7 @@ from xcomlint.interp.values.kinds import (
     Value,
 )
 from xcomlint.model.api_names import MAPPING_METHODS
+from xcomlint.source.imports import is_always_installed
 from xcomlint.source.queries import find_all
 from xcomlint.source.tree import Node, once_per_node
 
@@ -70,8 +70,7 @@ class AirflowHost:
                 self.world.seen.majors.add(2)
 
     def is_installed(self, name: str) -> bool:
-        package = name.partition(".")[0]
-        return package == "airflow" or package in sys.stdlib_module_names
+        return is_always_installed(name.partition(".")[0])
 
     def resolve(self, name: str) -> Value | None:
         return self._names.resolve(name)

@@ -1,6 +1,7 @@
 """Where an import leads, among the project's own files."""
 
 import os
+import sys
 from collections.abc import Sequence
 
 from xcomlint.source.disk import Disk
@@ -11,6 +12,11 @@ _ROOT_FOLDERS = ("dags", "plugins", "config", "src", "include")
 
 def is_inside(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def is_always_installed(package: str) -> bool:
+    """Wherever a DAG runs, so that no folder of the project can stand for it."""
+    return package == "airflow" or package in sys.stdlib_module_names
 
 
 def import_roots(path: str, root: str, disk: Disk, extra: Sequence[str] = ()) -> list[str]:

@@ -4,7 +4,6 @@ The evidence is in the importing file: `from harbour.steps import assign` finds 
 a folder on its import path has a `steps.py` that defines `assign`.
 """
 
-import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
@@ -12,7 +11,7 @@ from astroid import nodes
 
 from xcomlint.source.disk import Disk
 from xcomlint.source.import_statements import requests_in
-from xcomlint.source.imports import import_roots, module_in
+from xcomlint.source.imports import import_roots, is_always_installed, module_in
 from xcomlint.source.queries import find_all
 from xcomlint.source.tree import Node
 
@@ -25,7 +24,7 @@ def renamed_packages(
     importer: str, package: str, root: str, disk: Disk, tree_of: TreeOf
 ) -> dict[str, str]:
     """The folder behind each dotted name that starts with `package`, where the file shows one."""
-    if package == "airflow" or package in sys.stdlib_module_names:
+    if is_always_installed(package):
         return {}
     tree = tree_of(importer)
     asked = defaultdict(list)

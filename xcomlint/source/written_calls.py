@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from xcomlint import limits
 from xcomlint.model.span import Span
 
 _POSITIONAL = {"pull": ("task_ids", "dag_id", "key"), "push": ("key",)}
@@ -15,7 +16,6 @@ _CALL = re.compile(r"xcom_(pull|push)\s*\(")
 _TOKEN = re.compile(
     r"""(?P<quote>\\?["'])(?P<text>[^"'\\\n]*)(?:(?P=quote)|\Z)|(?P<keyword>\w+)\s*=(?!=)|[][(){},]"""
 )
-_LONGEST_CALL = 2000
 
 
 class Quoted(NamedTuple):
@@ -39,7 +39,7 @@ def written_calls(text: str) -> Iterator[WrittenCall]:
     for call in _CALL.finditer(text):
         positional = iter(_POSITIONAL[call[1]])
         parameter, depth, end, strings = next(positional), 0, call.end(), []
-        for token in _TOKEN.finditer(text, call.end(), call.end() + _LONGEST_CALL):
+        for token in _TOKEN.finditer(text, call.end(), call.end() + limits.WRITTEN_CALL_LENGTH):
             end = token.end()
             if token["quote"]:
                 strings.append(Quoted(parameter, token["text"], token.start("text")))

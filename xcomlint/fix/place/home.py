@@ -46,6 +46,7 @@ class Homes:
         return path in self._dag_files
 
     def is_among_tests(self, path: str) -> bool:
+        """Generous, since such a file may have an import path of its own."""
         *folders, name = PurePath(os.path.relpath(path, self._project.root)).parts
         is_named_so = name.startswith("test_") and self._named_folder(path) is None
         return name == "conftest.py" or is_named_so or any(f in _TEST_FOLDERS for f in folders)
@@ -83,10 +84,8 @@ class Homes:
         return self._by_own_imports(path)
 
     def _for_dags_folder(self, folder: str, is_given: bool) -> Home:
-        plugins, is_file = (
-            os.path.join(os.path.dirname(folder), "plugins"),
-            self._project.disk.is_file,
-        )
+        plugins = os.path.join(os.path.dirname(folder), "plugins")
+        is_file = self._project.disk.is_file
         is_free = not is_given and not is_file(os.path.join(folder, f"{STORAGE_MODULE}.py"))
         if is_free and (
             is_file(os.path.join(plugins, f"{STORAGE_MODULE}.py"))

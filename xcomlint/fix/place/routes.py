@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from astroid import nodes
 
 from xcomlint.fix.inputs import FixInputs
 from xcomlint.source.import_graph import Import
-from xcomlint.source.imports import is_inside
+from xcomlint.source.imports import is_always_installed, is_inside
 
 
 class Route(NamedTuple):
@@ -26,7 +25,9 @@ class Route(NamedTuple):
             return None
         parts = [*self.package.split("."), *folder[len(self.folder) :].split(os.sep)]
         parts = list(filter(None, parts))
-        is_valid = all(map(str.isidentifier, parts)) and not (parts and _is_installed(parts[0]))
+        is_valid = all(map(str.isidentifier, parts)) and not (
+            parts and is_always_installed(parts[0])
+        )
         return ".".join(parts) if is_valid else None
 
     def shows(self, folder: str) -> bool:
@@ -62,13 +63,9 @@ def edits_import_path(path: str, project: FixInputs) -> bool:
 
 def _leads_there(found: Import, project: FixInputs) -> bool:
     first = found.dotted.partition(".")[0]
-    if not first or _is_installed(first):
+    if not first or is_always_installed(first):
         return False
     return project.imports.sources.find_near(found.dotted, found.importer) == found.module
-
-
-def _is_installed(package: str) -> bool:
-    return package == "airflow" or package in sys.stdlib_module_names
 
 
 def _route(found: Import, root: str) -> Route:

@@ -14,7 +14,7 @@ from xcomlint.fix.place.routes import routes_of
 from xcomlint.model.api_names import STORAGE_MODULE
 from xcomlint.model.span import Span
 from xcomlint.source.imports import is_inside
-from xcomlint.source.queries import dotted_name, find_all
+from xcomlint.source.queries import called_name, find_all
 from xcomlint.source.tree import UnusableSourceError
 
 
@@ -91,7 +91,7 @@ class Statements:
 
 def _loads_by_path(call: nodes.Call) -> bool:
     has_path = bool(call.args) or any(each.arg == "dag_folder" for each in call.keywords)
-    return has_path and dotted_name(call.func)[-1:] in (["DagBag"], ["spec_from_file_location"])
+    return has_path and called_name(call) in ("DagBag", "spec_from_file_location")
 
 
 def _is_in(path: str, homes: Collection[Home]) -> bool:

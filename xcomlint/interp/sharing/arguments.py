@@ -6,6 +6,7 @@ from typing import Any
 
 from astroid import nodes
 
+from xcomlint import limits
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.sharing.recording import DEFINITIONS
 from xcomlint.interp.sharing.states import FIELDS
@@ -16,7 +17,6 @@ from xcomlint.interp.values.regions import Region
 
 _CHANGEABLE = frozenset((Seq, Map, Data, Instance))
 _LOOP_FACTS = attrgetter("node", "repeats", "few", "bulk", "turns")
-_MOST_OBJECTS = 200
 
 
 class NotComparableError(Exception):
@@ -70,7 +70,7 @@ class Description:
             if each in self.objects:
                 return self.objects[each]
             self.objects[each] = len(self.objects)
-        if len(self.objects) > _MOST_OBJECTS or is_opaque(each):
+        if len(self.objects) > limits.COMPARED_OBJECTS or is_opaque(each):
             raise NotComparableError
         fields = FIELDS[kind](each)
         return kind, *[self._of(field) if field else field is None for field in fields]

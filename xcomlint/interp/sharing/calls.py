@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
 
+from xcomlint import limits
 from xcomlint.interp.machine import Machine, Returned
 from xcomlint.interp.sharing.arguments import Description, NotComparableError, is_opaque
 from xcomlint.interp.sharing.recording import DEFINITIONS, Recording
@@ -15,7 +16,6 @@ from xcomlint.source.tree import Node, once_per_node
 
 Run = Callable[[Machine, Function, Args], Returned]
 
-_MOST_SUMMARIES = 200
 _SHARE_FOR_TRYING = 0.1  # of the steps that a function takes
 
 
@@ -74,7 +74,7 @@ def _compared(
         _pass_outwards(it, recording)
         if summary := _summarised(recording, before, returned):
             history.credit -= (len(summary.states) + len(summary.outer)) / 2
-            if len(history.summaries) == _MOST_SUMMARIES:
+            if len(history.summaries) == limits.SHARED_CALLS:
                 history.summaries.clear()
             history.summaries[key] = summary
     return returned

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from xcomlint import limits
 from xcomlint.model.dag import PullVia, PushVia
 from xcomlint.model.finding import Finding
 from xcomlint.model.index import PushUse, output_keys
@@ -10,8 +11,6 @@ from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.pushes.advice import stop_pushing, store_instead
 from xcomlint.rules.pushes.reporting import push_finding, pushed, readers_of
 from xcomlint.rules.wording import listed
-
-_FAN_OUT_HOPS = 2
 
 
 def heavy_uses(project: ProjectModel, site: list[PushUse]) -> list[PushUse]:
@@ -69,7 +68,7 @@ def _does_harm(project: ProjectModel, use: PushUse) -> bool:
         return project.refused_part(use) is not None
     payload = use.push.content.payload
     if payload and payload.kind is PayloadKind.NAMES:
-        return not _is_fanned_out(project, use, _FAN_OUT_HOPS)
+        return not _is_fanned_out(project, use, limits.FAN_OUT_TASKS)
     return True
 
 
