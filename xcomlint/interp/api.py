@@ -7,14 +7,14 @@ from xcomlint.interp.objects.classes import inherits, own_attribute
 from xcomlint.interp.objects.functions import call_unseen, parameters
 from xcomlint.interp.objects.modules import import_module, locate_module
 from xcomlint.interp.objects.modules import load as load_module
-from xcomlint.interp.payload.content import content_of, is_unbounded
 from xcomlint.interp.payload.http import BODY, RECEIPT
 from xcomlint.interp.payload.library import apply_rule
-from xcomlint.interp.payload.value_sizes import bulk_of, extended, is_text
+from xcomlint.interp.payload.value_sizes import bulk_of, bulks, extended, is_text, is_unbounded
 from xcomlint.interp.stack import with_deep_stack
 from xcomlint.interp.stdlib.builtins import mapped, zipped
 from xcomlint.interp.stdlib.containers import element_of, is_exact
 from xcomlint.interp.stdlib.containers import update as update_dict
+from xcomlint.interp.stdlib.paths import PathValue
 from xcomlint.interp.stdlib.sequences import combined
 from xcomlint.interp.syntax.annotations import annotation_name, named_by
 
@@ -27,5 +27,6 @@ __all__ = [  # noqa: RUF022
     # Containers
     "combined", "element_of", "is_exact", "mapped", "update_dict", "zipped",
     # Library values and their sizes
-    "BODY", "RECEIPT", "apply_rule", "bulk_of", "content_of", "extended", "is_text", "is_unbounded",
+    "BODY", "RECEIPT", "apply_rule", "bulk_of", "bulks", "extended", "is_text", "is_unbounded",
+    "PathValue",
 ]  # fmt: skip

@@ -2,6 +2,7 @@
 
 from xcomlint.dags.build.unseen_calls import note_named_makers
 from xcomlint.dags.export.absent_ids import absent_ids, functions_named
+from xcomlint.dags.export.content import content_of
 from xcomlint.dags.export.memory import memory_uses
 from xcomlint.dags.export.schedules import schedule_of, trigger_of
 from xcomlint.dags.run.outcomes import running_of
@@ -9,7 +10,6 @@ from xcomlint.dags.state import DagState, PushRecord, ReadLog, TaskState
 from xcomlint.dags.world import World
 from xcomlint.dags.xcom.storage import Saved
 from xcomlint.dags.xcom.value_types import type_as_pushed, type_as_read
-from xcomlint.interp.api import content_of
 from xcomlint.interp.values.joins import known_int, walk
 from xcomlint.model.dag import Dag, Push, Task, VariableUse
 from xcomlint.model.names import HOLE

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from xcomlint import limits
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.payload.records import gathered, is_record
+from xcomlint.interp.payload.sql import most_rows
 from xcomlint.interp.values.bulk import Bulk
 from xcomlint.interp.values.joins import options, parts, walk
 from xcomlint.interp.values.kinds import (
@@ -158,3 +159,13 @@ def bounded(it: Machine, value: Value, node: Node) -> Value:
         mapping.rest, mapping.rest_key = value.rest, value.rest_key
         return mapping
     return Str(value.text, value.origin) if type(value) is Str else value
+
+
+def is_unbounded(bulk: Bulk, max_items: int) -> bool:
+    """A query that we cannot read is taken to load data, as the call that runs it is meant to."""
+    if bulk.weak:
+        return False
+    bounds = map(most_rows, bulk.queries)
+    if bulk.only_if_read:
+        return any(bound is not None and bound > max_items for bound in bounds)
+    return not bulk.queries or any(bound is None or bound > max_items for bound in bounds)

@@ -1,9 +1,7 @@
 """Describing a value for the model: its shape, its size, and what is wrong with it."""
 
-from xcomlint.interp.payload.codecs import LAZY_SEQUENCES, refused_by_json, refused_by_pickle
-from xcomlint.interp.payload.sql import most_rows
-from xcomlint.interp.payload.value_sizes import bulks
-from xcomlint.interp.values.bulk import Bulk
+from xcomlint.dags.export.codecs import LAZY_SEQUENCES, refused_by_json, refused_by_pickle
+from xcomlint.interp.api import bulks, is_unbounded
 from xcomlint.interp.values.joins import present, walk
 from xcomlint.interp.values.kinds import Const, Data, Map, Seq, Str, Value
 from xcomlint.model.payload import Content, Payload, Shape
@@ -12,7 +10,7 @@ from xcomlint.source.tree import Node, span_of
 
 
 def content_of(value: Value, site: Node, max_items: int, major: int | None) -> Content:
-    """`major` is the version of the framework, on which its codec depends."""
+    """`major` is the Airflow version, on which the codec depends."""
     bulk = next((each for each in bulks(value) if is_unbounded(each, max_items)), None)
     shapes = {_shape(each) for each in present(value)}
     return Content(
@@ -22,16 +20,6 @@ def content_of(value: Value, site: Node, max_items: int, major: int | None) -> C
         unpicklable=refused_by_pickle(value, site),
         secret=_secret(value),
     )
-
-
-def is_unbounded(bulk: Bulk, max_items: int) -> bool:
-    """A query that we cannot read is taken to load data, as the call that runs it is meant to."""
-    if bulk.weak:
-        return False
-    bounds = map(most_rows, bulk.queries)
-    if bulk.only_if_read:
-        return any(bound is not None and bound > max_items for bound in bounds)
-    return not bulk.queries or any(bound is None or bound > max_items for bound in bounds)
 
 
 def _shape(value: Value) -> Shape:

@@ -1,4 +1,4 @@
-"""The parts of a value that the host's JSON codec, or even pickle, refuses."""
+"""The parts of a value that XCom's JSON codec, or even pickle, refuses."""
 
 import math
 from collections.abc import Callable
@@ -6,8 +6,8 @@ from collections.abc import Callable
 from astroid import nodes
 
 from xcomlint import limits
+from xcomlint.interp.api import PathValue
 from xcomlint.interp.special import Special
-from xcomlint.interp.stdlib.paths import PathValue
 from xcomlint.interp.values.joins import parts, present
 from xcomlint.interp.values.kinds import (
     Bound,
