@@ -50,10 +50,18 @@ class Returned(NamedTuple):
     statements: list[tuple[Node, Value]]  # each `return` that was reached, with its value
 
 
+class WaitingBlock(NamedTuple):
+    """The block of a `with`, which a function under `@contextmanager` runs at its `yield`."""
+
+    call: Node
+    run: Callable[[Value], None]
+
+
 class Frame:
     """One running function or module."""
 
     __slots__ = (
+        "at_yield",
         "function",
         "loop_exits",
         "module",
@@ -61,6 +69,7 @@ class Frame:
         "region",
         "returns",
         "scope",
+        "waiting_block",
         "yielded",
     )
 
@@ -71,6 +80,8 @@ class Frame:
         self.function = function
         self.returns: list[tuple[Node, Value]] = []
         self.yielded: Seq | None = None
+        self.waiting_block: WaitingBlock | None = None  # of a `with` in this frame
+        self.at_yield: Callable[[Value], None] | None = None  # runs that of the caller
         self.outer_names: dict[str, Scope] = {}  # declared global or nonlocal
         self.loop_exits: list[tuple[int, dict[str, Value]]] = []  # the variables at each jump
 
@@ -202,6 +213,18 @@ class Machine(ABC):
             self.callers.pop()
             self.frame, self.region, self.in_task, self.guessing, self.guarded = saved
             self.possible_errors = possible_errors
+
+    @contextmanager
+    def back_in_caller(self, region: Region, guarded: int) -> Iterator[None]:
+        """Suspend the running function, as a `yield` does."""
+        saved = self.frame, self.region, self.guarded
+        caller = self.callers.pop()
+        self.frame, self.region, self.guarded = caller, region, guarded
+        try:
+            yield
+        finally:
+            self.callers.append(caller)
+            self.frame, self.region, self.guarded = saved
 
     @contextmanager
     def recovering(self) -> Iterator[None]:

@@ -11,9 +11,11 @@ from xcomlint.interp.special import Special
 from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import known_text
 from xcomlint.interp.values.kinds import (
+    FALSE,
     FORGOTTEN,
     NONE,
     PLAIN,
+    TRUE,
     UNKNOWN,
     External,
     Items,
@@ -66,6 +68,8 @@ class DagValue(Special):
                 adopt(self.world, self.state, task)
         elif name == "get_task":
             return self._task(args.get(0, "task_id"))
+        elif name == "has_task" and it.in_task:
+            return self._has_task(known_text(args.get(0, "task_id")))
         elif name == "set_dependency":
             ends = args.get(0, "upstream_task_id"), args.get(1, "downstream_task_id")
             link(self.world, self._task(ends[0]), self._task(ends[1]), args.node)
@@ -78,6 +82,13 @@ class DagValue(Special):
     def _task(self, task_id: Value | None) -> Value:
         task = self.state.by_id.get(known_text(task_id) or HOLE)
         return task.value if task else FORGOTTEN
+
+    def _has_task(self, task_id: str | None) -> Value:
+        dag = self.state
+        if task_id in dag.by_id:
+            return TRUE
+        is_open = task_id is None or dag.gaps or any(HOLE in each for each in dag.by_id)
+        return PLAIN if is_open else FALSE
 
     def enter(self, it: Machine, node: Node) -> Value:
         self.world.open_dags.append(self.state)

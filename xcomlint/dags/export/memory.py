@@ -180,13 +180,18 @@ def _may_meet_own_write(read: _Use, writes: list[_Use]) -> bool:
     own = [each for each in writes if each.use.overlaps(read.use)]
     if own and _is_conditional(read.access.node):
         return True
-    start = read.access.node.statement().lineno
+    start = _start(read.access.node)
     return any(
         each.function is not read.function
         or _is_conditional(each.access.node)
-        or each.access.node.statement().lineno < start
+        or _start(each.access.node) < start
         for each in own
     )
+
+
+def _start(node: Node) -> tuple[int, int]:
+    statement = node.statement()
+    return statement.lineno, statement.col_offset
 
 
 def _is_conditional(node: Node) -> bool:

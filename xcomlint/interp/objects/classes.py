@@ -179,6 +179,13 @@ def native_of(it: Machine, instance: Instance) -> Value:
 
 
 def set_attribute(it: Machine, instance: Instance, name: str, value: Value, node: Node) -> None:
+    if it.in_task and (method := find(instance.cls, "__setattr__")):
+        it.call(method, Args(node, [instance, Str(name), value]))
+    found = find(instance.cls, name)
+    if type(found) is Function and found.setter:
+        it.call(found.setter, Args(node, [instance, value]))
+        if not isinstance(instance.native, Special):  # the host reads its objects' attributes
+            return
     if it.region.beyond(instance.region):
         value = join(instance.attributes.get(name), value)
     instance.attributes[name] = value

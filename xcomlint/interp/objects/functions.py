@@ -1,6 +1,7 @@
 """Defining and calling the project's functions."""
 
 import copy
+from collections.abc import Callable
 
 from astroid import nodes
 
@@ -32,7 +33,7 @@ from xcomlint.interp.values.kinds import (
 )
 from xcomlint.model.payload import PayloadKind
 from xcomlint.source.signature import signature_of
-from xcomlint.source.tree import Node
+from xcomlint.source.tree import Node, once_per_node
 
 _STYLES = {
     "builtins.staticmethod": "staticmethod",
@@ -52,7 +53,11 @@ def define(it: Machine, node: Node) -> Function:
 def decorate(it: Machine, value: Value, decorators: Node) -> Value:
     for node in reversed(decorators.nodes if decorators else []):
         if isinstance(node, nodes.Attribute) and node.attrname in ("setter", "deleter"):
-            return it.evaluate(node.expr)
+            owner = it.evaluate(node.expr)
+            if node.attrname == "setter" and type(owner) is Function:
+                owner = copy.copy(owner)
+                owner.setter = value
+            return owner
         value = apply_decorator(it, it.evaluate(node), value, node)
     return value
 
@@ -131,10 +136,23 @@ def call(it: Machine, function: Function, args: Args) -> Value:
     if function.foreign and not it.in_task:
         it.host.not_followed(f"the decorator of {function.name}", args.node)
     it.step(args.node)
-    returned = _run_in_task(it, function, args) if it.in_task else _run(it, function, args)
+    # A call that runs its caller's block does more than its arguments tell, so it is never shared.
+    is_own_work = it.in_task and not _block_for(it, function, args)
+    returned = _run_in_task(it, function, args) if is_own_work else _run(it, function, args)
     if node in it.last_returns:
         it.last_returns[node] = returned
     return returned.value
+
+
+def _block_for(it: Machine, function: Function, args: Args) -> Callable[[Value], None] | None:
+    """The block of `with function(...)`, if there is one place in the function where it runs."""
+    block = it.frame.waiting_block
+    return block.run if block and block.call is args.node and _yields_once(function.node) else None
+
+
+@once_per_node
+def _yields_once(function: Node) -> bool:
+    return [type(each) for each in function.nodes_of_class(nodes.Yield)] == [nodes.Yield]
 
 
 def _run_in_task(it: Machine, function: Function, args: Args) -> Returned:
@@ -160,6 +178,7 @@ def _run(it: Machine, function: Function, args: Args) -> Returned:
     frame = Frame(
         Scope(_bind(it, function, args), function.scope, it.region), function.module, function
     )
+    frame.at_yield = _block_for(it, function, args)
     it.callers.append(it.frame)
     it.frame, region, guessing, it.guessing = frame, it.region, it.guessing, 0
     try:

@@ -62,7 +62,7 @@ _ORDER: dict[str, Callable[[Any, Any], Any]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-_SHIFT_METHODS = {">>": "rshift", "<<": "lshift"}
+_SHIFTS = (">>", "<<")
 
 
 def truth(it: Machine, value: Value, node: Node) -> bool | None:
@@ -94,7 +94,9 @@ def _special(value: Value) -> Special | None:
 
 
 def binary(it: Machine, op: str, left: Value, right: Value, node: Node) -> Value:
-    if op in _SHIFT_METHODS:
+    if Instance in (type(left), type(right)) and (own := _overloaded(it, op, left, right, node)):
+        return own
+    if op in _SHIFTS:
         return _shift(it, op, left, right, node)
     if op == "+" and type(left) is Str and type(right) is Str:
         return strings.concatenate(it, (left, right), node)
@@ -119,9 +121,9 @@ def binary(it: Machine, op: str, left: Value, right: Value, node: Node) -> Value
         repeated, count = (left, right) if isinstance(left, (Str, Seq)) else (right, left)
         return _repeat(it, repeated, known_int(count), node)
     if type(left) is Seq:
-        return (
-            sequences.combined(it, left, right, node) if op in "+|" else sequences.thinned(it, left)
-        )
+        if op in "+|":
+            return sequences.combined(it, left, right, node)
+        return sequences.thinned(it, left, op, right)
     if type(right) is Seq and op == "+":
         return sequences.combined(it, it.collect(it.iterate(left, node)), right, node)
     if type(left) is Map and op == "|":
@@ -134,11 +136,16 @@ def _is_table(value: Value) -> bool:
     return type(value) is Data and bool(value.table.facts.kind)
 
 
-def _shift(it: Machine, op: str, left: Value, right: Value, node: Node) -> Value:
-    method = _SHIFT_METHODS[op]
+def _overloaded(it: Machine, op: str, left: Value, right: Value, node: Node) -> Value | None:
+    """What the operator gives, if one of the project's classes defines it."""
+    method = _ARITHMETIC[op].__name__.rstrip("_") if op in _ARITHMETIC else "matmul"
     for owner, other, name in ((left, right, f"__{method}__"), (right, left, f"__r{method}__")):
         if type(owner) is Instance and classes.find(owner.cls, name):
             return it.call_method(owner, name, Args(node, [other]))
+    return None
+
+
+def _shift(it: Machine, op: str, left: Value, right: Value, node: Node) -> Value:
     if type(left) is Const and type(right) is Const:
         return _arithmetic(it, op, left.value, right.value)
     return it.host.shift(op, left, right, node)
@@ -221,7 +228,9 @@ def _compare(it: Machine, op: str, left: Value, right: Value) -> bool | None:
         return _contains(it, right, left)
     if op not in _ORDER:
         return _equal(it, left, right)
-    keys = key_of(left), key_of(right)
+    keys: tuple[Any, Any] = key_of(left), key_of(right)
+    if type(left) is Seq and type(right) is Seq and {left.kind, right.kind} <= {"set", "view"}:
+        keys = sequences.members(it, left), sequences.members(it, right)
     try:
         return None if NO_KEY in keys else bool(_ORDER[op](*keys))
     except TypeError:

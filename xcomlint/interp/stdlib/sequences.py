@@ -1,5 +1,6 @@
 """The methods and subscripts of lists, tuples and sets."""
 
+from collections.abc import Hashable
 from typing import Any
 
 from xcomlint.interp.machine import Machine
@@ -7,9 +8,11 @@ from xcomlint.interp.payload.call_sizes import is_short_slice
 from xcomlint.interp.stdlib.containers import append, blur, element_of, extend, grow, is_exact
 from xcomlint.interp.stdlib.strings import python_slice
 from xcomlint.interp.values.arguments import Args
-from xcomlint.interp.values.joins import NO_KEY, key_of, known_int, parts
-from xcomlint.interp.values.kinds import NONE, PLAIN, Const, Items, Seq, Slice, Value
+from xcomlint.interp.values.joins import NO_KEY, key_of, known_int, parts, present, verdict
+from xcomlint.interp.values.kinds import NONE, PLAIN, Const, Items, Map, Seq, Slice, Value
 from xcomlint.source.tree import Node
+
+_SET_OPERATORS = {"difference": "-", "intersection": "&", "symmetric_difference": "^"}
 
 
 def iterate(it: Machine, seq: Seq) -> Items:
@@ -66,8 +69,12 @@ def call_method(it: Machine, seq: Seq, name: str, args: Args) -> Value:
         return it.collect(iterate(it, seq), seq.kind)
     elif name == "union":
         return combined(it, seq, args.first, args.node)
-    elif name in ("difference", "intersection", "symmetric_difference"):
-        return thinned(it, seq)
+    elif name in _SET_OPERATORS:
+        only = args.first if len(args.positional) == 1 else PLAIN
+        return thinned(it, seq, _SET_OPERATORS[name], only)
+    elif name in ("issubset", "issuperset", "isdisjoint"):
+        ours, theirs = members(it, seq), members(it, args.first)
+        return verdict(None if ours is None or theirs is None else getattr(ours, name)(theirs))
     elif name in ("pop", "popleft"):
         return _pop(seq, known_int(args.get(0) or Const(-1)) if certain and name == "pop" else None)
     elif name in ("index", "remove", "discard"):
@@ -140,7 +147,21 @@ def combined(it: Machine, seq: Seq, other: Value, node: Node) -> Seq:
     return result
 
 
-def thinned(it: Machine, seq: Seq) -> Seq:
-    """Some of the items."""
+def members(it: Machine, value: Value) -> set[Hashable] | None:
+    """The items of a collection, or the keys of a dict, if they are all known constants."""
+    if len(candidates := present(value)) == 1:
+        value = candidates[0]
+    if not isinstance(value, (Seq, Map)) or not is_exact(it, value):
+        return None
+    keys = set(value.entries if isinstance(value, Map) else map(key_of, value.items))
+    it.step(None, len(keys) // 50)
+    return keys if all(isinstance(key, (str, int)) for key in keys) else None
+
+
+def thinned(it: Machine, seq: Seq, op: str, other: Value) -> Seq:
+    """The items that a set operator leaves, or some of them if that cannot be told."""
+    theirs = members(it, other) if op in ("-", "&") else None
+    if theirs is not None and members(it, seq) is not None:
+        return it.new_list((e for e in seq.items if (key_of(e) in theirs) == (op == "&")), "set")
     rest = element_of(seq) if parts(seq) else None
     return it.collect(Items([], rest, seq.open, seq.bulk), seq.kind)

@@ -9,6 +9,7 @@ from xcomlint.interp.machine import NEXT, RAISE, Machine
 from xcomlint.interp.objects.operators import compare
 from xcomlint.interp.syntax.annotations import annotation_name
 from xcomlint.interp.syntax.narrowing import narrowed
+from xcomlint.interp.syntax.ruled_out import remaining
 from xcomlint.interp.values.joins import any_holds, join, verdict
 from xcomlint.interp.values.kinds import PLAIN, External, Value
 from xcomlint.interp.values.regions import Region
@@ -56,7 +57,12 @@ def run_if(it: Machine, node: Node) -> int:
         return it.run_block(node.body if holds else node.orelse)
 
     def arm(statements: list[Node], when: bool) -> Path:
-        return lambda: narrowed(it, node, when, lambda: it.run_block(statements))
+        def run() -> int:
+            if it.in_task:
+                it.frame.scope.names.update(remaining(it, node.test, when))
+            return narrowed(it, node, when, lambda: it.run_block(statements))
+
+        return run
 
     return either(it, node.test, [arm(node.body, True), arm(node.orelse, False)])
 

@@ -10,12 +10,14 @@ from xcomlint.interp.objects import functions, modules, operators
 from xcomlint.interp.stdlib import containers, strings
 from xcomlint.interp.syntax.comprehensions import comprehension
 from xcomlint.interp.syntax.narrowing import narrowed
+from xcomlint.interp.syntax.ruled_out import remaining
 from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import (
     constant,
     is_none,
     join,
     join_all,
+    key_of,
     known_text,
     options,
     present,
@@ -241,7 +243,7 @@ def _boolean(it: Machine, node: Node) -> Value:
 def _deciding(value: Value, truth: bool) -> list[Value]:
     """What an undecided operand may be when it ends `and` or `or`: falsy data is empty."""
     if truth:
-        return present(value)
+        return [each for each in present(value) if key_of(each) not in ("", 0)]
     return [
         each if isinstance(each, Unknown) or is_none(each) else FALSE for each in options(value)
     ]
@@ -253,6 +255,9 @@ def _conditional(it: Machine, node: Node) -> Value:
         return evaluate(it, node.body if holds else node.orelse)
 
     def arm(expression: Node, when: bool) -> Value:
+        is_variable = it.in_task and type(expression) is nodes.Name
+        if is_variable and (left := remaining(it, node.test, when).get(expression.name)):
+            return left
         return it.maybe(
             node.test, lambda: narrowed(it, node, when, lambda: evaluate(it, expression))
         )
@@ -274,6 +279,9 @@ def _yield(it: Machine, node: Node) -> Value:
         containers.extend(it, frame.yielded, it.iterate(value, node))
     else:
         containers.append(it, frame.yielded, value)
+    if run_block := frame.at_yield:
+        frame.at_yield = None
+        run_block(value)
     return PLAIN
 
 

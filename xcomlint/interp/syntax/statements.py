@@ -10,9 +10,8 @@ from xcomlint.interp.objects import access, classes, functions, modules
 from xcomlint.interp.objects.operators import binary
 from xcomlint.interp.payload import data_access
 from xcomlint.interp.payload.call_sizes import loop_bulk
-from xcomlint.interp.special import Special
 from xcomlint.interp.stdlib import containers
-from xcomlint.interp.syntax import branches, loops
+from xcomlint.interp.syntax import branches, loops, with_blocks
 from xcomlint.interp.syntax.annotations import informed
 from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import join, join_all, options, present
@@ -21,7 +20,6 @@ from xcomlint.interp.values.kinds import (
     PLAIN,
     Class,
     Data,
-    Instance,
     Items,
     Map,
     Seq,
@@ -202,35 +200,6 @@ def _class(it: Machine, node: Node) -> None:
     _bind(it, node.name, decorated if type(decorated) is Class else cls)
 
 
-def _with(it: Machine, node: Node) -> int:
-    entered: list[Special] = []
-    try:
-        for expression, target in node.items:
-            value = _enter(it, it.evaluate(expression), expression, entered)
-            if target is not None:
-                assign(it, target, value)
-        return run_block(it, node.body)
-    finally:
-        for special in reversed(entered):
-            special.exit(it, node)
-
-
-def _enter(it: Machine, value: Value, node: Node, entered: list[Special]) -> Value:
-    if len(candidates := present(value)) == 1:
-        value = candidates[0]
-    if type(value) is Instance and classes.find(value.cls, "__enter__"):
-        return it.call_method(value, "__enter__", Args(node))
-    special = value.native if type(value) is Instance else value
-    if isinstance(special, Special):
-        result = special.enter(it, node)
-        entered.append(special)
-        return value if result is special else result
-    if type(value) is Seq and value.kind == "generator":
-        value = containers.element_of(value)  # a function under @contextmanager
-    it.host.entered(value, node)
-    return value
-
-
 _STATEMENTS: dict[type, Callable[[Machine, Node], int | None]] = {
     nodes.Assign: _assignment,
     nodes.AnnAssign: _annotated,
@@ -256,6 +225,6 @@ _STATEMENTS: dict[type, Callable[[Machine, Node], int | None]] = {
     nodes.For: loops.run_for,
     nodes.AsyncFor: loops.run_for,
     nodes.While: loops.run_while,
-    nodes.With: _with,
-    nodes.AsyncWith: _with,
+    nodes.With: with_blocks.run_with,
+    nodes.AsyncWith: with_blocks.run_with,
 }

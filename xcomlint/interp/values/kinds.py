@@ -222,6 +222,7 @@ class Function(Value):
         "node",
         "owner",
         "scope",
+        "setter",
         "style",
         "wrapper",
     )
@@ -234,6 +235,7 @@ class Function(Value):
         self.defaults = defaults
         self.owner: Class | None = None
         self.style = "method"  # or staticmethod, classmethod, property
+        self.setter: Value | None = None  # of a property
         self.inner: Function | None = None  # the function that this one decorates
         self.wrapper: Node = None  # a decorator that stands between it and its callers
         self.foreign = False  # that decorator is from an unknown library, so it may make a task
