@@ -100,7 +100,7 @@ def test_a_branch_does_not_return_what_it_has_ruled_out(tmp_path):
     check(
         tmp_path,
         """
-        SKIP = "skip"
+        SKIP, WAYS = "skip", {"load"}
 
         @task.branch
         def pick(params=None, dag=None):
@@ -115,6 +115,8 @@ def test_a_branch_does_not_return_what_it_has_ruled_out(tmp_path):
                 return list({"load", "old"}.intersection(dag.task_ids))
             if params["choice"] == 5:
                 return [each for each in ("load", "old") if dag.has_task(each)]
+            if params["choice"] == 8 and way in WAYS:
+                return way
             if params["choice"] == 6:
                 return sorted({"load", "old"} - {"load"})  # expect: XCM216
             if params["choice"] == 7 and way:
@@ -166,5 +168,85 @@ def test_a_task_reads_the_global_that_it_set_on_the_same_line(tmp_path):
 
         with DAG("d"):
             first() >> second()
+        """,
+    )
+
+
+def test_groups_that_code_enters_and_leaves_itself(tmp_path):
+    check(
+        tmp_path,
+        """
+        from contextlib import ExitStack
+
+        @task
+        def count(ti=None):
+            with ExitStack() as stack:
+                stack.callback(ti.xcom_push, "rows", 1)
+
+        class Wrapper:
+            def __enter__(self):
+                self.group = TaskGroup("wrapped")
+                return self.group.__enter__()
+            def __exit__(self, *error):
+                return self.group.__exit__(*error)
+
+        class Counted(TaskGroup):
+            def __exit__(self, *error):
+                self.last = count()
+                super().__exit__(*error)
+
+        class Line:
+            def __init__(self, first):
+                self.last = first
+            def __iadd__(self, step):
+                self.last = self.last >> step
+                return self
+
+        @task
+        def report(ti=None):
+            for name in ("wrapped.count", "counted.count", "stacked.count", "count"):
+                print(ti.xcom_pull(task_ids=name, key="rows"))
+            print(ti.xcom_pull(task_ids="stacked.counted.count", key="rows"))  # expect: XCM201
+
+        with DAG("d"):
+            with Wrapper():
+                line = Line(count())
+            with Counted("counted") as counted:
+                pass
+            line += counted.last
+            with ExitStack() as stack:
+                stack.enter_context(TaskGroup("stacked"))
+                line += count()
+            line += count()
+            line += report()
+        """,
+    )
+
+
+def test_a_handler_around_the_yield_covers_the_block(tmp_path):
+    check(
+        tmp_path,
+        """
+        from contextlib import contextmanager
+
+        @contextmanager
+        def optional():
+            try:
+                yield
+            except KeyError:
+                pass
+
+        @task
+        def locate():
+            return {"path": "a"}
+
+        @task
+        def show(place):
+            with optional():
+                print(place["bucket"])
+            print(place["name"])  # expect: XCM213
+
+        with DAG("d"):
+            show(locate())
         """,
     )

@@ -95,7 +95,8 @@ class DagValue(Special):
         return self
 
     def exit(self, it: Machine, node: Node) -> None:
-        self.world.open_dags.pop()
+        if self.world.open_dags[-1:] == [self.state]:  # code may call `__exit__` on its own
+            self.world.open_dags.pop()
 
     def escape(self, it: Machine, callee: str, node: Node) -> None:
         if not it.in_task:

@@ -76,7 +76,8 @@ class GroupValue(Wirable):
         return self
 
     def exit(self, it: Machine, node: Node) -> None:
-        self.world.open_groups.pop()
+        if self.world.open_groups[-1:] == [self.state]:  # code may call `__exit__` on its own
+            self.world.open_groups.pop()
 
 
 def group_for(

@@ -38,6 +38,8 @@ class Scoping(Wirable):
 
     def exit(self, it: Machine, node: Node) -> None:
         world = self.world
+        if not world.open_scopes:  # code may call `__exit__` on its own
+            return
         own, work = world.open_scopes.pop()
         work = [task for task in dict.fromkeys(work) if not task.is_setup and not task.is_teardown]
         setups, teardowns = _both_ends(own)

@@ -112,7 +112,7 @@ def call_method(it: Machine, receiver: Value, name: str, args: Args) -> Value:
     if type(receiver) is Map:
         return mappings.call_method(it, receiver, name, args)
     if isinstance(receiver, Special):
-        return receiver.call_method(it, name, args)
+        return _call_special(it, receiver, name, args)
     if isinstance(receiver, Unknown):
         return unknown_objects.call_method(it, receiver, name, args)
     if type(receiver) is OneOf:
@@ -132,6 +132,15 @@ def call_method(it: Machine, receiver: Value, name: str, args: Args) -> Value:
         classes.initialise_base(it, instance, receiver, args)
         return NONE
     return call(it, it.attribute(receiver, name, args.node), args)
+
+
+def _call_special(it: Machine, receiver: Special, name: str, args: Args) -> Value:
+    if name not in ("__enter__", "__exit__") or type(receiver) is classes.Super:
+        return receiver.call_method(it, name, args)
+    if name == "__enter__":
+        return receiver.enter(it, args.node)
+    receiver.exit(it, args.node)
+    return NONE
 
 
 def _call_inherited(it: Machine, instance: Instance, name: str, args: Args) -> Value:

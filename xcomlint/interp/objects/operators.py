@@ -136,9 +136,14 @@ def _is_table(value: Value) -> bool:
     return type(value) is Data and bool(value.table.facts.kind)
 
 
+def method_for(op: str) -> str:
+    """The operator's name in special methods: `add`, for `__add__` and `__iadd__`."""
+    return _ARITHMETIC[op].__name__.rstrip("_") if op in _ARITHMETIC else "matmul"
+
+
 def _overloaded(it: Machine, op: str, left: Value, right: Value, node: Node) -> Value | None:
     """What the operator gives, if one of the project's classes defines it."""
-    method = _ARITHMETIC[op].__name__.rstrip("_") if op in _ARITHMETIC else "matmul"
+    method = method_for(op)
     for owner, other, name in ((left, right, f"__{method}__"), (right, left, f"__r{method}__")):
         if type(owner) is Instance and classes.find(owner.cls, name):
             return it.call_method(owner, name, Args(node, [other]))

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from xcomlint import limits
 from xcomlint.interp.machine import Implementation, Machine
 from xcomlint.interp.objects import modules
+from xcomlint.interp.objects.managers import ExitStack
 from xcomlint.interp.payload.call_sizes import is_few
 from xcomlint.interp.payload.value_sizes import bounded, bulk_of
 from xcomlint.interp.stdlib import containers, mappings
@@ -210,6 +211,7 @@ STDLIB: dict[str, Implementation] = {
     "collections.OrderedDict": BUILTINS["builtins.dict"],
     "dataclasses.field": _field,
     "dataclasses.asdict": _as_dict,
+    "contextlib.ExitStack": lambda it, args: ExitStack(),
     "copy.copy": _copy,
     "copy.deepcopy": _deep_copy,
     "textwrap.dedent": _text_function(textwrap.dedent),

@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from astroid import nodes
 
 from xcomlint.interp.machine import Machine
+from xcomlint.interp.stdlib.sequences import members
 from xcomlint.interp.values.joins import NO_KEY, join_all, key_of
 from xcomlint.interp.values.kinds import Const, OneOf, Str, Value
 from xcomlint.source.tree import Node
@@ -45,6 +46,9 @@ def _outcome(it: Machine, test: Node, option: Value) -> bool | None:
     op, other = test.ops[0]
     if len(test.ops) > 1 or op not in ("==", "!=", "in", "not in"):
         return None
+    if op.endswith("in") and type(other) is nodes.Name:
+        listed = members(it, it.evaluate(other))
+        return None if listed is None or key is None else (key in listed) == (op == "in")
     named = getattr(other, "elts", None) if op.endswith("in") else [other]
     if named is None or not all(type(each) in (nodes.Const, nodes.Name) for each in named):
         return None

@@ -7,7 +7,7 @@ from astroid import nodes
 
 from xcomlint.interp.machine import BREAK, CONTINUE, NEXT, RAISE, RETURN, Machine
 from xcomlint.interp.objects import access, classes, functions, modules
-from xcomlint.interp.objects.operators import binary
+from xcomlint.interp.objects.operators import binary, method_for
 from xcomlint.interp.payload import data_access
 from xcomlint.interp.payload.call_sizes import loop_bulk
 from xcomlint.interp.stdlib import containers
@@ -20,6 +20,7 @@ from xcomlint.interp.values.kinds import (
     PLAIN,
     Class,
     Data,
+    Instance,
     Items,
     Map,
     Seq,
@@ -125,6 +126,8 @@ def _augmented(it: Machine, node: Node) -> None:
         containers.extend(it, current, it.iterate(operand, node))
     elif type(current) is Map and op == "|":
         containers.update(it, current, operand, node)
+    elif type(current) is Instance and classes.find(current.cls, name := f"__i{method_for(op)}__"):
+        assign(it, node.target, it.call_method(current, name, Args(node, [operand])))
     else:
         if op == "+" and (bulk := loop_bulk(it)) and _is_text(current):
             # Text that grows in a loop over data is as large as a list of its pieces.

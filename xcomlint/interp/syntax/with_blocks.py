@@ -1,14 +1,8 @@
 """`with`: the block runs between the two halves of each context manager."""
 
-from collections.abc import Callable
-
 from xcomlint.interp.machine import Machine, WaitingBlock
-from xcomlint.interp.objects import classes
-from xcomlint.interp.special import Special
-from xcomlint.interp.stdlib.containers import element_of
-from xcomlint.interp.values.arguments import Args
-from xcomlint.interp.values.joins import present
-from xcomlint.interp.values.kinds import PLAIN, Instance, Seq, Value
+from xcomlint.interp.objects.managers import enter, leave
+from xcomlint.interp.values.kinds import Value
 from xcomlint.source.tree import Node
 
 
@@ -27,35 +21,19 @@ def run_with(it: Machine, node: Node, position: int = 0) -> int:
 
     def run_at_yield(value: Value) -> None:
         frame.waiting_block = None
-        with it.back_in_caller(region, guarded):
-            outcomes.append(run_inside(_entered(it, value, expression)))
+        # A `try` around the `yield` covers the block; a condition only decides where it runs.
+        is_plain = it.in_task and not any(each.conditional for each in it.region.beyond(region))
+        with it.back_in_caller(*((it.region, it.guarded) if is_plain else (region, guarded))):
+            it.host.entered(value, expression)
+            outcomes.append(run_inside(value))
 
     frame.waiting_block = WaitingBlock(expression, run_at_yield)
     manager = it.evaluate(expression)
     frame.waiting_block = None
-    return outcomes[0] if outcomes else _run_managed(it, manager, expression, run_inside)
-
-
-def _run_managed(it: Machine, manager: Value, node: Node, block: Callable[[Value], int]) -> int:
-    if len(candidates := present(manager)) == 1:
-        manager = candidates[0]
-    if type(manager) is Instance and classes.find(manager.cls, "__enter__"):
-        outcome = block(it.call_method(manager, "__enter__", Args(node)))
-        if classes.find(manager.cls, "__exit__"):
-            it.call_method(manager, "__exit__", Args(node, [PLAIN] * 3))
-        return outcome
-    special = manager.native if type(manager) is Instance else manager
-    if isinstance(special, Special):
-        entered = special.enter(it, node)
-        try:
-            return block(manager if entered is special else entered)
-        finally:
-            special.exit(it, node.parent)
-    if type(manager) is Seq and manager.kind == "generator":
-        manager = element_of(manager)  # a function under @contextmanager that has run to its end
-    return block(_entered(it, manager, node))
-
-
-def _entered(it: Machine, value: Value, node: Node) -> Value:
-    it.host.entered(value, node)
-    return value
+    if outcomes:
+        return outcomes[0]
+    value = enter(it, manager, expression)
+    try:
+        return run_inside(value)
+    finally:
+        leave(it, manager, expression)
