@@ -49,7 +49,8 @@ class FileIndex:
             needle for path in found if not path.endswith(".py") for needle in _needles(path)
         }
         starts = [*self.containing(needles), *(path for path in found if path.endswith(".py"))]
-        if starts:
+        # A DAG file that defines no function or class has nothing for a loader to ask for.
+        if any(path not in self.direct or self.imports.defines_code(path) for path in starts):
             starts += self.imports.loading_any
         return found.union(self.imports.reaching(starts))
 

@@ -6,6 +6,8 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from astroid import nodes
+
 from xcomlint.source.import_statements import ImportRequest, requests_in
 from xcomlint.source.import_words import import_words
 from xcomlint.source.imports import is_inside
@@ -71,6 +73,15 @@ class ImportGraph:
             for path in self._by_word.get(None, ())
             if any(each.computed and not each.dotted for each in self._requests(path) or ())
         ]
+
+    def defines_code(self, path: str) -> bool:
+        """Whether the module has a function or class that another could take from it."""
+        try:
+            tree = self.sources.source(path).tree
+        except UnusableSourceError:
+            return True
+        definitions = (nodes.FunctionDef, nodes.ClassDef)
+        return any(isinstance(node, definitions) for each in tree.locals.values() for node in each)
 
     def modules_named(self, dotted: str) -> list[str]:
         """The files that have this name under some import root."""
