@@ -86,7 +86,7 @@ def _reads_for_every_task(evidence: Evidence) -> list[WrittenRead]:
 @asked_once
 def _tests_running(evidence: Evidence, links: Links) -> list[Node]:
     files, dag = evidence.files, links.dag
-    tests = [path for path in _xcom_files(evidence) if evidence.is_test(path)]
+    tests = _xcom_tests(evidence)
     near = (p for p in tests if files.spells(p, dag.dag_id) or dag.path in files.reached_from([p]))
     return [tree for tree in map(files.tree, near) if calls(tree, *_RUNS_TASKS)]
 
@@ -97,9 +97,14 @@ def _xcom_files(evidence: Evidence) -> list[str]:
 
 
 @asked_once
+def _xcom_tests(evidence: Evidence) -> list[str]:
+    return list(filter(evidence.is_test, _xcom_files(evidence)))
+
+
+@asked_once
 def _files_naming(evidence: Evidence, *names: str) -> list[str]:
-    paths = (path for path in _xcom_files(evidence) if not evidence.is_test(path))
-    return [path for path in paths if evidence.files.spells(path, *names)]
+    paths = (path for path in _xcom_files(evidence) if evidence.files.spells(path, *names))
+    return [path for path in paths if not evidence.is_test(path)]
 
 
 def _may_aim(evidence: Evidence, path: str, dag_id: str, task_id: str) -> bool:
