@@ -1,4 +1,4 @@
-"""Correct DAGs whose pushes, edges and ids depend on Python's less plain constructs."""
+"""Pushes, edges, ids and fields that depend on Python's less plain constructs."""
 
 from tests.rules.harness import check
 
@@ -248,5 +248,27 @@ def test_a_handler_around_the_yield_covers_the_block(tmp_path):
 
         with DAG("d"):
             show(locate())
+        """,
+    )
+
+
+def test_format_takes_the_fields_of_a_pulled_dict(tmp_path):
+    check(
+        tmp_path,
+        """
+        @task
+        def locate():
+            return {"table": "orders"}
+
+        @task
+        def query(place, params=None):
+            print("{table} {day} {0} {{other}}".format(1, day=2, **place))
+            print("{table} {schema}".format(**place, **params))
+            print("{table} {schema}".format(**{"schema": "shop", **place}))
+            print("{name}".format(**place))  # expect: XCM213
+            print("{schema}".format_map(place))  # expect: XCM213
+
+        with DAG("d"):
+            query(locate())
         """,
     )

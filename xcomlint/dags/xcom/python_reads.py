@@ -1,5 +1,6 @@
 """Telling the reads of a pulled value from what the interpreter sees Python code do."""
 
+from string import Formatter
 from typing import Any
 
 from astroid import nodes
@@ -32,6 +33,8 @@ def watcher_of(world: World) -> "ReadWatcher":
 
 
 class ReadWatcher(Watched):
+    _last_spread: tuple[Node, Value] | None = None  # the call, and what `**` stood before
+
     def subscript(self, value: Value, index: Value, result: Value, node: Node | Span) -> Value:
         if not self.watches(value):
             return result
@@ -58,6 +61,8 @@ class ReadWatcher(Watched):
         place = at or args.node
         if name == "join" and type(receiver) is Str:
             self.needed(args.first, Need.TEXTS, "join", place)
+        if name in ("format", "format_map") and (template := known_text(receiver)):
+            self._fill_in(template, name, args)
         if not self.watches(receiver):
             return False
         dicts = [each for each in present(receiver) if type(each) is Map]
@@ -70,6 +75,18 @@ class ReadWatcher(Watched):
         operation = Operation.LOOK_UP if may_miss else Operation.SUBSCRIPT
         self.note(receiver, operation, place, **asked_for(args.first))
         return not any(known_text(args.first) in each.entries for each in dicts)
+
+    def _fill_in(self, template: str, method: str, args: Args) -> None:
+        """`"{table}".format(**pulled)` takes the field `table`."""
+        given = [keyword.arg for keyword in getattr(args.node, "keywords", ())]
+        call, fields = self._last_spread or (None, PLAIN)
+        if method == "format_map":
+            fields = args.first
+        elif call is not args.node or given.count(None) != 1:
+            return
+        for name in _names_in(template):
+            if name not in given:
+                self.note(fields, Operation.SUBSCRIPT, args.node, **asked_for(Str(name)))
 
     def function(self, name: str, args: Args) -> None:
         if name in _TYPE_TESTS:
@@ -112,6 +129,7 @@ class ReadWatcher(Watched):
             self.needed(item, _NEEDS_OF_ITEMS[need], name, node)
 
     def spread(self, value: Value, node: Node) -> None:
+        self._last_spread = node.parent.parent, value
         self.needed(value, Need.MAPPING, "**", node)
 
     def copied(self, original: Value, copy: Value) -> None:
@@ -171,6 +189,14 @@ class ReadWatcher(Watched):
         # What a library function does with its argument is a test, but not one that can fail.
         more = {"subject": ValueType()} if type(node) is nodes.Call else {}
         self.note(value, Operation.TEST_TRUTH, node, **more)
+
+
+def _names_in(template: str) -> list[str]:
+    try:
+        fields = [field or "" for _, field, _, _ in Formatter().parse(template)]
+    except ValueError:
+        return []
+    return [field for field in fields if field.isidentifier()]
 
 
 def _may_not_be_json(value: Value) -> bool:
