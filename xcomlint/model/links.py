@@ -96,6 +96,15 @@ class Links:
     def seen_pushers(self, key: str | None) -> list[Task]:
         return [task for task in self.possible_pushers(key) if pushes_under(task, key)]
 
+    def upstream_of(self, task: Task) -> list[Task]:
+        """All from which known edges lead to the task, in the DAG's order."""
+        found, rest = [], self._ancestors[task.task_id]
+        while rest:
+            lowest = rest & -rest
+            found.append(self.dag.tasks[lowest.bit_length() - 1])
+            rest ^= lowest
+        return found
+
     def is_upstream(self, producer: Task, consumer: Task) -> bool:
         """Whether known edges lead from producer to consumer, however many."""
         return bool(self._ancestors[consumer.task_id] & self._bits[producer.task_id])

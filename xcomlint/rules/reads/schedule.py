@@ -61,7 +61,7 @@ class Turns:
         self._links = links
         self._reader = reader
         self._skips: dict[str, list[Event]] = {}
-        self.before = [task for task in links.dag.tasks if links.is_upstream(task, reader)]
+        self.before = links.upstream_of(reader)
         self._tasks = [*self.before, reader]
 
     def waits_for(self, producer: Task) -> bool:
