@@ -136,6 +136,11 @@ def test_jobs_and_concurrent_runs_never_change_the_output(workspace):
     assert changed == workspace.execute("xcomlint", "check", "--no-cache") != expected
 
 
+def heed_ctrl_c():
+    """A shell starts background jobs with it ignored, and their children inherit that."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @contextmanager
 def long_run(workspace, jobs):
     """A check on a terminal, from the moment its progress bar shows, and a reader of the rest."""
@@ -147,7 +152,9 @@ def long_run(workspace, jobs):
     screen, terminal = pty.openpty()
     with (
         open(screen, "rb", buffering=0) as shown,
-        start("--jobs", jobs, stderr=terminal, start_new_session=True) as run,
+        start(
+            "--jobs", jobs, stderr=terminal, start_new_session=True, preexec_fn=heed_ctrl_c
+        ) as run,
     ):
         os.close(terminal)
         assert shown.read(200).startswith(b"\rAnalysing [")
