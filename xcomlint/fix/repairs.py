@@ -78,7 +78,9 @@ def _is_plain_id(name: str) -> bool:
 
 def _would_get_reference(use: PullUse, task_id: str) -> bool:
     pushes = use.links.by_id[task_id].pushes
-    return not use.pull.loaded and any(p.content.saved and p.key == use.pull.key for p in pushes)
+    return not use.pull.loaded_keys and any(
+        p.content.saved and p.key == use.pull.key for p in pushes
+    )
 
 
 def _rename(evidence: Evidence, use: PullUse, old: str, new: str) -> Edit | None:

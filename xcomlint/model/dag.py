@@ -80,7 +80,7 @@ class Pull(NamedTuple):
     nested: bool = False  # sits inside a list, dict or longer string given as that parameter
     transformed: bool = False  # goes through `.map`, `.zip` or `.concat`
     unrendered: str | None = None  # why this template is never rendered; then it reads nothing
-    loaded: bool = False  # the value reaches `xcom_storage.load` or `load_each`
+    loaded_keys: tuple[str, ...] = ()  # those that `xcom_storage.load` fetches; a hole for all
     tested: bool = False  # its template tests the value, or it is one reading of several
     ignored: bool = False  # an argument that the function never reads: it only orders the tasks
     in_callback: bool = False

@@ -10,8 +10,9 @@ from xcomlint.interp.special import Special
 from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.copies import deep_copy
 from xcomlint.interp.values.joins import join_all, known_text, options, walk
-from xcomlint.interp.values.kinds import PLAIN, Bound, Const, Data, Items, Map, Value
+from xcomlint.interp.values.kinds import PLAIN, Bound, Const, Data, Items, Map, Seq, Value
 from xcomlint.model.api_names import STORAGE_MODULE
+from xcomlint.model.names import HOLE
 from xcomlint.source.tree import Node
 
 
@@ -45,10 +46,11 @@ class SavedItems(Saved):
         return Saved(it.item(self.value, index, node), self.reader)
 
 
-def mark_loaded(value: Value) -> None:
+def mark_loaded(value: Value, keys: tuple[str, ...] = (HOLE,)) -> None:
     for each in walk([value]):
         if isinstance(each, Saved) and each.reader:
-            each.reader.change(loaded=True)
+            earlier = each.reader.pull.loaded_keys
+            each.reader.change(loaded_keys=tuple(dict.fromkeys(earlier + keys)))
 
 
 class _Function(Special):
@@ -90,17 +92,26 @@ def _save_values(it: Machine, args: Args) -> Value:
     return join_all(list(map(with_values_saved, options(_given(args)))))
 
 
-def _loaded(it: Machine, given: Value) -> Value:
+def _loaded(it: Machine, given: Value, keys: Value | None = None) -> Value:
     def unwrapped(value: Value) -> Value:
         return deep_copy(it, value.value, None, unwrapped) if isinstance(value, Saved) else value
 
     if not any(isinstance(each, Saved) for each in walk([given])):
         return given
-    mark_loaded(given)
-    return deep_copy(it, given, None, unwrapped)
+    mark_loaded(given, _names_in(keys))
+    loaded = deep_copy(it, given, None, unwrapped)
+    if keys and it.watcher:  # to see whether the reader takes a key that it left out
+        it.watcher.copied(given, loaded)
+    return loaded
 
 
-_LOAD = _Function(lambda it, args: _loaded(it, _given(args)))
+def _names_in(keys: Value | None) -> tuple[str, ...]:
+    if type(keys) is not Seq or keys.rest is not None:
+        return (HOLE,)
+    return tuple(known_text(each) or HOLE for each in keys.items)
+
+
+_LOAD = _Function(lambda it, args: _loaded(it, _given(args), args.get(1, "keys")))
 _CALL_UNSAVED = _Function(lambda it, args: _loaded(it, it.call(args.first, args.without_first())))
 
 FUNCTIONS: dict[str, Value] = {

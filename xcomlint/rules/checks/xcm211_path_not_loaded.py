@@ -54,7 +54,7 @@ from xcomlint.model.span import Note
 from xcomlint.rules.misuses import misuse_findings
 from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.pulls.reporting import Fault, pull_findings, pulls
-from xcomlint.rules.wording import quoted
+from xcomlint.rules.wording import listed, quoted
 
 CODE = "XCM211"
 
@@ -77,10 +77,19 @@ def check(project: ProjectModel) -> Iterator[Finding]:
 
 def _unloaded(use: PullUse) -> list[Link]:
     links, consumer, pull = use
-    if pull.loaded or pull.ignored or not any(map(is_known, pull.task_ids or ())):
+    if HOLE in pull.loaded_keys or pull.ignored or not any(map(is_known, pull.task_ids or ())):
         return []
     saved = (link for link in links.sources(consumer, pull) if link.push.content.saved)
+    if pull.loaded_keys:
+        return [link for link in saved if link.certain and _left_out(link)]
     return [link for link in saved if link.certain and not _reads_only_plain_outputs(link)]
+
+
+def _left_out(link: Link) -> list[str]:
+    """The stored keys that the reader takes, though its `load` is given only others."""
+    fields = {read.field for read in link.pull.reads if not read.path} - {*link.pull.loaded_keys}
+    outputs = (push for push in link.producer.pushes if push.via is PushVia.OUTPUT_KEY)
+    return [push.key for push in outputs if push.content.saved and push.key in fields]
 
 
 def _reads_only_plain_outputs(link: Link) -> bool:
@@ -105,6 +114,8 @@ def _describe(use: PullUse) -> Fault:
 
 def _remedy(link: Link) -> str:
     pull, load = link.pull, "xcom_storage.load"
+    if pull.loaded_keys:
+        return f"add {listed(_left_out(link))} to the `keys` of `{load}`"
     if pull.via is PullVia.CALL:
         return f"wrap the pull in `{load}(...)`"
     if pull.via is PullVia.ARGUMENT and pull.parameter and not (pull.nested or pull.transformed):
