@@ -36,6 +36,9 @@ class Analysis:
             self._include_other_dags()
         if not named.isdisjoint(self._settings):
             self.include_settings()
+            # Whether a setting is a fault can depend on the Airflow that the DAGs are for.
+            if any(setting.span.path in named for setting in self.flow.settings):
+                self.include(self.index.entries)
 
     @property
     def failures(self) -> list[InternalFailure]:
