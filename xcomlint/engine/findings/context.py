@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from xcomlint.engine.analysis import Analysis
 from xcomlint.model.finding import Category, Finding
-from xcomlint.model.names import HOLE, is_known
+from xcomlint.model.names import HOLE
 
 
 def bearing_on(analysis: Analysis, findings: Sequence[Finding]) -> set[str]:
@@ -18,15 +18,6 @@ def bearing_on(analysis: Analysis, findings: Sequence[Finding]) -> set[str]:
         tasks = (task for dag in analysis.flow.dags for task in dag.tasks)
         files |= _naming(analysis, {use.name for task in tasks for use in task.variables})
     return analysis.index.users(files)
-
-
-def across_dags(analysis: Analysis) -> set[str]:
-    """Files that may define a DAG which those analysed pull from, or may pull from one of them."""
-    dags, index = [dag for dag in analysis.flow.dags if not dag.unused_code], analysis.index
-    pulled = {pull.dag_id or HOLE for dag in dags for task in dag.tasks for pull in task.pulls}
-    readers = index.pulling_from({dag.dag_id for dag in dags if is_known(dag.dag_id)})
-    files = _naming(analysis, set(filter(is_known, pulled))) | readers
-    return index.users(files)
 
 
 def sharing_traffic(analysis: Analysis) -> set[str]:

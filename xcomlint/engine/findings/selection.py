@@ -40,7 +40,6 @@ def _settled(analysis: Analysis, choose: Callable[[list[Finding]], list[Finding]
     """Run the rules again for as long as their findings bring more files into play."""
     if analysis.is_whole:
         return _enabled(analysis, analysis.flow)
-    analysis.include(context.across_dags(analysis))
     while findings := choose(_enabled(analysis, analysis.flow)):
         if not (
             analysis.include_settings() or analysis.include(context.bearing_on(analysis, findings))
