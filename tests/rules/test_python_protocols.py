@@ -272,3 +272,25 @@ def test_format_takes_the_fields_of_a_pulled_dict(tmp_path):
             query(locate())
         """,
     )
+
+
+def test_a_module_makes_up_the_names_that_it_lacks(tmp_path):
+    steps = """
+        from airflow.operators.bash import BashOperator
+
+        def __getattr__(name):
+            return lambda: BashOperator(task_id=name, bash_command="date")
+        """
+    dag = """
+        import steps
+        from steps import clean
+
+        @task
+        def report(ti=None):
+            ti.xcom_pull(task_ids=["extract", "clean"])
+            ti.xcom_pull(task_ids="publish")  # expect: XCM201
+
+        with DAG("made_up"):
+            [steps.extract(), clean()] >> report()
+        """
+    check(tmp_path, {"steps.py": steps, "dag.py": dag})

@@ -200,6 +200,10 @@ class AirflowHost:
     def raised(self, statement: Node) -> None:
         note_raise(self.world, statement)
 
+    def undecided_for(self, text: str) -> None:
+        if self.world.task:
+            self.world.task.filtered_texts.add(text)
+
     def shift(self, op: str, left: Value, right: Value, node: Node) -> Value:
         if dag := native(left, DagValue):  # Airflow 1 allowed `dag >> task`
             dag.call_method(self.world.it, "add_task", Args(node, [right]))

@@ -195,6 +195,7 @@ class TaskState:
         self.querying: set[Node] = set()  # its functions that query the XCom table
         self.mapped_over: dict[MappedOver, None] = {}
         self.choices: dict[Choice, None] = {}
+        self.filtered_texts: set[str] = set()  # a test that is not decided looked at these
         self.conf_reads = ReadLog()
         self.raises = 0  # how many `raise` statements its code has passed
         self.fails_itself = False

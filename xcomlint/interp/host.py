@@ -96,6 +96,9 @@ class Host(Protocol):
     def raised(self, statement: Node) -> None:
         """Note a `raise`, or an `assert` that may fail."""
 
+    def undecided_for(self, text: str) -> None:
+        """Note that a test which we cannot decide may keep this string from some of the code."""
+
     def shift(self, op: str, left: Value, right: Value, node: Node) -> Value:
         """Evaluate `>>` or `<<` on anything but numbers."""
 

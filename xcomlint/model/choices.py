@@ -10,6 +10,7 @@ class Target(NamedTuple):
     certain: bool = True  # False where a list may or may not hold it
     no_id: str | None = None  # what stands there if it is not text: "`True`", "an operator"
     literal: Literal | None = None  # where the name is written
+    filtered: bool = False  # a test that is not decided may keep the branch from returning it
 
 
 class Choice(NamedTuple):

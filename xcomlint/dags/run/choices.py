@@ -64,7 +64,9 @@ def _with_the_end(world: World, task: TaskState, returns: Returns) -> Returns:
 def record_choices(task: TaskState, returns: Returns) -> None:
     for node, returned in returns:
         for value in options(returned):
-            task.choices[_choice(node, value)] = None
+            span, targets = _choice(node, value)
+            marked = (each._replace(filtered=each.name in task.filtered_texts) for each in targets)
+            task.choices[Choice(span, tuple(marked))] = None
 
 
 def _choice(node: Node, value: Value) -> Choice:

@@ -1,7 +1,7 @@
 """Attributes, subscripts and iteration, for every kind of value."""
 
 from xcomlint.interp.machine import Machine
-from xcomlint.interp.objects import classes, modules
+from xcomlint.interp.objects import classes, missing_attributes, modules
 from xcomlint.interp.payload import data_access, library
 from xcomlint.interp.special import Special
 from xcomlint.interp.stdlib import containers, mappings, sequences, strings
@@ -32,9 +32,10 @@ def attribute(it: Machine, value: Value, name: str, node: Node) -> Value:
     if type(value) is External:
         return it.external(f"{value.name}.{name}")
     if type(value) is Module:
-        return modules.attribute(it, value, name)
+        return modules.attribute(it, value, name, node)
     if type(value) is Instance:
         own = classes.own_attribute(it, value, name, node)
+        own = own or missing_attributes.of_instance(it, value, name, node)
         return own or attribute(it, classes.native_of(it, value), name, node)
     if type(value) is Data:
         return data_access.member(it, value, name, node)
@@ -45,6 +46,8 @@ def attribute(it: Machine, value: Value, name: str, node: Node) -> Value:
     if type(value) is Class:
         if found := classes.look_up(it, value, name):
             return classes.bind(it, found, value, node)
+        if made := missing_attributes.of_class(it, value, name, node):
+            return made
         if name != "__name__":
             return attribute(it, (value.foreign_bases or [PLAIN])[0], name, node)
     if isinstance(value, (Function, Class)) and name in ("__name__", "__qualname__"):

@@ -1,11 +1,12 @@
 """Calling every kind of value."""
 
 from xcomlint.interp.machine import Machine
-from xcomlint.interp.objects import classes, functions
+from xcomlint.interp.objects import classes, functions, missing_attributes
 from xcomlint.interp.payload import data_access, library, unknown_objects
 from xcomlint.interp.special import Special
 from xcomlint.interp.stdlib import mappings, sequences, strings
 from xcomlint.interp.stdlib.builtins import BUILTINS
+from xcomlint.interp.stdlib.dispatch import DISPATCH
 from xcomlint.interp.stdlib.files import FILE_FUNCTIONS
 from xcomlint.interp.stdlib.pools import POOLS
 from xcomlint.interp.stdlib.reflection import REFLECTION
@@ -31,7 +32,7 @@ from xcomlint.interp.values.kinds import (
 )
 from xcomlint.model.names import HOLE
 
-_IMPLEMENTED = BUILTINS | REFLECTION | STDLIB | POOLS | FILE_FUNCTIONS
+_IMPLEMENTED = BUILTINS | REFLECTION | STDLIB | POOLS | FILE_FUNCTIONS | DISPATCH
 _LOOK_AT_TYPE_ONLY = ("isinstance", "print", "getattr", "hasattr", "setattr", "type", "callable")
 _TAKE_ANYTHING = {f"builtins.{name}" for name in (*_LOOK_AT_TYPE_ONLY, "str", "repr", "bool")}
 
@@ -119,6 +120,7 @@ def call_method(it: Machine, receiver: Value, name: str, args: Args) -> Value:
         return it.each(receiver, args.node, lambda option: call_method(it, option, name, args))
     if type(receiver) is Instance:
         own = classes.own_attribute(it, receiver, name, args.node)
+        own = own or missing_attributes.of_instance(it, receiver, name, args.node)
         return call(it, own, args) if own else _call_inherited(it, receiver, name, args)
     if type(receiver) is Class and (inherited := it.host.call_inherited(receiver, name, args)):
         return inherited

@@ -34,8 +34,11 @@ def define(it: Machine, node: Node) -> Class:
             cls.lineage = [each for each in cls.lineage if each not in base.lineage] + base.lineage
             cls.foreign_bases += base.foreign_bases
             cls.fields += base.fields
+            cls.metaclass = cls.metaclass or base.metaclass
         elif not (type(base) is External and base.name in _INERT_BASES):
             cls.foreign_bases.append(base)
+    if node._metaclass and type(metaclass := it.evaluate(node._metaclass)) is Class:
+        cls.metaclass = metaclass
     cls.decorated = node.decorators is not None
     outer, scope = it.frame, Scope({}, it.frame.scope, it.region)
     scope.transient = True

@@ -35,6 +35,7 @@ from xcomlint.model.payload import PayloadKind
 from xcomlint.source.signature import signature_of
 from xcomlint.source.tree import Node, once_per_node
 
+_DISPATCHERS = ("functools.singledispatch", "functools.singledispatchmethod")
 _STYLES = {
     "builtins.staticmethod": "staticmethod",
     "builtins.classmethod": "classmethod",
@@ -71,7 +72,7 @@ def apply_decorator(it: Machine, decorator: Value, value: Value, node: Node) -> 
         styled.style = style
         return styled
     result: Value = UNKNOWN
-    if not isinstance(decorator, (External, Unknown)):
+    if not isinstance(decorator, (External, Unknown)) or name in _DISPATCHERS:
         result = it.call(decorator, Args(node, [value]))
     if is_unknown(result):
         foreign = not it.is_trusted(name) if name else result is UNKNOWN and decorator is not PLAIN

@@ -5,6 +5,7 @@ import sys
 
 from xcomlint import limits
 from xcomlint.interp.machine import Machine
+from xcomlint.interp.objects import missing_attributes
 from xcomlint.interp.sharing.modules import shared_module
 from xcomlint.interp.values.kinds import UNKNOWN, External, Module, Value
 from xcomlint.model.facts import Problem
@@ -82,10 +83,11 @@ def import_module(it: Machine, name: str, level: int = 0) -> Value:
     return UNKNOWN if level else it.external(name)
 
 
-def attribute(it: Machine, module: Module, name: str) -> Value:
+def attribute(it: Machine, module: Module, name: str, node: Node) -> Value:
     value = it.recorder.read(module.scope, name) or global_named(it, module, name)
     if value is None or value is UNKNOWN:  # the latter while `from . import name` is under way
         value = _submodule(it, module, name) or value
+    value = value or missing_attributes.of_module(it, module, name, node)
     # A folder of the project may share its name with an installed package, which Python prefers.
     if value is None and (not module.path.endswith(".py") or it.is_trusted(module.name)):
         return it.external(f"{module.name}.{name}")

@@ -20,7 +20,18 @@ from xcomlint.interp.values.joins import (
     present,
     verdict,
 )
-from xcomlint.interp.values.kinds import NONE, PLAIN, Const, Data, Items, Map, Seq, Str, Value
+from xcomlint.interp.values.kinds import (
+    NONE,
+    PLAIN,
+    Const,
+    Data,
+    Items,
+    Map,
+    OneOf,
+    Seq,
+    Str,
+    Value,
+)
 from xcomlint.model.names import HOLE
 from xcomlint.source.tree import Node
 
@@ -70,8 +81,23 @@ def _len(it: Machine, args: Args) -> Value:
         return Const(len(value.items if isinstance(value, Seq) else value.entries))
     if text := known_text(value):
         return Const(len(text))
+    if type(value) in (Map, OneOf) and (sizes := _possible_sizes(it, value)):
+        return join_all(map(Const, sizes))
     bulks = (getattr(each, "bulk", None) for each in options(value))
     return Data(it.catalog.type("count"), args.node, next(filter(None, bulks), None), small=True)
+
+
+def _possible_sizes(it: Machine, value: Value) -> list[int]:
+    """How many items the options other than None may have; nothing unless all are known."""
+    sizes: list[int] = []
+    for each in present(value):
+        if type(each) is Seq and each.items and containers.is_exact(it, each):
+            sizes.append(len(each.items))
+        elif type(each) is Map and not (each.rest or each.handed_out) and it.settled(each):
+            sizes += range(len(each.entries) - len(each.maybe), len(each.entries) + 1)
+        else:
+            return []
+    return sizes if len(set(sizes)) <= limits.CONSTANT_OPTIONS else []
 
 
 def _range(it: Machine, args: Args) -> Value:

@@ -9,8 +9,8 @@ from xcomlint.interp.machine import NEXT, RAISE, Machine
 from xcomlint.interp.objects.operators import compare
 from xcomlint.interp.syntax.annotations import annotation_name
 from xcomlint.interp.syntax.narrowing import narrowed
-from xcomlint.interp.syntax.ruled_out import remaining
-from xcomlint.interp.values.joins import any_holds, join, verdict
+from xcomlint.interp.syntax.ruled_out import is_watched, remaining
+from xcomlint.interp.values.joins import any_holds, constant, join, join_all, options, verdict
 from xcomlint.interp.values.kinds import PLAIN, External, Value
 from xcomlint.interp.values.regions import Region
 from xcomlint.source.queries import dotted_name
@@ -83,34 +83,45 @@ def _run_type_checking(it: Machine, node: Node) -> int:
 
 def run_match(it: Machine, node: Node) -> int:
     subject = it.evaluate(node.subject)
+    name = node.subject.name if type(node.subject) is nodes.Name else ""
 
-    def arm(case: Node) -> Path:
+    def arm(case: Node | None, matched: list[Value]) -> Path:
         def run() -> int:
-            for name in case.pattern.nodes_of_class(nodes.AssignName):
-                it.assign(name, subject if name.parent is case.pattern else PLAIN)
+            value = subject if is_watched(it, subject) else join_all(matched)
+            if name in it.frame.scope.names:
+                it.frame.scope.names[name] = value
+            if case is None:
+                return NEXT
+            for target in case.pattern.nodes_of_class(nodes.AssignName):
+                it.assign(target, value if target.parent is case.pattern else PLAIN)
+            if case.guard and it.in_task:
+                it.frame.scope.names.update(remaining(it, case.guard, True))
             return it.run_block(case.body)
 
         return run
 
     paths: list[Path] = []
+    unmatched = list(options(subject))
     for case in node.cases:
-        fits = it.truth(_fits(it, case.pattern, subject), case.pattern)
-        if fits is not False:
-            paths.append(arm(case))
-        if fits and case.guard is None:
-            break
-    else:
-        paths.append(lambda: NEXT)
+        fits = {each: it.truth(_fits(it, case.pattern, each), case.pattern) for each in unmatched}
+        if matched := [each for each in unmatched if fits[each] is not False]:
+            paths.append(arm(case, matched))
+        unmatched = [each for each in unmatched if case.guard or not fits[each]]
+    paths += [arm(None, unmatched)] * bool(unmatched)
     return paths[0]() if len(paths) == 1 else either(it, node.subject, paths)
 
 
 def _fits(it: Machine, pattern: Node, subject: Value) -> Value:
     if isinstance(pattern, nodes.MatchValue):
         return compare(it, "==", subject, it.evaluate(pattern.value), pattern)
+    if isinstance(pattern, nodes.MatchSingleton):
+        return compare(it, "is", subject, constant(pattern.value), pattern)
     if isinstance(pattern, nodes.MatchOr):
         each = {it.truth(_fits(it, option, subject), option) for option in pattern.patterns}
         return verdict(any_holds(each))
-    return verdict(True if isinstance(pattern, nodes.MatchAs) and not pattern.pattern else None)
+    if isinstance(pattern, nodes.MatchAs):
+        return _fits(it, pattern.pattern, subject) if pattern.pattern else verdict(True)
+    return PLAIN
 
 
 def run_try(it: Machine, node: Node) -> int:

@@ -8,6 +8,7 @@ from xcomlint.interp.machine import NEXT, Machine
 from xcomlint.interp.stdlib import containers
 from xcomlint.interp.syntax import loops
 from xcomlint.interp.syntax.narrowing import holds_a_few_times
+from xcomlint.interp.syntax.ruled_out import remaining
 from xcomlint.interp.values.kinds import Map, Scope, Seq, Value
 from xcomlint.source.tree import Node
 
@@ -44,6 +45,8 @@ def _generate(it: Machine, node: Node, clauses: list[Node], add: Callable[[], No
 
     def filtered() -> None:
         it.region.few = any(holds_a_few_times(it, test) for test in clause.ifs)
+        for test in clause.ifs if it.in_task else ():
+            it.frame.scope.names.update(remaining(it, test, True))
         _generate(it, node, clauses[1:], add)
 
     def body(item: Value) -> int:

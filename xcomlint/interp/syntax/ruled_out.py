@@ -1,35 +1,64 @@
-"""The constants that a test rules out for a variable, as `if mode != "skip"` does."""
+"""The options that a test rules out for a variable, as `if mode != "skip"` does."""
 
-from collections.abc import Hashable
+from collections.abc import Iterable
 
 from astroid import nodes
 
 from xcomlint.interp.machine import Machine
-from xcomlint.interp.stdlib.sequences import members
-from xcomlint.interp.values.joins import NO_KEY, join_all, key_of
-from xcomlint.interp.values.kinds import Const, OneOf, Str, Value
-from xcomlint.source.tree import Node
+from xcomlint.interp.values.joins import join_all, known_text, walk
+from xcomlint.interp.values.kinds import PLAIN, Const, Data, Items, OneOf, Seq, Str, Value
+from xcomlint.source.queries import called_name, find_all, nodes_in
+from xcomlint.source.tree import Node, once_per_node
+
+_NO_EFFECT = {
+    *(nodes.Name, nodes.Const, nodes.Attribute, nodes.Subscript, nodes.Slice, nodes.Call),
+    *(nodes.Compare, nodes.BoolOp, nodes.UnaryOp, nodes.Tuple, nodes.List, nodes.Set),
+}
 
 
 def remaining(it: Machine, test: Node, when: bool) -> dict[str, Value]:
     """What local variables may still be once the test has come out so."""
     left: dict[str, Value] = {}
-    for part, holds in _settled(test, when):
-        subject = part.left if type(part) is nodes.Compare else part
-        if type(subject) is not nodes.Name:
-            continue
-        value = left.get(subject.name) or it.frame.scope.names.get(subject.name)
-        # The watcher knows a pulled value by its identity, and keeps track of such tests itself.
-        if type(value) is not OneOf or (it.watcher and it.watcher.watches(value)):
-            continue
-        kept = [each for each in value.options if _outcome(it, part, each) in (holds, None)]
-        if 0 < len(kept) < len(value.options):
-            left[subject.name] = join_all(kept)
+    for part, holds, name in _conclusions(test)[when]:
+        value = left.get(name) or it.frame.scope.names.get(name)
+        if type(value) is Seq and not holds and type(part) is nodes.Name:
+            if value.rest and any(map(_is_exception, walk([value]))):
+                left[name] = it.collect(Items([], PLAIN), value.kind)  # no error was gathered
+        elif type(value) is OneOf and not is_watched(it, value):
+            outcomes = {each: _outcome(it, part, name, each) for each in value.options}
+            kept = [each for each in value.options if outcomes[each] in (holds, None)]
+            if 0 < len(kept) < len(value.options):
+                left[name] = join_all(kept)
+            _note_undecided(it, part, name, (each for each in kept if outcomes[each] is None))
+        elif type(value) is Str:
+            _note_undecided(it, part, name, [value])
     return left
 
 
+def _note_undecided(it: Machine, test: Node, name: str, values: Iterable[Value]) -> None:
+    for text in filter(None, map(known_text, values if name in _asked_about(test) else ())):
+        it.recorder.tell(it.host.undecided_for, text)
+
+
+def is_watched(it: Machine, value: Value) -> bool:
+    """The watcher knows a value by its identity, and keeps track of the tests on it itself."""
+    return it.watcher is not None and it.watcher.watches(value)
+
+
+@once_per_node
+def _conclusions(test: Node) -> dict[bool, list[tuple[Node, bool, str]]]:
+    """For each outcome: the parts that it settles, with theirs, and the variable that they test."""
+    return {
+        when: [
+            (part, holds, name)
+            for part, holds in _settled(test, when)
+            for name in dict.fromkeys(_can_be_tried(part) + _asked_about(part))
+        ]
+        for when in (True, False)
+    }
+
+
 def _settled(test: Node, when: bool) -> list[tuple[Node, bool]]:
-    """The parts of a test whose outcome follows from that of the whole."""
     if type(test) is nodes.UnaryOp and test.op == "not":
         return _settled(test.operand, not when)
     if type(test) is nodes.BoolOp and (test.op == "and") == when:
@@ -37,24 +66,75 @@ def _settled(test: Node, when: bool) -> list[tuple[Node, bool]]:
     return [(test, when)]
 
 
-def _outcome(it: Machine, test: Node, option: Value) -> bool | None:
-    key = _constant(option)
-    if key is NO_KEY:
+@once_per_node
+def _asked_about(test: Node) -> list[str]:
+    """The variables that it hands to a function, or looks for in a collection."""
+    if type(test) is nodes.BoolOp:
+        return []  # on its other outcome, each operand counts by itself
+    asked = [each for call in find_all(test, nodes.Call) for each in call.args]
+    asked += [each.left for each in find_all(test, nodes.Compare) if each.ops[0][0].endswith("in")]
+    return [each.name for each in asked if type(each) is nodes.Name]
+
+
+@once_per_node
+def _can_be_tried(test: Node) -> list[str]:
+    """The variables for each of whose constants the test can be tried, as that has no effect."""
+    if type(test) is nodes.Name:
+        return [test.name]
+    if not nodes_in(test).keys() <= _NO_EFFECT:
+        return []
+    names = {each.name for each in find_all(test, nodes.Name)}
+    for call in find_all(test, nodes.Call):
+        if type(call.func) is nodes.Attribute:
+            names &= {_head(call.func)}
+        elif called_name(call) not in ("len", "isinstance"):
+            return []
+    return sorted(names)
+
+
+def _head(node: Node) -> str:
+    """The `name` of `name.lower()[0].isdigit`."""
+    while type(node) in (nodes.Attribute, nodes.Call, nodes.Subscript):
+        node = next(node.get_children())
+    return str(node.name) if type(node) is nodes.Name else ""
+
+
+def _outcome(it: Machine, test: Node, name: str, option: Value) -> bool | None:
+    if _is_exception(option):
+        return _outcome_for_exception(test)
+    if (type(option) is not Const and known_text(option) is None) or name not in _can_be_tried(
+        test
+    ):
         return None
     if type(test) is nodes.Name:
-        return bool(key)
-    op, other = test.ops[0]
-    if len(test.ops) > 1 or op not in ("==", "!=", "in", "not in"):
-        return None
-    if op.endswith("in") and type(other) is nodes.Name:
-        listed = members(it, it.evaluate(other))
-        return None if listed is None or key is None else (key in listed) == (op == "in")
-    named = getattr(other, "elts", None) if op.endswith("in") else [other]
-    if named is None or not all(type(each) in (nodes.Const, nodes.Name) for each in named):
-        return None
-    keys = [_constant(it.evaluate(each)) for each in named]
-    return None if NO_KEY in keys else (key in keys) == (op in ("==", "in"))
+        return it.truth(option, test)
+    if type(test) is nodes.Compare and test.ops[0][0].startswith("is"):
+        return None  # the commonest test of all; a None that stays too long does no harm
+    names, errors = it.frame.scope.names, it.possible_errors
+    whole, names[name] = names[name], option
+    try:
+        with it.trying_options():
+            return it.truth(it.evaluate(test), test)
+    finally:
+        names[name], it.possible_errors = whole, errors
 
 
-def _constant(value: Value) -> Hashable:
-    return key_of(value) if type(value) in (Str, Const) else NO_KEY
+def _is_exception(value: Value) -> bool:
+    return type(value) is Data and value.table.name == "exception"
+
+
+def _outcome_for_exception(test: Node) -> bool | None:
+    """An exception is true, is not None, and is taken to be of the class that is asked for."""
+    if type(test) is nodes.Compare and type(test.left) is nodes.Name:
+        op, other = test.ops[0]
+        return op in ("is not", "!=") if getattr(other, "value", 0) is None else None
+    if type(test) is nodes.Call and called_name(test) == "isinstance":
+        return (
+            any(map(_names_an_exception, find_all(test.args[-1], nodes.Name, nodes.Attribute)))
+            or None
+        )
+    return True if type(test) is nodes.Name else None
+
+
+def _names_an_exception(node: Node) -> bool:
+    return called_name(node).endswith(("Exception", "Error"))

@@ -257,7 +257,16 @@ class Bound(Value):
 
 
 class Class(Value):
-    __slots__ = ("born", "decorated", "fields", "foreign_bases", "lineage", "names", "node")
+    __slots__ = (
+        "born",
+        "decorated",
+        "fields",
+        "foreign_bases",
+        "lineage",
+        "metaclass",
+        "names",
+        "node",
+    )
 
     def __init__(self, node: Node) -> None:
         self.node = node
@@ -266,6 +275,7 @@ class Class(Value):
         self.foreign_bases: list[Value] = []  # inherited ones too
         self.fields: list[str] = []  # the annotated names, which a dataclass is built from
         self.decorated = False
+        self.metaclass: Class | None = None  # if it is the project's
         self.born = next_birth()
 
 

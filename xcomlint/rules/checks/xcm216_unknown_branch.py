@@ -87,7 +87,8 @@ def _is_wrong(chosen: Chosen) -> bool:
     links, _, target = chosen
     if target.no_id or _exists(chosen):
         return bool(target.no_id)
-    return not links.dag.unused_code and (not links.may_be_unseen(target.name) or _is_slip(chosen))
+    is_proven = not (target.filtered or links.may_be_unseen(target.name))
+    return not links.dag.unused_code and (is_proven or _is_slip(chosen))
 
 
 def _is_slip(chosen: Chosen) -> bool:
