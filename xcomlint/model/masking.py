@@ -23,9 +23,9 @@ _PLACEHOLDER = re.compile(r"\$?\{[^{}]*\}|\{\{.*|%(?:\(\w+\))?s|\$[A-Z_]+|\ufffc
 
 def masked(text: str) -> str:
     """The text keeps its length, so columns stay right."""
-    if "://" not in text and "=" not in text:
-        return text
-    return _SECRET.sub(_hidden, text)
+    if "://" in text or "=" in text or ".com/" in text or ".org/" in text:
+        return _SECRET.sub(_hidden, text)
+    return text
 
 
 def _hidden(match: re.Match[str]) -> str:

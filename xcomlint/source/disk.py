@@ -1,6 +1,7 @@
 """Every look at the file system that can change a result, in a form that a cache can replay."""
 
 import os
+import stat
 from collections.abc import Mapping
 from enum import StrEnum
 from hashlib import blake2b
@@ -16,13 +17,16 @@ class Question(StrEnum):
 
     CONTENT = "content:"
     KIND = "kind:"  # file or folder, by the listing of its folder
-    NAMES = "names:"
+    NAMES = "names:"  # all in a folder, with their kinds
     # The rest are answered by engine/cache/recording.py.
-    CHILDREN = "children:"
     EXISTS = "exists:"
     WHOLE_CONTENT = "whole-content:"
     MENTIONS_AIRFLOW = "mentions-airflow:"
     TRACKED = "tracked:"
+
+
+_QUESTIONS = {question.value: question for question in Question}
+_FILE, _FOLDER, _LINKED_FOLDER = "file", "folder", "linked folder"
 
 
 class TooLargeError(OSError):
@@ -36,7 +40,7 @@ class Disk:
     def __init__(self, overlays: Mapping[str, bytes] | None = None) -> None:
         self._contents = dict(overlays or {})
         self._overlaid = tuple(self._contents)
-        self._listings: dict[str, dict[str, bool]] = {}
+        self._listings: dict[str, dict[str, str]] = {}
         self._fingerprints: dict[str, str] = {}
         self.asked: set[str] = set()
         """The keys of the questions asked since this was last cleared."""
@@ -44,12 +48,12 @@ class Disk:
     def read(self, path: str) -> bytes:
         self.asked.add(Question.CONTENT + path)
         if (data := self._contents.get(path)) is None:
-            # Opening a named pipe would block for ever.
-            if os.path.exists(path) and not os.path.isfile(path):
+            status = os.stat(path)
+            if not stat.S_ISREG(status.st_mode):  # opening a named pipe would block for ever
                 raise OSError("not a regular file")
-            with open(path, "rb") as file:
-                if os.fstat(file.fileno()).st_size > limits.FILE_BYTES:
-                    raise TooLargeError
+            if status.st_size > limits.FILE_BYTES:
+                raise TooLargeError
+            with open(path, "rb", buffering=0) as file:
                 data = self._contents[path] = file.read()
         elif len(data) > limits.FILE_BYTES:  # a buffer
             raise TooLargeError
@@ -63,16 +67,14 @@ class Disk:
             return b""
 
     def is_file(self, path: str) -> bool:
-        self.asked.add(Question.KIND + path)
-        return self._kind(path) == "file"
+        return self._kind(path) == _FILE
 
     def is_folder(self, path: str) -> bool:
-        self.asked.add(Question.KIND + path)
-        return self._kind(path) == "folder"
+        return self._kind(path) in (_FOLDER, _LINKED_FOLDER)
 
     def names_in(self, folder: str) -> list[str]:
         self.asked.add(Question.NAMES + folder)
-        return sorted(self._listing(folder))
+        return list(self._listing(folder))
 
     def fingerprint(self, key: str) -> str:
         """Today's answer to a question from `asked`, as a short string."""
@@ -87,47 +89,48 @@ class Disk:
 
     def _answer(self, question: Question, path: str) -> str:
         if question is Question.KIND:
-            return self._kind(path)
+            folder, name = os.path.split(path)
+            return self._listing(folder).get(name, "")
         if question is Question.NAMES:
-            return digest(os.fsencode("/".join(sorted(self._listing(path)))))
+            return digest(ascii(self._listing(path)).encode())
         try:
             return digest(self.read(path))
         except OSError as error:
             return type(error).__name__
 
     def _kind(self, path: str) -> str:
-        folder, name = os.path.split(path)
-        is_folder = self._listing(folder).get(name)
-        return "" if is_folder is None else "folder" if is_folder else "file"
+        self.asked.add(key := Question.KIND + path)
+        if (kind := self._fingerprints.get(key)) is None:
+            kind = self._fingerprints[key] = self._answer(Question.KIND, path)
+        return kind
 
-    def _listing(self, folder: str) -> dict[str, bool]:
-        """Each name in the folder, and whether it is itself a folder."""
+    def _listing(self, folder: str) -> dict[str, str]:
+        """Each name in the folder, in order, with its kind."""
         if (listing := self._listings.get(folder)) is None:
             try:
-                listing = {
-                    entry.name: _is_folder(entry)
-                    for entry in os.scandir(folder)
-                    if entry.name not in VOLATILE
-                }
+                entries = os.scandir(folder)
+                kinds = {each.name: _kind_of(each) for each in entries if each.name not in VOLATILE}
             except (OSError, ValueError):
-                listing = {}
+                kinds = {}
             for path in self._overlaid:
                 if os.path.dirname(path) == folder:
-                    listing[os.path.basename(path)] = False
-            self._listings[folder] = listing
+                    kinds[os.path.basename(path)] = _FILE
+            listing = self._listings[folder] = dict(sorted(kinds.items()))
         return listing
 
 
 def question_in(key: str) -> tuple[Question, str]:
     name, colon, path = key.partition(":")
-    return Question(name + colon), path
+    return _QUESTIONS[name + colon], path
 
 
-def _is_folder(entry: os.DirEntry[str]) -> bool:
+def _kind_of(entry: os.DirEntry[str]) -> str:
     try:
-        return entry.is_dir()
+        if not entry.is_dir():
+            return _FILE
     except OSError:  # a symlink loop
-        return False
+        return _FILE
+    return _LINKED_FOLDER if entry.is_symlink() else _FOLDER
 
 
 def digest(data: bytes) -> str:

@@ -6,9 +6,8 @@ from typing import NamedTuple
 from astroid import nodes
 
 from xcomlint.source.import_words import LOADERS
+from xcomlint.source.queries import find_all
 from xcomlint.source.tree import Node, once_per_node
-
-_BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 
 
 class ImportRequest(NamedTuple):
@@ -22,19 +21,10 @@ class ImportRequest(NamedTuple):
 @once_per_node
 def requests_in(tree: Node) -> list[ImportRequest]:
     """Wherever they stand: in functions, under conditions, in code that never runs."""
-    found = [request for each in _import_statements(tree) for request in _of_statement(each)]
+    found = [request for each in tree.source_file.imports for request in _of_statement(each)]
     if any(name.encode() in tree.source_file.data for name in LOADERS):
         found += _of_loaders(tree, found)
     return found
-
-
-def _import_statements(tree: Node) -> Iterator[Node]:
-    pending = [tree]
-    for node in pending:
-        if isinstance(node, (nodes.Import, nodes.ImportFrom)):
-            yield node
-        for block in _BLOCKS:
-            pending += getattr(node, block, ())
 
 
 def _of_statement(node: Node) -> Iterator[ImportRequest]:
@@ -61,7 +51,7 @@ def _packages_of(dotted: str, node: Node) -> Iterator[ImportRequest]:
 def _of_loaders(tree: Node, imports: list[ImportRequest]) -> list[ImportRequest]:
     names = {*LOADERS, *(each.alias for each in imports if each.name in LOADERS)}
     found: list[ImportRequest] = []
-    for node in tree.nodes_of_class((nodes.Name, nodes.Attribute)):
+    for node in find_all(tree, nodes.Name, nodes.Attribute):
         if (node.name if isinstance(node, nodes.Name) else node.attrname) not in names:
             continue
         call = node.parent

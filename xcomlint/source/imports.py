@@ -19,12 +19,12 @@ def is_always_installed(package: str) -> bool:
     return package == "airflow" or package in sys.stdlib_module_names
 
 
-def import_roots(path: str, root: str, disk: Disk, extra: Sequence[str] = ()) -> list[str]:
+def import_roots(path: str, root: str, disk: Disk) -> list[str]:
     """The folders in which a file's absolute imports are looked up, nearest first."""
     folders = [os.path.dirname(path)]
     while folders[-1] != root and is_inside(folders[-1], root):
         folders.append(os.path.dirname(folders[-1]))
-    roots = list(extra)
+    roots = []
     for folder in folders:
         usual = (os.path.join(folder, name) for name in _ROOT_FOLDERS)
         roots += [folder, *filter(disk.is_folder, usual)]

@@ -1,36 +1,53 @@
 """Questions that a syntax tree answers by itself, whatever its comments, layout and aliases."""
 
+from collections import defaultdict
+
 from astroid import nodes
 
-from xcomlint.source.tree import Node, once_per_node
+from xcomlint.source.tree import Node, file_of, once_per_node
+
+_LEAVES = frozenset({nodes.Name, nodes.Const, nodes.AssignName})
+_DEFINITIONS = frozenset({nodes.FunctionDef, nodes.AsyncFunctionDef, nodes.ClassDef})
 
 
 @once_per_node
 def nodes_in(root: Node) -> dict[Node, list[Node]]:
     """The node and all that lie inside it, by their exact class."""
-    found: dict[Node, list[Node]] = {}
-    pending = [root]
+    found: dict[Node, list[Node]] = defaultdict(list)
+    pending, definitions = [root], []
     for node in pending:
-        found.setdefault(type(node), []).append(node)
-        pending += node.get_children()
+        if (kind := type(node)) in _DEFINITIONS and node is not root:
+            definitions.append(node)  # it is asked about too, and need not be walked twice
+            continue
+        found[kind].append(node)
+        if kind not in _LEAVES:
+            pending += node.get_children()
+    for definition in definitions:
+        for kind, inner in nodes_in(definition).items():
+            found[kind] += inner
     return found
 
 
 def find_all(root: Node, *kinds: type) -> list[Node]:
     by_kind = nodes_in(root)
-    return [node for kind in kinds for node in by_kind.get(kind, ())]
+    found: list[Node] = []
+    for kind in kinds:
+        found += by_kind.get(kind, ())
+    return found
 
 
 def original_name(name: Node) -> str:
     """What a `Name` is called where it was imported from: `task`, after `import task as step`."""
+    spelt: str = name.name
+    if spelt not in file_of(name).aliases:
+        return spelt
     scope = name.scope()
-    while name.name not in scope.locals and scope.parent is not None:
+    while spelt not in scope.locals and scope.parent is not None:
         scope = scope.parent.scope()
-    for binder in scope.locals.get(name.name, ()):
+    for binder in scope.locals.get(spelt, ()):
         if isinstance(binder, (nodes.Import, nodes.ImportFrom)):
-            aliased = (real for real, alias in binder.names if alias == name.name)
-            return str(next(aliased, name.name))
-    return str(name.name)
+            return str(next((real for real, alias in binder.names if alias == spelt), spelt))
+    return spelt
 
 
 def dotted_name(node: Node) -> list[str]:
@@ -55,9 +72,17 @@ def calls(root: Node, *names: str) -> bool:
 
 def reads_of(root: Node, name: str) -> list[Node]:
     """The places where the code reads a variable of this name."""
-    reads = [each for each in find_all(root, nodes.Name) if each.name == name]
+    return _reads_by_name(root).get(name, [])
+
+
+@once_per_node
+def _reads_by_name(root: Node) -> dict[str, list[Node]]:
     updated = (each.target for each in find_all(root, nodes.AugAssign))
-    return reads + [each for each in updated if getattr(each, "name", None) == name]
+    reads: dict[str, list[Node]] = defaultdict(list)
+    for each in (*find_all(root, nodes.Name), *updated):
+        reads[getattr(each, "name", "")].append(each)
+    reads.pop("", None)
+    return reads
 
 
 def callee_of(node: Node) -> Node:

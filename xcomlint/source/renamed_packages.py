@@ -5,27 +5,26 @@ a folder on its import path has a `steps.py` that defines `assign`.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from astroid import nodes
 
 from xcomlint.source.disk import Disk
 from xcomlint.source.import_statements import requests_in
-from xcomlint.source.imports import import_roots, is_always_installed, module_in
+from xcomlint.source.imports import module_in
 from xcomlint.source.queries import find_all
 from xcomlint.source.tree import Node
 
 _LONGEST_NAME = 3  # in parts, as `dags.team.reports`
 
 TreeOf = Callable[[str], Node]  # None for a file that cannot be parsed
+Holders = Callable[[str], list[str]]  # the roots that have a module or folder of this name
 
 
 def renamed_packages(
-    importer: str, package: str, root: str, disk: Disk, tree_of: TreeOf
+    importer: str, package: str, roots: Sequence[str], holders: Holders, disk: Disk, tree_of: TreeOf
 ) -> dict[str, str]:
     """The folder behind each dotted name that starts with `package`, where the file shows one."""
-    if is_always_installed(package):
-        return {}
     tree = tree_of(importer)
     asked = defaultdict(list)
     for module, member in _members_used(tree, package) if tree else ():
@@ -44,7 +43,9 @@ def renamed_packages(
 
     found = {}
     for name, members in asked.items():
-        for folder in import_roots(importer, root, disk):
+        firsts = {inner[0] for _, inner, _ in members}
+        likely = {folder for first in firsts for folder in holders(first)}
+        for folder in filter(likely.__contains__, roots):
             # One name in common with a library is chance, unless it is most of what is used.
             if sum(has(folder, *each) for each in members) * 2 >= len(members):
                 found[name] = folder

@@ -2,12 +2,19 @@
 
 import os
 from collections.abc import Callable, Hashable, Sequence, Set
+from functools import partial
 from typing import Any, TypeVar
 
 from xcomlint.model.facts import ProblemKind
 from xcomlint.source.dag_path import DagPath
 from xcomlint.source.disk import Disk, Question, TooLargeError
-from xcomlint.source.imports import find_module, import_roots, is_inside, module_in
+from xcomlint.source.imports import (
+    find_module,
+    import_roots,
+    is_always_installed,
+    is_inside,
+    module_in,
+)
 from xcomlint.source.renamed_packages import renamed_packages
 from xcomlint.source.tree import Node, SourceFile, UnusableSourceError
 
@@ -23,26 +30,39 @@ class Sources:
         self._answers: dict[Hashable, tuple[Any, set[str]]] = {}
 
     def roots_of(self, path: str) -> tuple[str, ...]:
-        def find() -> tuple[str, ...]:
-            return tuple(import_roots(path, self.root, self.disk, self._extra_roots))
-
-        return self.remembered(path.rpartition(os.sep)[0], find)
+        usual = self._usual_roots(path)
+        return tuple(dict.fromkeys((*self._extra_roots, *usual))) if self._extra_roots else usual
 
     def find(self, name: str, roots: tuple[str, ...]) -> str | None:
-        return self.remembered(
-            (name, roots), lambda: find_module(name, roots, self.root, self.disk)
-        )
+        def find() -> str | None:
+            holders = self._holders(name.partition(".")[0], roots)
+            return find_module(name, holders, self.root, self.disk)
+
+        return self.remembered((name, roots), find)
 
     def find_near(self, name: str, importer: str) -> str | None:
         return self.find(name, self.roots_of(importer)) or self._find_renamed(name, importer)
 
-    def _find_renamed(self, name: str, importer: str) -> str | None:
-        package = name.partition(".")[0]
-        renamed = self.remembered(
-            (importer, package),
-            lambda: renamed_packages(importer, package, self.root, self.disk, self._tree),
+    def _usual_roots(self, path: str) -> tuple[str, ...]:
+        folder = path.rpartition(os.sep)[0]
+        return self.remembered(folder, lambda: tuple(import_roots(path, self.root, self.disk)))
+
+    def _holders(self, name: str, roots: tuple[str, ...]) -> list[str]:
+        """Those of the roots that have a module or a folder of this undotted name."""
+        return self.remembered(
+            (module_in, name, roots),
+            lambda: [folder for folder in roots if module_in(folder, [name], self.disk)],
         )
-        for start, folder in renamed.items():
+
+    def _find_renamed(self, name: str, importer: str) -> str | None:
+        if is_always_installed(package := name.partition(".")[0]):
+            return None
+
+        def find() -> dict[str, str]:
+            holders = partial(self._holders, roots=(roots := self._usual_roots(importer)))
+            return renamed_packages(importer, package, roots, holders, self.disk, self._tree)
+
+        for start, folder in self.remembered((importer, package), find).items():
             if f"{name}.".startswith(f"{start}."):
                 return module_in(folder, name.split(".")[start.count(".") + 1 :], self.disk)
         return None

@@ -8,12 +8,12 @@ from functools import cached_property
 from typing import Any, TypeAlias, TypeVar
 
 import astroid
-from astroid.rebuilder import TreeRebuilder
 
 from xcomlint import limits
 from xcomlint.model.facts import Problem, ProblemKind
 from xcomlint.model.span import Span
 from xcomlint.source.newer_syntax import python_that_may_parse
+from xcomlint.source.rebuilder import Rebuilder
 from xcomlint.source.text import character_column, decode_lines
 
 Node: TypeAlias = Any
@@ -26,16 +26,6 @@ class UnusableSourceError(Exception):
         self.problem = Problem(kind, Span(path, line, column, line, column + 1), cause)
 
 
-class _Rebuilder(TreeRebuilder):  # type: ignore[misc]
-    """Also binds the names of `from` imports, which astroid leaves to its importer."""
-
-    def visit_importfrom(self, node: ast.ImportFrom, parent: Node) -> Node:
-        statement = super().visit_importfrom(node, parent)
-        for name, alias in statement.names:
-            parent.set_local(alias or name, statement)
-        return statement
-
-
 class SourceFile:
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
@@ -45,7 +35,8 @@ class SourceFile:
                 parsed = ast.parse(data)
             if data.count(b">>") + data.count(b"+") > limits.NESTING:
                 _check_depth(parsed)
-            self.tree = _Rebuilder(astroid.MANAGER).visit_module(parsed, "", path, False)
+            rebuilder = Rebuilder()
+            self.tree = rebuilder.visit_module(parsed, "", path, False)
         except (RecursionError, MemoryError):
             cause = f"its syntax is nested more than {limits.NESTING:,} levels deep"
             raise UnusableSourceError(ProblemKind.OVER_LIMIT, path, cause) from None
@@ -59,6 +50,8 @@ class SourceFile:
         except ValueError as error:
             raise UnusableSourceError(ProblemKind.UNPARSABLE, path, str(error)) from None
         self.tree.source_file = self
+        self.imports = rebuilder.imports  # the statements, wherever they stand
+        self.aliases = {alias for each in self.imports for _, alias in each.names if alias}
 
     @cached_property
     def lines(self) -> list[str]:

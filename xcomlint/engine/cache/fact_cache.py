@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Container
+from itertools import chain
+from typing import NamedTuple
 
 from xcomlint.config import Config
 from xcomlint.engine.cache.decode import decoder_for
@@ -14,8 +16,14 @@ from xcomlint.source.disk import Question, digest
 Version = tuple[int, ...] | None
 
 
+class _Row(NamedTuple):
+    settings: str
+    inputs: tuple[tuple[str, str], ...]
+    body: str  # the other facts as JSON, which is decoded only when it is of use
+
+
 class FactCache:
-    """One file a project, one line an entry, so that only the lines in use are decoded."""
+    """One file a project: a line with the inputs of all entries, then the body of each."""
 
     def __init__(self, config: Config, disk: RecordingDisk) -> None:
         self._disk = disk
@@ -23,31 +31,53 @@ class FactCache:
         self._name = "facts-" + digest(ascii(config.root).encode())
         catalogs = [disk.fingerprint(Question.CONTENT + path) for path in config.catalog]
         self._settings = (config.import_roots, config.max_items, config.catalog, catalogs)
-        lines = (self._store.read(self._name) or b"").decode().splitlines()
-        self._rows = {path: row for path, _, row in (line.partition("\t") for line in lines)}
+        saved = self._store.read(self._name)
+        self._rows = _rows_in(saved) if saved else {}
         self._changed = False
+        self._harmless: set[str] = set()
 
     def get(self, path: str, version: Version) -> FileFacts | None:
-        settings, _, body = self._rows.get(json.dumps(path), "").partition("\t")
-        if settings != self._settings_key(version):
+        row = self._rows.get(path)
+        if not row or row.settings != self._settings_key(version):
             return None
-        facts: FileFacts = decoder_for(FileFacts)(json.loads(body))
-        return facts if self._disk.still_gives(facts.inputs) else None
+        if not self._disk.still_gives(row.inputs):
+            return None
+        facts: FileFacts = decoder_for(FileFacts)(json.loads(row.body))
+        return facts._replace(inputs=row.inputs)
 
     def put(self, facts: FileFacts, version: Version) -> None:
-        body = json.dumps(facts, check_circular=False, separators=(",", ":"))
-        texts = '"'.join(set(body.split('"')))  # most are repeated many times
-        if masked(texts) != texts:  # a password in a key, a field or a value
+        body = json.dumps(facts._replace(inputs=()), check_circular=False, separators=(",", ":"))
+        # Most texts are repeated many times, in this entry and in others.
+        texts = {*body.split('"'), *dict(facts.inputs)} - self._harmless
+        if any(masked(text) != text for text in texts):  # a password in a key, field or value
             return
-        self._rows[json.dumps(facts.path)] = f"{self._settings_key(version)}\t{body}"
+        self._harmless |= texts
+        self._rows[facts.path] = _Row(self._settings_key(version), facts.inputs, body)
         self._changed = True
 
     def save(self, existing: Container[str]) -> None:
         if self._changed:
-            rows = self._rows.items()
-            lines = (f"{path}\t{row}" for path, row in rows if json.loads(path) in existing)
-            self._store.write(self._name, "\n".join(lines).encode())
+            rows = {path: row for path, row in self._rows.items() if path in existing}
+            self._store.write(self._name, _written(rows))
             self._changed = False
 
     def _settings_key(self, version: Version) -> str:
         return digest(ascii((self._settings, version)).encode())
+
+
+def _written(rows: dict[str, _Row]) -> bytes:
+    """Entries share most of their inputs, so each is written once and referred to by number."""
+    inputs = list(set(chain.from_iterable(row.inputs for row in rows.values())))
+    number_of = {each: number for number, each in enumerate(inputs)}.get
+    heads = [(path, row.settings, list(map(number_of, row.inputs))) for path, row in rows.items()]
+    return "\n".join([json.dumps([inputs, heads]), *(row.body for row in rows.values())]).encode()
+
+
+def _rows_in(saved: bytes) -> dict[str, _Row]:
+    first, *bodies = saved.decode().split("\n")
+    pairs, heads = json.loads(first)
+    inputs = [(key, answer) for key, answer in pairs]
+    return {
+        path: _Row(settings, tuple([inputs[number] for number in numbers]), body)
+        for (path, settings, numbers), body in zip(heads, bodies, strict=True)
+    }

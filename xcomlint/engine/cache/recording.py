@@ -4,14 +4,13 @@ import os
 from collections.abc import Iterable, Mapping
 
 from xcomlint import limits
-from xcomlint.source.disk import VOLATILE, Disk, Question, TooLargeError, digest
+from xcomlint.source.disk import Disk, Question, TooLargeError, digest, question_in
 from xcomlint.source.tracked import tracked_files
 
 
 class RecordingDisk(Disk):
     def __init__(self, overlays: Mapping[str, bytes] | None = None) -> None:
         super().__init__(overlays)
-        self._children: dict[str, dict[str, bool]] = {}
         self._wholes: dict[str, bytes] = {}
         self._tracked: dict[str, list[str]] = {}
         self._mentions: dict[str, bool] = {}
@@ -20,21 +19,8 @@ class RecordingDisk(Disk):
 
     def children(self, folder: str) -> dict[str, bool]:
         """Each name in the folder, in order, and whether it is a folder that is no link."""
-        self._kept.add(Question.CHILDREN + folder)
-        if (found := self._children.get(folder)) is None:
-            try:
-                found = {
-                    entry.name: entry.is_dir(follow_symlinks=False)
-                    for entry in os.scandir(folder)
-                    if entry.name not in VOLATILE
-                }
-            except OSError:
-                found = {}
-            for path in self._overlaid:
-                if os.path.dirname(path) == folder:
-                    found[os.path.basename(path)] = False
-            found = self._children[folder] = dict(sorted(found.items()))
-        return found
+        self._kept.add(Question.NAMES + folder)
+        return {name: kind == "folder" for name, kind in self._listing(folder).items()}
 
     def kind_of(self, path: str) -> str:
         """`file`, `folder` or nothing, found without listing the parent folder."""
@@ -80,15 +66,24 @@ class RecordingDisk(Disk):
         self._answers.update(answers)
 
     def answers(self) -> list[tuple[str, str]]:
+        """All that the run relied on. A folder's listing stands for the kinds of all in it."""
         self.keep_asked()
-        return list(self._answers.union((key, self.fingerprint(key)) for key in list(self._kept)))
+        keys, outdated = set(), []
+        for key, answer in self._answers:
+            if answer == self.fingerprint(key):
+                self._kept.add(key)
+            else:  # another process looked at another time
+                outdated.append((key, answer))
+        for key in self._kept:
+            question, path = question_in(key)
+            keys.add(Question.NAMES + os.path.dirname(path) if question is Question.KIND else key)
+        return outdated + [(key, self.fingerprint(key)) for key in keys]
 
     def still_gives(self, answers: Iterable[Iterable[str]]) -> bool:
         return all(self.fingerprint(key) == answer for key, answer in answers)
 
     def forget(self, path: str) -> None:
         super().forget(path)
-        self._children.pop(path, None)
         self._wholes.pop(path, None)
         self._tracked.pop(path, None)
         self._mentions.pop(path, None)
@@ -98,8 +93,6 @@ class RecordingDisk(Disk):
         return self.fingerprint(key)
 
     def _answer(self, question: Question, path: str) -> str:
-        if question is Question.CHILDREN:
-            return digest(repr(self.children(path)).encode())
         if question is Question.TRACKED:
             return digest(ascii(self.tracked(path)).encode())
         if question is Question.EXISTS:
