@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from xcomlint.model.api_names import STORAGE_MODULE
 from xcomlint.source.disk import Disk
+from xcomlint.source.tree import SourceFile, UnusableSourceError
 
 REVISION = 2
 """Raise it with every change to the module's source, so that older copies are updated."""
@@ -64,7 +65,10 @@ class StorageModule(NamedTuple):
     def provides(self, function: str) -> bool:
         if self.state is not ModuleState.EDITED:
             return self.state is not ModuleState.FOREIGN
-        return f"def {function}(".encode() in (self.data or b"")
+        try:
+            return function in SourceFile(self.path, self.data or b"").tree.locals
+        except UnusableSourceError:
+            return False
 
     def updated(self, root: str, *, with_old_calls: bool = False) -> bytes:
         """The file with this root, in the newer of its own revision and ours."""

@@ -13,7 +13,7 @@ from xcomlint.fix.code.syntax import (
     node_at,
     text_pattern,
 )
-from xcomlint.fix.code.templates import address_of, pulls_in_text
+from xcomlint.fix.code.templates import address_of
 from xcomlint.fix.edits import Action, Edit
 from xcomlint.fix.proof.evidence import Evidence
 from xcomlint.model.dag import Pull, PullVia
@@ -22,6 +22,7 @@ from xcomlint.model.index import PullUse
 from xcomlint.model.names import RETURN_KEY
 from xcomlint.model.repairs import only_pusher_id, prefixed_id
 from xcomlint.source.queries import argument
+from xcomlint.source.written_calls import written_pulls
 
 
 class Repair(NamedTuple):
@@ -90,7 +91,7 @@ def _rename(evidence: Evidence, use: PullUse, old: str, new: str) -> Edit | None
     tree = evidence.files.tree(pull.span.path)
     if pull.via is PullVia.TEMPLATE and contains(task.span, pull.span):
         string = node_at(tree, pull.span, nodes.JoinedStr, nodes.Const)
-        naming = [p for p in pulls_in_text(text_pattern(string)) if old in address_of(p).task_ids]
+        naming = [p for p in written_pulls(text_pattern(string)) if old in address_of(p).task_ids]
         # A wrong key is repaired for that pull alone, so no other pull may name the same task.
         is_sole = len(naming) == 1 and _times_quoted(old, naming[0].arguments or "") == 1
         return Edit(string, Action.SET_TASK_ID, old, new) if is_sole else None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from xcomlint.model.span import Span
 from xcomlint.server.documents import Cursor
-from xcomlint.source.written_calls import written_calls
+from xcomlint.source.written_calls import written_pulls
 
 _SUBSCRIPT = re.compile(r"""(?:[\w)\]]\[|\.get\(|\.pop\()\s*\\?["']([^"'\\]*)$""")
 _JINJA_ATTRIBUTE = re.compile(r"\{[{%][^{}]*[\w)\]]\.(\w*)$")
@@ -27,8 +27,8 @@ def slot_at(cursor: Cursor, lines: list[str]) -> Slot | None:
         return Slot(parameter, Span(path, number, column - len(typed), number, end))
 
     before = "\n".join([*lines[: number - 1], head])
-    for call in written_calls(before):
-        for parameter, text, start in call.strings if call.pulls else ():
+    for call in written_pulls(before):
+        for parameter, text, start in call.strings:
             if start + len(text) == len(before):
                 return slot(parameter, text, _REST_OF_STRING.match(tail))
     if found := _SUBSCRIPT.search(head):

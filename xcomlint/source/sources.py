@@ -60,14 +60,15 @@ class Sources:
 
         def find() -> dict[str, str]:
             holders = partial(self._holders, roots=(roots := self._usual_roots(importer)))
-            return renamed_packages(importer, package, roots, holders, self.disk, self._tree)
+            return renamed_packages(importer, package, roots, holders, self.disk, self.tree)
 
         for start, folder in self.remembered((importer, package), find).items():
             if f"{name}.".startswith(f"{start}."):
                 return module_in(folder, name.split(".")[start.count(".") + 1 :], self.disk)
         return None
 
-    def _tree(self, path: str) -> Node:
+    def tree(self, path: str) -> Node | None:
+        """None for a file that cannot be read or parsed."""
         try:
             return self.source(path).tree
         except UnusableSourceError:

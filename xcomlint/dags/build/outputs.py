@@ -1,6 +1,5 @@
 """Whether Airflow infers `multiple_outputs` from a function's return annotation."""
 
-import ast
 import builtins
 
 from astroid import nodes
@@ -8,6 +7,8 @@ from astroid import nodes
 from xcomlint.interp.api import annotation_name, named_by
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.values.kinds import Class, External, Function, Value
+from xcomlint.source.annotations import unquoted
+from xcomlint.source.queries import called_name
 from xcomlint.source.tree import Node
 
 
@@ -16,10 +17,10 @@ def infers_multiple_outputs(it: Machine, function: Function) -> bool | None:
     annotation = getattr(function.node, "returns", None)
     if annotation is None or not _resolves(function, annotation):
         return False
-    if type(annotation) is nodes.Subscript and annotation_name(annotation).endswith("Annotated"):
+    annotation = unquoted(annotation)
+    if _head(annotation) == "Annotated":
         annotation = next(iter(getattr(annotation.slice, "elts", ())), None)
-    name = annotation_name(annotation)
-    if not name or isinstance(_parsed(getattr(annotation, "value", None)), ast.BinOp):
+    if not (name := annotation_name(annotation)):
         return False
     named = named_by(it, annotation, function.scope) or External(f"builtins.{name}")
     if type(named) is not Class:
@@ -41,35 +42,32 @@ def _resolves(function: Function, annotation: Node) -> bool:
     module = annotation.root()
     futures = (each for each in module.body if getattr(each, "modname", "") == "__future__")
     postponed = any(name == "annotations" for each in futures for name, _ in each.names)
-    names = _names_as_text(_parsed(annotation.as_string()), postponed)
+    names = _names_as_text(annotation, postponed)
     return bool(function.module.stars) or all(
         hasattr(builtins, name) or not all(map(_only_for_type_checks, module.locals.get(name, ())))
         for name in names
     )
 
 
-def _names_as_text(node: ast.AST | None, in_text: bool) -> list[str]:
-    if isinstance(node, ast.Name):
-        return [node.id] * in_text
-    if isinstance(node, ast.Constant):
-        return _names_as_text(_parsed(node.value), True)
-    children = list(ast.iter_child_nodes(node)) if node else []
-    if isinstance(node, ast.Subscript):  # what else these two hold is no type
-        head = ast.unparse(node.value).rpartition(".")[2]
-        first = getattr(node.slice, "elts", [])[:1]
-        children = {"Literal": [node.value], "Annotated": [node.value, *first]}.get(head, children)
+def _names_as_text(node: Node, in_text: bool) -> list[str]:
+    if type(node) is nodes.Name:
+        return [node.name] * in_text
+    if unquoted(node) is not node:
+        return _names_as_text(unquoted(node), True)
+    children = list(node.get_children())
+    if _head(node) == "Literal":  # what else these two hold is no type
+        children = [node.value]
+    elif _head(node) == "Annotated":
+        children = [node.value, *getattr(node.slice, "elts", [])[:1]]
     return [name for child in children for name in _names_as_text(child, in_text)]
 
 
-def _parsed(text: object) -> ast.expr | None:
-    try:
-        return ast.parse(text.strip(), mode="eval").body if isinstance(text, str) else None
-    except (SyntaxError, ValueError):
-        return None
+def _head(annotation: Node) -> str:
+    return called_name(annotation.value) if type(annotation) is nodes.Subscript else ""
 
 
 def _only_for_type_checks(binder: Node) -> bool:
     statement = binder.statement()
     block = statement.parent
-    is_guard = type(block) is nodes.If and annotation_name(block.test).endswith("TYPE_CHECKING")
+    is_guard = type(block) is nodes.If and called_name(block.test) == "TYPE_CHECKING"
     return is_guard and statement in block.body

@@ -3,14 +3,14 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from typing import Any
 
 from xcomlint import limits
 from xcomlint.dags.faults.jinja import check_template
 from xcomlint.dags.state import PullRecord, TaskState
-from xcomlint.dags.templates.tags import outside_markup, tags_in
-from xcomlint.dags.templates.trees import DEFAULT_FILTERS, template_tree
+from xcomlint.dags.templates.other_uses import other_uses
+from xcomlint.dags.templates.tags import outside_markup, tags_in, without_tags
+from xcomlint.dags.templates.trees import DEFAULT_FILTERS, tree_if_valid
 from xcomlint.dags.world import World
 from xcomlint.dags.xcom.literals import TemplateText
 from xcomlint.dags.xcom.pull_calls import pulls_of
@@ -24,17 +24,20 @@ from xcomlint.model.span import Span
 from xcomlint.source.tree import Node, span_of, text_of_node
 
 _IN_SINGLE_BRACES = re.compile(r"(?<!\{)\{\s*((?:ti|task_instance)\.xcom_pull\([^{}]*\)[^{}]*)\}")
-_HANDS_ON_TI = re.compile(r"[(,=]\s*(?:ti|task_instance)\s*[,)]|\b(?:ti|task_instance)\s*\|")
-_VARIABLE = re.compile(r"\bvar\.(?:value|json)\.(?:get\(\s*['\"]([^'\"]+)|(\w+))")
-_INCLUDE = re.compile(r"\{%[-+]?\s*(?:include|import|from|extends)\s+['\"]([^'\"\n]+)")
-_LONE_PULL = re.compile(
-    r"""\{\{\s*\w+\.xcom_pull\([^()]*\)(?:\[['"]\w+['"]\])?(?:\s*\|\s*tojson)?\s*\}\}"""
-)
 
 
 def is_lone_pull(text: str) -> bool:
     """Whether the template is one pull, or one field of what that gives."""
-    return bool(_LONE_PULL.fullmatch(text))
+    if "xcom_pull" not in text or without_tags(text) != HOLE or not (tree := tree_if_valid(text)):
+        return False
+    from jinja2 import nodes
+
+    node = getattr(tree.body[0], "nodes", [None])[0]
+    if isinstance(node, nodes.Filter) and node.name == "tojson":
+        node = node.node
+    if isinstance(node, nodes.Getitem) and isinstance(getattr(node.arg, "value", None), str):
+        node = node.node
+    return isinstance(node, nodes.Call) and getattr(node.node, "attr", None) == "xcom_pull"
 
 
 def template_file(world: World, task: TaskState, name: str, node: Node) -> tuple[str, str] | None:
@@ -77,7 +80,6 @@ def file_pulls(world: World, path: str, text: str, field: str, seen: tuple[str, 
         return Span(path, line, column, line, len(content) + 1)
 
     check_template(world, text, place, field, included=bool(seen))
-    _note_other_uses(world, text, None)
     written = TemplateText(Span(path, 1, 1, len(lines), len(lines[-1]) + 1), text)
     tree, records = _parse(world, text, None), {}
     for call, args in _calls(world, tree, None):
@@ -86,13 +88,27 @@ def file_pulls(world: World, path: str, text: str, field: str, seen: tuple[str, 
             for pull in pulls_of(world, args, place(call.lineno), PullVia.TEMPLATE)
         ]
     _follow(world, tree, records, place, written)
-    for name in (found[1] for tag in tags_in(text) if (found := _INCLUDE.match(tag[0]))):
-        if (included := _read(world, world.task, name)) is None:
-            world.task.lacks_template(None, "a template that it includes was not found")
-        elif len(seen) >= limits.INCLUDE_DEPTH:
-            world.task.lacks_template(None, "its templates include each other too deeply")
-        elif included[0] not in (path, *seen):
-            file_pulls(world, *included, field, (*seen, path))
+    _note_other_uses(world, text, None, field, (*seen, path))
+
+
+def _note_other_uses(
+    world: World, text: str, node: Node, field: str | None, seen: tuple[str, ...] = ()
+) -> None:
+    """`field` is None if the text is never rendered. `seen` are the files that led to it."""
+    task, uses = world.task, other_uses(text)
+    assert task is not None
+    task.variables += [
+        VariableUse(span_of(node or task.node), name, False) for name in uses.variables
+    ]
+    if uses.hands_on_ti:
+        task.unseen(node, "a template hands `ti` to a macro")
+    for name in uses.includes if field is not None else ():
+        if (included := _read(world, task, name)) is None:
+            task.lacks_template(node, "a template that it includes was not found")
+        elif len(seen) > limits.INCLUDE_DEPTH:
+            task.lacks_template(node, "its templates include each other too deeply")
+        elif included[0] not in seen:
+            file_pulls(world, *included, field or "", seen)
 
 
 def string_pulls(
@@ -103,7 +119,9 @@ def string_pulls(
     Gives them, and the value of the template if it is one expression.
     """
     text = template.text
-    _note_other_uses(world, text, node)
+    _note_other_uses(
+        world, text, node, None if "unrendered" in fields else fields.get("field") or ""
+    )
     if "xcom_pull" not in text:
         return [], None
     span = span_of(template.origin or node)
@@ -144,28 +162,13 @@ def _expects_a_miss(tree: Any) -> bool:
     )
 
 
-def _note_other_uses(world: World, text: str, node: Node) -> None:
-    task = world.task
-    assert task is not None
-    for tag in (each[0] for each in tags_in(text)):
-        for quoted, plain in _VARIABLE.findall(tag):
-            task.variables.append(VariableUse(span_of(node or task.node), plain or quoted, False))
-        if _HANDS_ON_TI.search(tag) or "xcom_push" in tag:
-            task.unseen(node, "a template hands `ti` to a macro")
-
-
 def _parse(world: World, text: str, node: Node) -> Any:
     """The tree of a template that pulls, or None."""
     if "xcom_pull" not in text or not any(tags_in(text)):
         return None
-    import jinja2
-
-    if len(text) <= limits.TEMPLATE_LENGTH:
-        with suppress(jinja2.TemplateSyntaxError, RecursionError, ValueError):
-            return template_tree(text)
-    assert world.task is not None
-    world.task.unseen(node, "one of its templates cannot be read", pushes=False)
-    return None
+    if (tree := tree_if_valid(text)) is None and world.task:
+        world.task.unseen(node, "one of its templates cannot be read", pushes=False)
+    return tree
 
 
 def _calls(world: World, tree: Any, node: Node) -> Iterator[tuple[Any, Args]]:

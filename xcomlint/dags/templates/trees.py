@@ -3,6 +3,8 @@
 from functools import cache, lru_cache
 from typing import Any
 
+from xcomlint import limits
+
 DEFAULT_FILTERS = ("default", "d")
 DEFINED_TESTS = ("defined", "undefined")
 
@@ -18,3 +20,13 @@ def _environment() -> Any:
 def template_tree(text: str) -> Any:
     """The tree is shared, so it must not be changed."""
     return _environment().parse(text)
+
+
+def tree_if_valid(text: str) -> Any:
+    """None for a text that is too long, or is no template."""
+    import jinja2
+
+    try:
+        return template_tree(text) if len(text) <= limits.TEMPLATE_LENGTH else None
+    except (jinja2.TemplateSyntaxError, RecursionError, ValueError):
+        return None

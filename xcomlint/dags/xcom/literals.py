@@ -11,7 +11,7 @@ from xcomlint.model.span import Literal, Span
 from xcomlint.source.literals import literals_in
 from xcomlint.source.queries import argument
 from xcomlint.source.tree import Node
-from xcomlint.source.written_calls import span_within, written_calls
+from xcomlint.source.written_calls import span_within, written_pulls
 
 
 def with_literals(pull: Pull, node: Node) -> Pull:
@@ -37,7 +37,7 @@ class TemplateText:
     def __init__(self, span: Span, text: str) -> None:
         self._span = span
         self._text = text
-        self._calls = [call for call in written_calls(text) if call.pulls]
+        self._calls = list(written_pulls(text))
 
     def with_literals(self, pull: Pull) -> Pull:
         """With the literals of each call that stands in the pull's span and can be this pull."""

@@ -4,6 +4,8 @@ import copy
 import os
 from collections.abc import Callable
 
+from astroid import nodes
+
 from xcomlint.dags.state import PullRecord
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.special import Special
@@ -13,6 +15,7 @@ from xcomlint.interp.values.joins import join_all, known_text, options, walk
 from xcomlint.interp.values.kinds import PLAIN, Bound, Const, Data, Items, Map, Seq, Value
 from xcomlint.model.api_names import STORAGE_MODULE
 from xcomlint.model.names import HOLE
+from xcomlint.source.queries import find_all
 from xcomlint.source.tree import Node
 
 
@@ -128,4 +131,6 @@ FUNCTIONS: dict[str, Value] = {
 def is_storage_module(it: Machine, path: str) -> bool:
     """A project may have its own module of that name."""
     is_named = os.path.basename(path) == f"{STORAGE_MODULE}.py"
-    return is_named and "xcom-storage:" in (it.sources.text(path) or "")
+    tree = it.sources.tree(path) if is_named else None
+    constants = find_all(tree, nodes.Const) if tree else ()
+    return any(each.value == "xcom-storage:" for each in constants)

@@ -11,20 +11,17 @@ from xcomlint.interp.machine import Machine
 from xcomlint.model.api_names import STORAGE_MODULE
 from xcomlint.model.facts import MisuseKind
 from xcomlint.source.queries import dotted_name, find_all
-from xcomlint.source.tree import Node, UnusableSourceError, span_of
+from xcomlint.source.tree import Node, span_of
+
+_NAME = STORAGE_MODULE.encode()
 
 
 def check_storage_imports(world: World) -> None:
     """Looks at every module that was loaded, since an import fails even if nothing uses it."""
     it = world.it
     for path in list(it.modules):
-        if not path.endswith(".py") or STORAGE_MODULE.encode() not in it.sources.disk.bytes_of(
-            path
-        ):
-            continue
-        try:
-            tree = it.sources.source(path).tree
-        except UnusableSourceError:
+        may_import = path.endswith(".py") and _NAME in it.sources.disk.bytes_of(path)
+        if not may_import or (tree := it.sources.tree(path)) is None:
             continue
         for statement in find_all(tree, nodes.Import, nodes.ImportFrom):
             level = getattr(statement, "level", None) or 0
@@ -53,16 +50,12 @@ def _is_missing(it: Machine, statement: Node, dotted: str, level: int, path: str
     package = locate_module(it, dotted.rpartition(".")[0], level, path)
     if package is None or not package.endswith(".py"):
         return package is not None
-    return package.endswith("__init__.py") and STORAGE_MODULE not in (
-        it.sources.text(package) or ""
-    )
+    tree = it.sources.tree(package) if package.endswith("__init__.py") else None
+    return tree is not None and tree.locals.keys().isdisjoint((STORAGE_MODULE, "*", "__getattr__"))
 
 
 def _check_calls(world: World, tree: Node, module: str) -> None:
-    try:
-        defined = world.it.sources.source(module).tree.locals
-    except UnusableSourceError:
-        return
+    defined = world.it.sources.source(module).tree.locals
     for call in find_all(tree, nodes.Call):
         match dotted_name(call.func)[-2:]:
             case [owner, name] if owner == STORAGE_MODULE and name not in defined:

@@ -23,11 +23,12 @@ from xcomlint.fix.code.syntax import (
     text_pattern,
     uses_of,
 )
-from xcomlint.fix.code.templates import address_of, pulls_in_text
+from xcomlint.fix.code.templates import address_of
 from xcomlint.model.api_names import PULLS, TI_NAMES
 from xcomlint.model.names import HOLE, RETURN_KEY, may_match
 from xcomlint.source.queries import argument, called_name, called_names, calls, find_all
 from xcomlint.source.tree import Node, once_per_node
+from xcomlint.source.written_calls import written_pulls
 
 SIGNS = ("xcom", "XCom", "XCOM", "resolve", "getattr")
 """A file that spells none of these holds no read."""
@@ -141,7 +142,7 @@ def _reads_in_strings(tree: Node) -> Iterator[WrittenRead]:
         text = text_pattern(string)
         if text == "xcom_pull" or _queries_the_table(text):
             yield WrittenRead(string)
-        for pull in pulls_in_text(text):
+        for pull in written_pulls(text):
             is_called = text[pull.start :].partition("xcom_pull")[2].lstrip().startswith("(")
             if is_called or "{" in text[: pull.start]:
                 yield WrittenRead(string, address_of(pull))

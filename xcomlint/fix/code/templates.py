@@ -1,58 +1,22 @@
-"""The pulls in a text that is a template, or a piece of one."""
+"""The addresses and names in a text that is a template, or a piece of one."""
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from astroid import nodes
 
 from xcomlint.catalog.load import built_in_words
 from xcomlint.fix.code.addresses import Address
 from xcomlint.fix.code.syntax import settings_in, strings_in
-from xcomlint.model.api_names import LOAD_MACRO
 from xcomlint.model.names import HOLE, RETURN_KEY
 from xcomlint.source.queries import find_all
 from xcomlint.source.tree import Node, once_per_node
+from xcomlint.source.written_calls import WrittenCall
 
-_PULL = "xcom_pull"
 _PLACEHOLDERS = frozenset("{%$")  # of `format`, `%` and string.Template; no id holds one
 _EXTENSION_SETTINGS = ("template_ext", "templates_exts")
 
 
-class TextPull(NamedTuple):
-    """`text[start:end]` is the call with its receiver, as in `ti.xcom_pull("a")`."""
-
-    start: int
-    end: int
-    arguments: str | None  # None if it is not called, or the call goes on in another piece
-    is_loaded: bool
-
-
-def pulls_in_text(text: str) -> Iterator[TextPull]:
-    """A piece of a template is no valid Jinja, so the calls are found by their brackets."""
-    end = 0
-    while (found := text.find(_PULL, end)) >= 0:
-        start, end = found, found + len(_PULL)
-        while start and (text[start - 1].isalnum() or text[start - 1] in "_."):
-            start -= 1
-        opening = len(text) - len(text[end:].lstrip())
-        closing = _closing_bracket(text, opening)
-        is_loaded = text.endswith(f"{LOAD_MACRO}(", 0, start)
-        if closing is None:
-            yield TextPull(start, end, None, is_loaded)
-        else:
-            yield TextPull(start, closing + 1, text[opening + 1 : closing], is_loaded)
-
-
-def _closing_bracket(text: str, opening: int) -> int | None:
-    depth = 0
-    for position in range(opening, len(text)) if text.startswith("(", opening) else ():
-        depth += {"(": 1, ")": -1}.get(text[position], 0)
-        if not depth:
-            return position
-    return None
-
-
-def address_of(pull: TextPull) -> Address:
+def address_of(pull: WrittenCall) -> Address:
     tree = _parsed(f"{{{{ pull({pull.arguments}) }}}}") if pull.arguments is not None else None
     call = tree.body[0].nodes[0] if tree else None
     if call is None or type(call).__name__ != "Call" or call.dyn_args or call.dyn_kwargs:
@@ -97,8 +61,9 @@ def template_names(tree: Node) -> set[str]:
     ]
     own = {each.value for value in (*declared, *assigned) for each in strings_in(value)}
     extensions = (*built_in_words().template_file_endings.patterns, *own)
-    texts = (each.value for each in strings_in(tree))
-    return {_file_name(text) for text in texts if text.endswith(extensions)}
+    texts = [each.value for each in strings_in(tree)]
+    named = {_file_name(text) for text in texts if text.endswith(extensions)}
+    return named.union(*map(included_names, texts))
 
 
 def included_names(text: str) -> set[str]:

@@ -135,12 +135,18 @@ class Homes:
         """The imports in the folder that start with a word, and work on Airflow's own path."""
         project = self._project
         files = (path for path in project.imports.files if is_inside(path, folder))
-        for path in importing((word for word in words if word != "airflow"), files, project):
-            if self.is_among_tests(path) or edits_import_path(path, project):
+        wanted = set(words) - {"airflow"}
+        for path in importing(wanted, files, project):
+            if self.is_among_tests(path):
+                continue
+            routes = [
+                each for each in routes_of([path], project, sure=True) if each.first in wanted
+            ]
+            if not routes or edits_import_path(path, project):
                 continue
             users = (each for each in project.imports.reaching([path]) if is_inside(each, folder))
             if self.is_dag_file(path) or not any(edits_import_path(u, project) for u in users):
-                yield from routes_of([path], project, sure=True)
+                yield from routes
 
     def _modules_in(self, folder: str) -> list[str]:
         names = (name.removesuffix(".py") for name in self._project.disk.names_in(folder))

@@ -1,15 +1,18 @@
 """What the project's own imports show about the folders that can be imported."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from astroid import nodes
 
+from xcomlint.fix.code.syntax import attributes_in
 from xcomlint.fix.inputs import FixInputs
 from xcomlint.source.import_graph import Import
+from xcomlint.source.import_words import import_words
 from xcomlint.source.imports import is_always_installed, is_inside
+from xcomlint.source.queries import calls, dotted_name, find_all
+from xcomlint.source.tree import Node, once_per_node
 
 
 class Route(NamedTuple):
@@ -50,15 +53,33 @@ def routes_of(paths: Iterable[str], project: FixInputs, *, sure: bool = False) -
 
 
 def importing(words: Iterable[str], paths: Iterable[str], project: FixInputs) -> Iterator[str]:
-    """Spares parsing the files that start no import with one of the words."""
-    choices = b"|".join(re.escape(os.fsencode(word)) for word in words)
-    pattern = re.compile(rb"(?:from|import)[\s\\]+(?:%b)\b" % choices)
-    return (path for path in paths if choices and pattern.search(project.disk.bytes_of(path)))
+    """Spares parsing the files that have none of the words in an import."""
+    wanted = set(map(os.fsencode, words))
+    for path in paths if wanted else ():
+        spelt = import_words(project.disk.bytes_of(path))
+        if spelt is None or not wanted.isdisjoint(spelt):
+            yield path
 
 
 def edits_import_path(path: str, project: FixInputs) -> bool:
-    """Its imports then work only from that line on. It errs on the side of yes."""
-    return b"sys.path" in project.disk.bytes_of(path)
+    """Its imports then work only from that line on. Any use of `sys.path` counts."""
+    tree = tree_spelling(path, project, b"sys", b"addsitedir")
+    return tree is not None and _uses_import_path(tree)
+
+
+def tree_spelling(path: str, project: FixInputs, *words: bytes) -> Node | None:
+    """The file's tree, if it parses. One that has none of the words is not parsed."""
+    data = project.disk.bytes_of(path)
+    return project.imports.sources.tree(path) if any(word in data for word in words) else None
+
+
+@once_per_node
+def _uses_import_path(tree: Node) -> bool:
+    members = [dotted_name(each)[-2:] for each in attributes_in(tree, "path")]
+    members += [
+        [each.modname, name] for each in find_all(tree, nodes.ImportFrom) for name, _ in each.names
+    ]
+    return ["sys", "path"] in members or calls(tree, "addsitedir")
 
 
 def _leads_there(found: Import, project: FixInputs) -> bool:

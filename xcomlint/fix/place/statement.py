@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from astroid import nodes
 
+from xcomlint.fix.code.syntax import strings_in
 from xcomlint.fix.edits import DeclinedError
 from xcomlint.fix.inputs import FixInputs
 from xcomlint.fix.place.home import Home, Homes
-from xcomlint.fix.place.routes import routes_of
+from xcomlint.fix.place.routes import routes_of, tree_spelling
 from xcomlint.model.api_names import STORAGE_MODULE
 from xcomlint.model.span import Span
 from xcomlint.source.imports import is_inside
 from xcomlint.source.queries import called_name, find_all
-from xcomlint.source.tree import UnusableSourceError
 
 
 class StorageImport(NamedTuple):
@@ -71,22 +71,17 @@ class Statements:
         """Plugins, libraries and scripts are also loaded without the DAGs folder on the path."""
         if self._homes.is_dag_file(path) or any(os.path.dirname(path) == h.folder for h in homes):
             return not self._tests_load_by_path or all(map(self._homes.is_imported_from, homes))
-        return _is_in(path, homes) and b"__main__" not in self._project.disk.bytes_of(path)
+        tree = tree_spelling(path, self._project, b"__main__")
+        is_script = tree is not None and any(each.value == "__main__" for each in strings_in(tree))
+        return _is_in(path, homes) and not is_script
 
     @cached_property
     def _tests_load_by_path(self) -> bool:
         """A `DagBag` for a folder of its own does not put that folder on the import path."""
-        project = self._project
-        for path in project.imports.files:
-            data = project.disk.bytes_of(path)
-            if self._homes.is_among_tests(path) and (b"DagBag" in data or b"_from_file_" in data):
-                try:
-                    calls = find_all(project.imports.sources.source(path).tree, nodes.Call)
-                except UnusableSourceError:
-                    continue
-                if any(map(_loads_by_path, calls)):
-                    return True
-        return False
+        tests = filter(self._homes.is_among_tests, self._project.imports.files)
+        trees = (tree_spelling(path, self._project, b"DagBag", b"_from_file_") for path in tests)
+        calls = (call for tree in filter(None, trees) for call in find_all(tree, nodes.Call))
+        return any(map(_loads_by_path, calls))
 
 
 def _loads_by_path(call: nodes.Call) -> bool:

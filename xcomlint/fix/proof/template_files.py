@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterator
 
 from xcomlint.fix.code.addresses import Address
-from xcomlint.fix.code.templates import address_of, included_names, pulls_in_text, template_names
+from xcomlint.fix.code.templates import address_of, included_names, template_names
 from xcomlint.fix.proof.evidence import Evidence, asked_once
 from xcomlint.model.links import Links
 from xcomlint.model.span import Span
+from xcomlint.source.written_calls import written_pulls
 
 
 @asked_once
@@ -54,7 +55,7 @@ def _reads_in(evidence: Evidence, path: str) -> list[tuple[Span, Address]]:
 
 
 def _reads(path: str, text: str) -> Iterator[tuple[Span, Address]]:
-    for pull in pulls_in_text(text):
+    for pull in written_pulls(text):
         line = text.count("\n", 0, pull.start) + 1
         if pull.arguments is not None or "{" in text[: pull.start].rpartition("\n")[2]:
             yield Span(path, line, 1, line, 1), address_of(pull)

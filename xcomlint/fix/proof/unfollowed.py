@@ -87,7 +87,12 @@ def _reads_for_every_task(evidence: Evidence) -> list[WrittenRead]:
 def _tests_running(evidence: Evidence, links: Links) -> list[Node]:
     files, dag = evidence.files, links.dag
     tests = _xcom_tests(evidence)
-    near = (p for p in tests if files.spells(p, dag.dag_id) or dag.path in files.reached_from([p]))
+
+    def names_dag(path: str) -> bool:
+        texts = _texts_in(files.tree(path)) if files.spells(path, dag.dag_id) else ()
+        return any(dag.dag_id in text for text in texts)
+
+    near = (path for path in tests if names_dag(path) or dag.path in files.reached_from([path]))
     return [tree for tree in map(files.tree, near) if calls(tree, *_RUNS_TASKS)]
 
 

@@ -5,8 +5,8 @@ from itertools import accumulate
 
 import libcst as cst
 
-from xcomlint.fix.code.templates import pulls_in_text
 from xcomlint.model.api_names import LOAD_MACRO
+from xcomlint.source.written_calls import written_pulls
 
 Piece = cst.SimpleString | cst.FormattedStringText
 Change = tuple[int, int, str]  # what replaces a range of the pieces' joined source
@@ -22,8 +22,8 @@ def with_pulls_loaded(
     """`numbers` count the pulls of the string's `value` from 1."""
 
     def changes(source: str) -> list[Change]:
-        pulls = list(pulls_in_text(source))
-        if len(pulls) != len(list(pulls_in_text(value))):
+        pulls = list(written_pulls(source))
+        if len(pulls) != len(list(written_pulls(value))):
             raise MismatchError
         found = []
         for pull in (pulls[number - 1] for number in numbers):
@@ -49,7 +49,7 @@ def with_task_id(string: cst.BaseExpression, old: str, new: str) -> cst.BaseExpr
 
     def changes(source: str) -> list[Change]:
         spellings = [f"{quote}{old}{end}{quote}" for quote in "'\"" for end in ("", "\\")]
-        for pull in pulls_in_text(source):
+        for pull in written_pulls(source):
             for spelling in spellings:
                 if (start := source.find(spelling, pull.start, pull.end) + 1) > 0:
                     return [(start, start + len(old), new)]

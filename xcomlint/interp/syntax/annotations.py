@@ -1,7 +1,5 @@
 """Annotations as evidence, where the value itself is unknown."""
 
-import re
-
 from astroid import nodes
 
 from xcomlint.interp.machine import Machine
@@ -21,6 +19,7 @@ from xcomlint.interp.values.kinds import (
     Value,
 )
 from xcomlint.model.payload import PayloadKind
+from xcomlint.source.annotations import unquoted
 from xcomlint.source.tree import Node, file_of
 
 _SCALARS = ("str", "int", "float", "bool")
@@ -52,10 +51,9 @@ def _is_json_field(value: Value) -> bool:
 
 def annotation_name(node: Node) -> str:
     """The dotted name at the head of an annotation, also when that is written as a string."""
+    node = unquoted(node)
     if type(node) is nodes.Name:
         return str(node.name)
-    if isinstance(node, nodes.Const) and isinstance(node.value, str):
-        return re.split(r"[^\w.]", node.value.strip())[0]
     if isinstance(node, nodes.Subscript):
         return annotation_name(node.value)
     if isinstance(node, nodes.Attribute):
@@ -76,6 +74,7 @@ def named_by(it: Machine, annotation: Node, scope: Scope) -> Value | None:
 
 
 def _declared(it: Machine, node: Node, scope: Scope) -> Value | None:
+    node = unquoted(node)
     if isinstance(node, nodes.BinOp):
         return _declared(it, node.left, scope) or _declared(it, node.right, scope)
     named = named_by(it, node, scope)

@@ -21,7 +21,7 @@ from xcomlint.fix.code.syntax import (
     strings_in,
     text_pattern,
 )
-from xcomlint.fix.code.templates import address_of, names_in_template, pulls_in_text
+from xcomlint.fix.code.templates import address_of, names_in_template
 from xcomlint.fix.edits import Action, DeclinedError, Edit, refusal
 from xcomlint.fix.proof.evidence import Evidence, asked_once, named
 from xcomlint.fix.proof.rows import Row
@@ -30,6 +30,7 @@ from xcomlint.model.index import PullUse
 from xcomlint.model.links import Links
 from xcomlint.source.queries import argument, called_name, calls, decorators_of
 from xcomlint.source.tree import Node
+from xcomlint.source.written_calls import written_pulls
 
 _SETTING = "user_defined_macros"
 _TEXT_METHODS = ("format", "strip", "lstrip", "rstrip")
@@ -61,7 +62,7 @@ def _renders_by_hand(evidence: Evidence, links: Links) -> bool:
 def _fitting_pulls(string: Node, row: Row) -> Iterator[tuple[int, bool]]:
     """The number of each pull that may read the row, and whether it loads already."""
     text = text_pattern(string)
-    for number, pull in enumerate(pulls_in_text(text)):
+    for number, pull in enumerate(written_pulls(text)):
         if address_of(pull).fits(row.producer.task.task_id, row.key):
             receiver = text[pull.start : pull.end].partition(".xcom_pull")[0]
             is_whole = pull.arguments is not None and _is_in_tag(text[: pull.start])
@@ -70,7 +71,7 @@ def _fitting_pulls(string: Node, row: Row) -> Iterator[tuple[int, bool]]:
                 raise refusal(
                     string, reason, "write the pull as `ti.xcom_pull(...)`, in one string"
                 )
-            yield number + 1, pull.is_loaded
+            yield number + 1, text.endswith(f"{LOAD_MACRO}(", 0, pull.start)
 
 
 def _is_in_tag(before: str) -> bool:
