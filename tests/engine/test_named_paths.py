@@ -5,6 +5,8 @@ from textwrap import dedent
 import pytest
 
 from tests.engine.workspace import READER, dag_calling, heavy_dag, miswired_dag
+from xcomlint.engine.buffer import Session
+from xcomlint.engine.findings import selection
 from xcomlint.engine.run import analyse_paths
 
 HEAVY_EXTRA = """
@@ -185,3 +187,19 @@ def test_an_import_in_a_comment_makes_no_starting_file(workspace):
     workspace.write({"dags/sales.py": heavy_dag(), "dags/script.py": script})
     (analysis,) = analyse_paths(["."])
     assert analysis.index.entries == {str(workspace.root / "dags/sales.py")}
+
+
+def test_flake8_judges_a_project_once_however_many_modules_it_has(workspace, monkeypatch):
+    helpers = {f"helper{number}.py": READER for number in range(6)}
+    imports = "; ".join(f"import {name[:-3]}" for name in helpers) + "; read = helper5.read"
+    files = {**helpers, "a.py": dag_calling("a", imports), "b.py": dag_calling("b", imports)}
+    workspace.write(files)
+    runs, run_rules = [], selection.run_rules
+    monkeypatch.setattr(
+        selection, "run_rules", lambda *a, **k: runs.append(a) or run_rules(*a, **k)
+    )
+    session = Session()
+    texts = {name: (workspace.root / name).read_text() for name in files}
+    found = {name: session.check(str(workspace.root / name), [texts[name]])[0] for name in files}
+    assert [name for name in files if found[name]] == ["helper5.py"]
+    assert len(runs) == 2

@@ -23,6 +23,7 @@ class Session:
         gc.unfreeze()  # an editor may run flake8 in one process all day
         self._disk = RecordingDisk()
         self._projects: dict[str, Project] = {}
+        self._whole: dict[Project, tuple[Analysis, list[Finding]]] = {}
 
     def check(self, path: str, lines: list[str]) -> tuple[list[Finding], list[InternalFailure]]:
         """`# noqa` is left to flake8, which has options of its own for it."""
@@ -30,10 +31,18 @@ class Session:
         if not path.endswith(".py") or is_installed(os.path.relpath(path, root)):
             return [], []
         with collector_off():
-            analysis = Analysis(self._project_with(root, path, "".join(lines)), [path])
-            findings = _without_excused(analysis, findings_in_paths(analysis))
+            analysis, found = self._checked(self._project_with(root, path, "".join(lines)), path)
+            findings = _without_excused(analysis, [e for e in found if e.span.path == path])
             gc.freeze()  # or flake8's collections would scan our trees again and again
         return findings, [failure for failure in analysis.failures if failure.path == path]
+
+    def _checked(self, project: Project, path: str) -> tuple[Analysis, list[Finding]]:
+        """Judging the whole project once is cheaper than judging most of it for each module."""
+        if not (project.is_mostly_analysed and project.has_discovered(path)):
+            return _check(project, path)
+        if project not in self._whole:
+            self._whole[project] = _check(project, project.config.root)
+        return self._whole[project]
 
     def _project_with(self, root: str, path: str, text: str) -> Project:
         if "\n".join(decode_lines(self._disk.bytes_of(path), path)) != text:
@@ -41,6 +50,11 @@ class Session:
         if root not in self._projects:
             self._projects[root] = _project(root, self._disk)
         return self._projects[root]
+
+
+def _check(project: Project, path: str) -> tuple[Analysis, list[Finding]]:
+    analysis = Analysis(project, [path])
+    return analysis, findings_in_paths(analysis)
 
 
 def _without_excused(analysis: Analysis, findings: list[Finding]) -> list[Finding]:

@@ -97,6 +97,13 @@ class Project:
     def pin_for(self, path: str) -> Pin | None:
         return self._pins.pin_for(os.path.dirname(path))
 
+    @property
+    def is_mostly_analysed(self) -> bool:
+        return self._analysed * 2 > len(self._files.python.direct)
+
+    def has_discovered(self, path: str) -> bool:
+        return path in self._discovered
+
     def owns(self, path: str) -> bool:
         """Whether the path is this project's, and not that of a project inside it."""
         return not any(is_inside(path, nested) for nested in self.tree.nested_roots)
@@ -117,6 +124,7 @@ class Project:
                 self._read_settings(path)
         # Files that make DAGs go first, which spares following the code they use a second time.
         python = [path for path in fresh if path.endswith(".py")]
+        self._analysed += len(python)
         makers = set(filter(self._makes_dag, python))
         self._analyse([path for path in python if path in makers], 0, len(python))
         self._analyse([path for path in python if path not in makers], len(makers), len(python))
@@ -145,6 +153,7 @@ class Project:
         self.failures: dict[str, InternalFailure] = {}
         self._files = ProjectFiles(self._index(self.tree.python), frozenset(self.tree.settings))
         self._facts: dict[str, FileFacts] = {}
+        self._analysed = 0  # Python files
         self._used: dict[str, set[Span]] = defaultdict(set)
         self._telling: dict[frozenset[str], list[str]] = {}
 

@@ -54,6 +54,13 @@ def collector_off() -> Iterator[None]:
             gc.enable()
 
 
+def _collect_garbage() -> None:
+    """Where the collector stayed off, all garbage is young, and the facts so far need no scan."""
+    stayed_off = gc.get_count()[0] > _OBJECTS_KEPT
+    gc.unfreeze()  # see buffer.py
+    gc.collect(0 if stayed_off else 2)
+
+
 class Worker:
     def __init__(self, config: Config, sources: Sources) -> None:
         self._config = config
@@ -71,8 +78,7 @@ class Worker:
             if self._objects > _OBJECTS_KEPT or self._changes >= _CHANGES_KEPT:
                 self._analyser, self._objects, self._changes = None, 0, 0
                 self._sources.drop_trees()
-                gc.unfreeze()  # see buffer.py
-                gc.collect()
+                _collect_garbage()
             analyser = self._analyser = self._analyser or self._new_analyser()
             before = gc.get_count()[0]
             try:
