@@ -81,7 +81,7 @@ def _makes(rows: Rows) -> bool:
 
 
 def _is_library(name: str, rows: Rows) -> bool:
-    """Types without a dot are shared ones, and a library of operators does make tasks."""
+    """Whether the table is a library's own, and so no shared type, and has no operator."""
     return name != "any" and not _makes(rows) and ("." in name or "type" not in rows)
 
 

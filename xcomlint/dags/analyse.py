@@ -159,13 +159,13 @@ class _Entry:
                 self.runner.follow_dag_callbacks(dag, tasks[-1])
 
     def _factories_called(self, caller: Node, before: dict[Node, int]) -> tuple[Span, ...]:
-        """A factory that other code builds on gives no whole DAG by itself."""
+        """The DAG factories that it ran. It may add to their DAGs, so they count as used."""
         run = (node for node, count in self.it.called.items() if count > before.get(node, 0))
         factories = (node for node in run if node is not caller and may_return_dag(node))
         return tuple(sorted(map(span_of, factories)))
 
     def _misuses_of_unused(self, definition: Node) -> tuple[Misuse, ...]:
-        """Unless the code made a whole DAG, only what its unknown arguments cannot excuse."""
+        """All the misuses in a whole DAG; else only those that no argument can excuse."""
         whole = {span_of(dag.node) for dag in self.world.dags if dag.factory}
         return tuple(
             each._replace(unused_code=span_of(definition), dag_id=each.dag_id if known else None)

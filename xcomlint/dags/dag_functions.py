@@ -26,7 +26,7 @@ def may_return_dag(definition: Node) -> bool:
 
 
 def is_left_to_a_loader(definition: Node) -> bool:
-    """Another function of its file may build on the DAG, so then that is not whole."""
+    """Whether it returns a DAG, and no other function of its file calls it to add more."""
     if not may_return_dag(definition):
         return False
     module = definition.parent

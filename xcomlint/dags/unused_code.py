@@ -88,7 +88,7 @@ def _maker(it: Machine, node: Node, value: Value) -> Maker | None:
         return partial(_call_blindly, it, _callable(it, value), node)
     if not calls(node, "xcom_push"):
         return None
-    # Only its explicit pushes count: nothing shows that its result is stored.
+    # Only its `xcom_push` calls count, since nothing shows that its result is stored.
     keywords = {
         "python_callable": _callable(it, value),
         "do_xcom_push": FALSE,

@@ -106,7 +106,7 @@ class StoragePlanner:
         return None
 
     def _loads_in_tests(self, rows: list[Row], modules: list[StorageModule]) -> Iterator[Edit]:
-        """Under pytest, `save` stores only if the tests name a root. So these may be left out."""
+        """Optional edits: under pytest, `save` stores only if the tests name a root."""
         for row in rows:
             for read in self._readers.in_tests(row.producer, row.key):
                 with suppress(DeclinedError):
@@ -128,7 +128,7 @@ class StoragePlanner:
 
 
 def _reads(reader: PullUse | WrittenRead, row: Row) -> bool:
-    """The keys of a `multiple_outputs` dict may be any but that of the dict itself."""
+    """An unknown key of a `multiple_outputs` dict is never `return_value`."""
     key = reader.pull.key if isinstance(reader, PullUse) else reader.address.key
     return not (row.is_output and key == RETURN_KEY)
 

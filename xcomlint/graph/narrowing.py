@@ -69,7 +69,7 @@ def _is_task(name: str, wanted: str) -> bool:
 
 
 def _is_name(name: str, wanted: str) -> bool:
-    """A name of which nothing is known would fit every typo."""
+    """A wholly unknown name matches nothing, or it would match every question."""
     return display(name) == wanted or (bool(name.strip(HOLE)) and may_match(name, wanted))
 
 

@@ -74,7 +74,7 @@ class Deployment:
     def beside(self, backend: Setting, option: Option) -> list[Setting]:
         """The settings of `option` that may be in force where `backend` is."""
         home = backend.span.path
-        # A like file that names a backend of its own describes another deployment.
+        # Another file of the same kind with its own backend describes another deployment.
         rivals = {
             other.span.path
             for other in self.settings(BACKEND)

@@ -8,7 +8,7 @@ ANY_PART = "*"
 
 
 class MemoryUse(NamedTuple):
-    """A task's write of a variable that outlives its function, or a read that no such write meets.
+    """A task's write of a variable that outlives its function, or its read of such a variable.
 
     It is a module's global, a variable of an enclosing function, or an attribute of an object.
     """

@@ -19,7 +19,7 @@ class When(StrEnum):
 
 
 class Running(NamedTuple):
-    """What one task adds to the question which tasks of a run get their turn."""
+    """What a task's settings and code say about when it, and the tasks after it, run."""
 
     trigger_rule: str | None = DEFAULT_RULE  # None when it is not known
     is_setup: bool = False

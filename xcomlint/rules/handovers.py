@@ -29,7 +29,7 @@ def handovers(project: ProjectModel) -> Iterator[tuple[TaskVariable, list[TaskVa
     for name, writers in writes.items():
         if not is_known(name) or writers[0].use.masked:
             continue
-        # A read that can come before the run's write wants the value to outlive the run.
+        # If a read can come before the write, the Variable is meant to last between runs.
         if all(any(_precedes(write, read) for write in writers) for read in reads[name]):
             for write in (each for each in writers if each.use.span not in reported):
                 if later := [read for read in reads[name] if _precedes(write, read)]:

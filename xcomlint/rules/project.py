@@ -18,6 +18,6 @@ class ProjectModel(Index):
         if not deployment.has_stock_codec(use.links.dag.airflow_major):
             return None if deployment.has_own_backend else content.unpicklable
         part = content.unserialisable
-        # Only the way to the database refuses these floats.
+        # The codec accepts these floats. Only storing them in the database fails.
         offloads = self.object_storage or may_be(deployment.settings(BACKEND), is_object_storage)
         return None if part and part.text == NOT_FINITE and offloads else part

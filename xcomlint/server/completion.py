@@ -51,7 +51,7 @@ def complete(
 
 
 def _readings(lines: list[str], cursor: Cursor) -> Iterator[list[str]]:
-    """The line as it stands says the most, if it can be followed. An empty name cannot."""
+    """Versions of the file to analyse: as typed if that parses, then with the line completed."""
     line, at = lines[cursor.line - 1], cursor.column - 1
     if not line[:at][-1:].isalnum():
         lines = with_line(lines, cursor.line, line[:at] + "x" + line[at:])

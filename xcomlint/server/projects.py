@@ -83,7 +83,7 @@ class Projects:
         positions = Positions(editor, project.disk)
         try:
             return [diagnostic(each, positions) for each in project.findings_in(path)]
-        except Exception:  # the report meets it again, and tells
+        except Exception:  # the full check fails the same way, and reports it
             return None
 
     def report(self, editor: Editor) -> Report:

@@ -75,7 +75,7 @@ class Traffic(Index):
 
 
 def _parts(value: ValueType, step: str) -> list[ValueType]:
-    """A position is passed over, as a pull may gather what was pushed into one more list."""
+    """One step into a value. An index is ignored, since a pull may add a list around the value."""
     if field := field_holder(value).field(step):
         return [field.type]
     if step == ANY_ITEM:

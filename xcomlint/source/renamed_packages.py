@@ -46,7 +46,7 @@ def renamed_packages(
         firsts = {inner[0] for _, inner, _ in members}
         likely = {folder for first in firsts for folder in holders(first)}
         for folder in filter(likely.__contains__, roots):
-            # One name in common with a library is chance, unless it is most of what is used.
+            # A folder may share one name with a library by chance, so most names must fit.
             if sum(has(folder, *each) for each in members) * 2 >= len(members):
                 found[name] = folder
     return found

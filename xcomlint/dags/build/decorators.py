@@ -231,7 +231,7 @@ class GroupDecorator(Decorator):
         return group if returned is NONE else returned
 
     def _share_feeders(self, args: Args, sources: list[Result]) -> None:
-        """Whoever uses one mapped argument of a group comes after the makers of them all."""
+        """A task that uses one mapped argument of a group runs after the producers of all."""
         if (together := args.keywords.pop(ALL_KEYWORDS, None)) and (
             function := function_in(self.callee)
         ):

@@ -60,7 +60,7 @@ class Scoping(Wirable):
 
 
 def _both_ends(own: list[TaskState]) -> tuple[list[TaskState], list[TaskState]]:
-    """The setups and teardowns of a block that was opened on either."""
+    """The setup and teardown tasks of a `with` block, which names only one of the two kinds."""
     if own and own[0].is_teardown:
         return _nearest(own[0], list(own[0].upstream), setup=True), own
     return own, _nearest(own[0], list(own[0].downstream), setup=False) if own else []

@@ -36,7 +36,7 @@ class Wirable(Special):
         """Note that these tasks were set upstream."""
 
     def label_scope(self) -> tuple[GroupState | None, Value]:
-        """The group that a label sees this in, and what it wires in its place across groups."""
+        """For an edge with a `Label`: this one's group, and what is wired instead across groups."""
         return None, self
 
     def call_method(self, it: Machine, name: str, args: Args) -> Value:

@@ -130,7 +130,7 @@ def _is_getattr(call: Node) -> bool:
 
 
 def _is_made_at(tested: Node, made: Node) -> bool:
-    """A variable that may hold something else, such as None, is rightly tested."""
+    """Whether the result is made right here. A variable may also hold None, so a test is fine."""
     if not isinstance(tested, nodes.Name):
         return tested is made
     assignments = tested.frame().locals.get(tested.name, ())
@@ -145,7 +145,7 @@ class Expanded(Special):
     ) -> None:
         self.source = source
         self.node = node
-        self.feeders = feeders  # the tasks that whoever receives this comes after
+        self.feeders = feeders  # a task that receives this runs after these
         self.field = field  # under a group's `expand_kwargs`, the key that picks it from the item
 
     def truth(self, it: Machine, node: Node) -> bool | None:

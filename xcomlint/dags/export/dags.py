@@ -125,7 +125,7 @@ def _reads(log: ReadLog) -> tuple[Read, ...]:
 
 
 def _merged(first: Task, second: Task) -> Task:
-    """Tasks on different paths through the file may share an id, and so may patterns."""
+    """One task for two that share an id, as those in two arms of an `if` can."""
     differ = (first.function, first.runs) != (second.function, second.runs)
     return first._replace(
         upstream=tuple(sorted({*first.upstream, *second.upstream})),

@@ -145,9 +145,9 @@ def _changes(world: World, access: Access, variable: _Variable) -> bool:
 
 
 def _is_for_others(world: World, write: _Use, reads: list[_Use]) -> bool:
-    """A task may adjust settings for its own use, and parsing may have made the same write."""
+    """False for a setting that the task adjusts for itself, or a write that parsing also made."""
     function = write.function
-    # A module that a task imports is run only for the first such task, here.
+    # We run a module that tasks import only once, so its writes show in the first task alone.
     on_import = function not in world.scheduled and function.name in _called_on_import(
         function.root()
     )
@@ -155,7 +155,7 @@ def _is_for_others(world: World, write: _Use, reads: list[_Use]) -> bool:
         return False
     if all(map(_is_empty, write.first_values)):
         return True
-    # A use of just what was assigned, such as a log line, shows nothing.
+    # A task that reads the whole object itself wrote to it for its own use.
     whole = len(write.use.path) - write.access.stores
     return not any(read.use.overlaps(write.use) and len(read.use.path) <= whole for read in reads)
 
@@ -176,7 +176,7 @@ def _is_empty(made: Node) -> bool:
 
 
 def _may_meet_own_write(read: _Use, writes: list[_Use]) -> bool:
-    """As a cache or a lazily made client does, unlike `frame = frame.dropna()`."""
+    """Whether the task may read what it wrote itself, as with a cache or a lazily made client."""
     own = [each for each in writes if each.use.overlaps(read.use)]
     if own and _is_conditional(read.access.node):
         return True

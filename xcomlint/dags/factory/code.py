@@ -23,7 +23,7 @@ def imported(it: Machine, dotted: str | None, node: Node) -> Value:
 
 
 def resolve(it: Machine, settings: Settings, key: str, argument: str = "") -> None:
-    """Put the function that `key`, or `key_name` and `key_file`, name under `argument`."""
+    """Set `argument` to the function that `key`, or `key_name` with `key_file`, names."""
     values, argument = settings.values, argument or key
     name, file = f"{key}_name", f"{key}_file"
     if type(given := values.get(argument)) is Str:

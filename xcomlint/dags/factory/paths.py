@@ -11,7 +11,7 @@ from xcomlint.source.patterns import Patterns, is_ignored, read_airflowignore
 
 
 def located(it: Machine, given: Value) -> str | None:
-    """A path must be absolute, so it is the image's or starts with a variable: its tail decides."""
+    """The project's file or folder that an absolute path of the deployment means, by its end."""
     path = it.text_of(given, None).text
     _, hole, tail = path.rpartition(HOLE)
     parts = list(filter(None, tail.split("/")[bool(hole) :]))

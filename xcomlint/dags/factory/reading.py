@@ -38,7 +38,7 @@ def read_yaml(it: Machine, path: str) -> Value:
 
 
 class _Reader:
-    """Works on the parser's events, in which an alias costs nothing however much it stands for."""
+    """Reads the parser's events, so that a YAML alias is never expanded and costs nothing."""
 
     def __init__(self, it: Machine, file: YamlFile) -> None:
         self._it = it
@@ -102,7 +102,7 @@ class _Reader:
         return inherited
 
     def _special(self, mapping: Map, node: Node) -> Value:
-        """A mapping may stand for a joined text, or for a call."""
+        """The value of a mapping that dag-factory reads as a joined text or as a call."""
         it, entries = self._it, {str(key): value for key, value in mapping.entries.items()}
         if "__join__" in entries:
             return self._joined(entries["__join__"], node)

@@ -15,7 +15,7 @@ def is_sure_while_parsing(it: Machine) -> bool:
 
 
 def serves_both_versions(world: World) -> bool:
-    """Whether the running code stands under a test of what Airflow has, or has a fallback."""
+    """Whether the running code is under a test of Airflow's version, or in a `try` for that."""
     it = world.it
     around = (region.node for region in it.region.outwards() if region.node is not None)
     return any(

@@ -135,7 +135,7 @@ def _least_length(value: Value) -> int | None:
 
 
 def _all(value: Value, describe: Callable[[Value], str | None]) -> str | None:
-    """What the value is, if it is unfit whichever of its options it takes."""
+    """A description of the value, if every one of its options is unfit."""
     texts = [describe(each) for each in present(value) or options(value)]
     return texts[0] if all(texts) else None
 

@@ -10,7 +10,7 @@ from xcomlint.source.tree import Node, span_of
 
 
 def check_outputs(world: World, task: TaskState, node: Node, value: Value) -> bool:
-    """Report a `return` that fails the task for it, and say whether it works."""
+    """Report a `return` that `multiple_outputs` refuses, and say whether it works."""
     faults = [_fault(each) for each in present(value)]
     if not (task.multiple_outputs and task.do_xcom_push and faults and all(faults)):
         return True

@@ -96,7 +96,7 @@ def _callee(callee: Value, supplied: Sequence[str] = ()) -> _Callee | None:
 
 
 def _seen_through(wrapper: Function) -> Function | None:
-    """The function whose signature one `functools.wraps` of the project's own shows."""
+    """The wrapped function, if the project's wrapper shows its signature by `functools.wraps`."""
     inner = wrapper.inner
     if inner is None or inner.wrapper or not calls(wrapper.node, "wraps"):
         return None
@@ -145,7 +145,7 @@ def _parse_fault(
 
 
 def _reserved_while_mapping(interface: Interface, task: TaskState, args: Args) -> Refusal | None:
-    """Such a name among the arguments of `.expand` is a fault of the mapping."""
+    """A context name given to `.expand` is reported as a fault of the mapping instead."""
     sources = task.expansion.sources if task.expansion else {ALL_KEYWORDS: NONE}
     for name in () if ALL_KEYWORDS in sources else args.keywords:
         if name in interface.context and name not in sources:

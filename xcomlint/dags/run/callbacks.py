@@ -66,7 +66,7 @@ def _hooks(world: World, task: TaskState, names: Iterable[str]) -> list[Value]:
 
 
 def _run_when_over(world: World, task: TaskState, given: list[Value]) -> None:
-    """A library that reports how a task ended may pull, but pushes nothing that tasks wait for."""
+    """Run a callback for a task's end. A library's may pull, but is taken to push nothing."""
     unseen = task.unseen_pushes
     for callback in walk(given):
         if not isinstance(callback, (Seq, Map, OneOf)):
@@ -90,7 +90,7 @@ def _run_within_limit(world: World, task: TaskState, callback: Value) -> None:
     use.varies |= use.runs > 0 and pulls.keys() != use.pulls.keys()
     use.varies |= len(task.pushes) > pushes
     use.leaves_gap |= task.unseen_pulls != gap
-    # A pull that the task's own code made too says more than the callback's would.
+    # If the task's own code made the same pull, keep that record: it has more detail.
     use.pulls = pulls if not use.runs or times.keys().isdisjoint(pulls) else use.pulls
     use.runs += 1
     use.steps += steps - world.it.steps_left

@@ -73,7 +73,7 @@ def _holds(rendered: Value, given: Str | Result, lineage: list[Node]) -> bool:
 
 
 def _takes_results_apart(operator_class: Node) -> bool:
-    """Whether its code may be written for the object that stands for a result, not the value."""
+    """Whether the operator's code may expect the XComArg itself, and not its value."""
     used = {each.attrname for each in find_all(operator_class, nodes.Attribute)}
     return not used.isdisjoint(("resolve", "operator", "set_upstream", "set_downstream"))
 

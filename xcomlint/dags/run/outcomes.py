@@ -28,7 +28,7 @@ def note_raise(world: World, statement: Node) -> None:
 
 
 def _note_raise(world: World, statement: Node, name: str | None) -> None:
-    """An error without a name is one that the task recovers from."""
+    """`name` is None for an error that the task catches."""
     task = world.task
     assert task is not None
     task.raises += 1

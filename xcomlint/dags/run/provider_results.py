@@ -31,7 +31,7 @@ def library_result(world: World, task: TaskState) -> Value:
     if type(result) is Data and result.table.name == RECEIPT:
         return it.small(node, "text")
     if type(result) is Data and result.bulk and facts.result.method and is_text(result):
-        # Many a GET only sets something off, so its text is bulk only if a reader parses it.
+        # A GET often only starts a job, so its text is bulk only if a reader parses it.
         result = Data(it.catalog.type(BODY), node, result.bulk)
     if type(result) is Data and result.bulk and facts.result.sql:
         # Most statements that operators run give no rows, so only a query that we can read counts.

@@ -45,7 +45,7 @@ def call_as_task(world: World, callee: Value, args: Args) -> Returns:
 
 
 def _own_returns(world: World, outer: Function, wrapped: list[Function], result: Value) -> Returns:
-    """A wrapper that hands the result on leaves the task's own `return` as the place to report."""
+    """If a wrapper only passes the result on, findings go on the wrapped function's `return`."""
     last = world.it.last_returns
     outer_returns = (last[outer.node] or (None, []))[1]
     for inner in reversed(wrapped):

@@ -77,7 +77,7 @@ def _shown(default: Value) -> str | None:
 
 
 def _is_survey(ids: Value) -> bool:
-    """Code that asks every task of `upstream_task_ids` expects some to have nothing."""
+    """Whether the pull asks all of `upstream_task_ids`, and so expects some to have nothing."""
     origins = (each.origin for each in walk([ids]) if type(each) is Str)
     return any(getattr(origin, "attrname", "").endswith("task_ids") for origin in origins)
 

@@ -47,7 +47,7 @@ class ReadWatcher(Watched):
     def after_subscript(self, value: Value, index: Value, result: Value) -> Value:
         kinds = set(kinds_of(*present(self.without_fallback(value))))
         if kinds == {Kind.SET} or (type(index) is Str and kinds <= {*SEQUENCES, *TEXTS}):
-            return PLAIN  # it fails, and what follows from it is not a second fault
+            return PLAIN  # this fails, so later uses of its result are not reported too
         return self._letter(value, result) if kinds == {Kind.TEXT} else result
 
     def store(self, value: Value, index: Value, node: Node) -> None:
@@ -109,7 +109,7 @@ class ReadWatcher(Watched):
             self.needed(value, need, shown, args.node)
 
     def _watch_gathered(self, value: Value) -> None:
-        """A list in which the reader has gathered pulled values needs no decoding either."""
+        """Watch a list that the reader has filled with pulled values, as if it were pulled."""
         items = parts(value) if type(value) is Seq and not self.watches(value) else ()
         for origin in (origin for item in items for origin in self.origins(item)):
             if not origin.path:
@@ -177,7 +177,7 @@ class ReadWatcher(Watched):
         return items
 
     def _letter(self, text: Value, result: Value) -> Value:
-        """Text that is taken for a list gives letters, and only what is done to them fails."""
+        """A mistaken loop over text gives letters. Watch them, as only their use fails."""
         origin = self.origins(text)[0]
         if origin.rendered_from and origin.rendered_from.present != (Kind.TEXT,):
             return result  # here the template is at fault

@@ -42,7 +42,7 @@ def _storage_names(statement: Node) -> Iterator[str]:
 
 
 def _is_missing(it: Machine, statement: Node, dotted: str, level: int, path: str) -> bool:
-    """Not if the import may fail, or may lead to a library or to a name in a package."""
+    """False if the import is in a `try`, or may mean a library or a name that a package defines."""
     if type(statement.parent) is nodes.Try and statement.parent.handlers:
         return False
     if dotted == STORAGE_MODULE and not level:

@@ -65,7 +65,7 @@ def _when(world: World, call: Node) -> When:
 def record_pull(world: World, pull: Pull, call: Node = None) -> PullRecord:
     task = world.task
     assert task is not None
-    identity = pull  # before the place of the call adds to it
+    identity = pull  # taken before the details of this call are added
     if record := task.pulls.get(identity):
         record.change(times=record.pull.times + 1)
         return record

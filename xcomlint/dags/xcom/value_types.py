@@ -60,7 +60,7 @@ def plain_form(value: Value) -> Value | None:
 
 def kinds_of(*values: Value) -> tuple[Kind, ...]:
     given = [each for value in values for each in options(value)]
-    # Beside containers, the result of a recursive call is taken to be one more of their kind.
+    # If the other options are containers, a recursive call is taken to give one too.
     if any(isinstance(each, (Seq, Map)) for each in given):
         given = [each for each in given if each is not RECURSIVE]
     found = {kind for each in given for kind in _kinds(each)}
@@ -137,7 +137,7 @@ def _length(value: Value) -> int | None:
 
 
 def _entries(each: tuple[Value, ...]) -> dict[str, list[tuple[Map, Hashable]]]:
-    """By the name that it arrives under: each dict that has the field, and its key there."""
+    """For each field name after the round trip: the dicts that have it, with their own key."""
     found = defaultdict(list)
     for mapping in (one for one in each if type(one) is Map):
         for key in mapping.entries:

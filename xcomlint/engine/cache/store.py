@@ -55,7 +55,7 @@ class Store:
             open(stamp, "xb").close()
 
     def _seal(self, body: bytes) -> bytes:
-        # The system sets these two when a file is made, so nobody can know them beforehand.
+        # The system sets these two when a file is made, so a committed cache cannot forge them.
         stamp = os.lstat(os.path.join(self.folder, _STAMP))
         origin = f"{stamp.st_ino} {stamp.st_ctime_ns} ".encode()
         return digest(origin + self._signature + body).encode() + b"\n"

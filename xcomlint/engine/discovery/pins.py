@@ -103,7 +103,7 @@ def _firmest(pins: list[Pin]) -> list[Pin]:
 
 
 def _preferred(near: list[Pin], above: list[Pin]) -> list[Pin]:
-    """A nearer pin gives way to a firmer one, unless it is for another major version."""
+    """A more exact pin wins over a nearer one, unless their major versions differ."""
     if not near or not above:
         return near or above
     if above[0].weight >= near[0].weight:

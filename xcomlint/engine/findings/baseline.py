@@ -79,7 +79,7 @@ class Baseline:
         single = self._pair_moved(faults, _pair(faults, single, lambda each: each))
         if faults and single:
             # A DAG or task that was renamed takes its entry along. One that is still there,
-            # and has mended its fault, leaves nothing for a newcomer.
+            # with its fault mended, does not pass its entry to a new one.
             analysis.include(analysis.index.entries)
             tasks = {
                 (display(dag.dag_id), display(task.task_id))

@@ -12,7 +12,7 @@ class In(Enum):
     SEQUENCE = auto()
     MAPPING = auto()  # also an object, by its attributes
     FUNCTION = auto()  # a call returns it
-    # These mean nothing here: the caller's rule opens them.
+    # The tracer does not look into these; the `rule` of its caller does.
     TASK = auto()  # the function, in what `@task` makes of it
     OPERATOR = auto()  # the result, as the operator's `.output`
     RESULT = auto()  # one key's value, as `result[key]`

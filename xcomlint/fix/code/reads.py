@@ -55,7 +55,7 @@ def _pulls(tree: Node) -> Iterator[WrittenRead]:
         for use in _through_alias(method):
             if call := call_of(use):
                 yield WrittenRead(call, _pull_address(call))
-            elif not isinstance(use.parent, (nodes.Attribute, nodes.AssignAttr)):  # else a mock
+            elif not isinstance(use.parent, (nodes.Attribute, nodes.AssignAttr)):  # a mock's
                 yield WrittenRead(use)
 
 

@@ -25,7 +25,7 @@ from xcomlint.source.import_graph import module_name
 from xcomlint.source.queries import called_name, find_all
 from xcomlint.source.tree import Node
 
-# What a decorated function gives for these is still that function, to whoever calls it.
+# `task.override(...)` and `task.partial(...)` still stand for the task's function.
 TASK_OPTIONS = ("override", "partial")
 
 
@@ -195,7 +195,7 @@ def _is_import(variable: Node) -> bool:
 
 
 def _is_imported(variable: Node) -> bool:
-    """It may be, by a `*`, wherever no function has a variable of that name."""
+    """Whether an import may bind the name. Any global may come from an `import *`."""
     return type(owner_of(variable)) is nodes.Module or _is_import(variable)
 
 

@@ -14,7 +14,7 @@ from xcomlint.model.dag import Dag
 from xcomlint.source.imports import is_inside
 
 _TEST_FOLDERS = ("tests", "test")
-# Folders that lie next to a DAGs folder as often as in it, and so show nothing.
+# These may lie in a DAGs folder or beside it, so they do not tell where it is.
 _BESIDE_DAGS = ("include", "plugins", "src", "config", "docs", "examples", *_TEST_FOLDERS)
 
 
@@ -46,7 +46,7 @@ class Homes:
         return path in self._dag_files
 
     def is_among_tests(self, path: str) -> bool:
-        """Generous, since such a file may have an import path of its own."""
+        """Whether the file may be a test, and so may have an import path of its own."""
         *folders, name = PurePath(os.path.relpath(path, self._project.root)).parts
         is_named_so = name.startswith("test_") and self._named_folder(path) is None
         return name == "conftest.py" or is_named_so or any(f in _TEST_FOLDERS for f in folders)

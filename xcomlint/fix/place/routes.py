@@ -90,7 +90,7 @@ def _leads_there(found: Import, project: FixInputs) -> bool:
 
 
 def _route(found: Import, root: str) -> Route:
-    """Goes up while folders and names agree: a deployment may rename the project's folder."""
+    """Strips the name's parts that match folders. The rest names a folder that is renamed."""
     parts = found.dotted.split(".")
     first, place = parts[0], found.module.removesuffix(".py").removesuffix(os.sep + "__init__")
     while parts and place != root and os.path.basename(place) == parts[-1]:

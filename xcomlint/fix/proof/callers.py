@@ -37,7 +37,7 @@ _UNWRAPPING = ("function", "__wrapped__")
 
 
 class Uses(NamedTuple):
-    """Besides those that make the known tasks."""
+    """The uses of a function, other than those that make its known tasks."""
 
     calls: list[Node]  # what is called, where the function is called as a plain one
     unknown: list[Node]
@@ -80,7 +80,7 @@ def _uses_of(evidence: Evidence, function: Node) -> Uses:
     unclaimed = {each.identity: each for each in search.tasks}
     for start in search.starts():
         made = search.follow(start)
-        # A factory's code shows its tasks whoever calls it, so each use must have one of its own.
+        # All callers of a factory lead to the same tasks, so match each use with a different task.
         path = path_of(start.node)
         own = (key for key in made if key in unclaimed)
         if key := next((k for k in own if path in evidence.reach(k[0])), None):
@@ -232,7 +232,7 @@ def _is_rebound_to_task(evidence: Evidence, node: Node) -> bool:
 
 
 def _runs_no_task(evidence: Evidence, node: Node) -> bool:
-    """In a test or under a script's main guard `save` hands the value back. Annotations aside."""
+    """Whether it is an annotation, or is in a test or main guard, where `save` stores nothing."""
     path = path_of(node)
     if evidence.is_test(path) and not evidence.is_dag_file(path):
         return True

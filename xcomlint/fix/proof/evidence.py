@@ -75,7 +75,7 @@ class Evidence:
         return path in self.dags_by_file
 
     def is_test(self, path: str) -> bool:
-        """Strict, since the proof passes over such a file."""
+        """Only files that surely are tests count, since the proof skips them."""
         *folders, name = PurePath(path.removeprefix(self.project.root)).parts
         is_named_so = name.startswith("test_") or name.endswith("_test.py")
         return name == "conftest.py" or (is_named_so and not {"tests", "test"}.isdisjoint(folders))

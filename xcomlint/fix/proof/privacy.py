@@ -171,7 +171,7 @@ def _check_context(
     for held in tracer.uses([h for layers in directly for h in contexts(layers)], _until_argument):
         if called_name(call_given(held.node)) not in built_in_words().context_takers:
             raise _seen_unloaded(held.node, "this code")
-        _check_no_template_names(evidence, links, keyword)  # which that may render
+        _check_no_template_names(evidence, links, keyword)  # the call may render a template
 
 
 def _current_contexts(evidence: Evidence, links: Links, function: Span | None) -> Iterator[Node]:

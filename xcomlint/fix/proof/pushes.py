@@ -201,7 +201,7 @@ def _in_python(readers: Readers, producer: TaskUse, key: str) -> bool:
 
 
 def _plain_calls_unsaved(evidence: Evidence, function: Node) -> list[Edit]:
-    """Loading their result would not do: through JSON, a caller would get other types."""
+    """Plain calls must skip `save`: after a round trip through JSON, the types would differ."""
     calls = [n for n in plain_calls(evidence, function) if storage_name(n.parent) != "unsaved"]
     runs_later = type(function) is nodes.AsyncFunctionDef
     for node in calls if runs_later else ():

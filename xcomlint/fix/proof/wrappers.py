@@ -25,7 +25,7 @@ def check_result_passes(evidence: Evidence, task: Task, function: Node) -> None:
 
 
 def check_argument_passes(evidence: Evidence, task: Task, keyword: str | None) -> None:
-    """A wrapper that the analysis takes for the task's function is the one that loads."""
+    """Declines if a wrapper may use the argument before the task's function has loaded it."""
     function = evidence.function_at(task.function) if task.function else None
     for call in _wrapped_calls(evidence, task, function) if task.wrapped else ():
         wrapper = function_of(call)

@@ -43,7 +43,7 @@ def _look_up(it: Machine, receiver: Data, args: Args) -> Value:
     found = item(it, receiver, args.first, args.node)
     default = args.get(1, "default")
     if type(found) is Data and type(default) is Seq and receiver.table.facts.role == "data":
-        mark_use(found, COLLECTION)  # a list as the default shows a list as the value
+        mark_use(found, COLLECTION)  # if the default is a list, so is the value
     return found if default is None or isinstance(default, (Seq, Map)) else join(found, default)
 
 

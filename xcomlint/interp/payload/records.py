@@ -25,7 +25,7 @@ _FIELDS_OF_A_GROUP = 13  # in a loop over groups, where fewer are a summary
 
 
 def gathered(bulk: Bulk, item: Value, grouped: bool) -> Bulk | None:
-    """The bulk of a collection that has one such item for each of `bulk`, if it has any."""
+    """The bulk of a collection that gains this item for each item of `bulk`. None if light."""
     items = options(item)
     if any(type(each) is Data and each.bulk and each.table.facts.kind for each in items):
         return None  # the items are bulk themselves, and say so more exactly

@@ -47,7 +47,7 @@ def built_bulk(count: int, node: Node) -> Bulk:
 
 
 def bulks(value: Value, *, handles: bool = False) -> Iterator[Bulk]:
-    """Every reason to hold the value for bulk data."""
+    """All the evidence that the value is bulk data."""
     queue, seen = [(value, False)], {value}
     for each, in_text in queue:
         if bulk := _own_bulk(each, handles):
@@ -100,7 +100,7 @@ def _as_text(bulk: Bulk) -> Bulk:
 
 
 def bulk_of(*values: Value, handles: bool = False) -> Bulk | None:
-    """The surest reason to hold one of the values for bulk data."""
+    """The strongest evidence that one of the values is bulk data."""
     found = [bulk for value in values for bulk in bulks(value, handles=handles)]
     return min(found, key=lambda bulk: bool(bulk.queries), default=None)
 
@@ -118,7 +118,7 @@ def mark_use(data: Data | None, use: int) -> None:
 
 
 def mark_parsed(value: Value) -> Data | None:
-    """Text of unknown size is data once records or lines are made of it. Give that text."""
+    """Mark text of unknown size as data, since it is split or parsed. Returns that text."""
     if type(value) is Data and value.packed:
         value = value.packed  # a buffer around it
     for part in value.embedded if type(value) is Str else [value]:

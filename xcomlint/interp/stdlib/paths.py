@@ -151,7 +151,7 @@ def _absolute(path: str) -> str:
 def _add_import_root(it: Machine, args: Args) -> Value:
     folder = known_text(args.positional[-1]) if args.positional else None
     if folder and (found := locate(it, folder)):
-        # Later imports depend on it, so a replay must do it in its turn, as it does questions.
+        # Later imports depend on it, so a replay must repeat it in order. Questions are ordered.
         it.recorder.ask(_add_root, it, found, known_int(args.first) is not None)
     return NONE
 

@@ -59,7 +59,7 @@ class _Loop:
                 return
 
     def _next_turn_differs(self, before: Names, after: Names) -> bool:
-        """A variable that the turn made anew matters only to a `break` that comes before it."""
+        """Whether a variable gained a sort of value. A new one counts only after a `break`."""
         return any(
             _sorts(value) - _sorts(before.get(name, FORGOTTEN))
             for name, value in after.items()
@@ -80,7 +80,7 @@ class _Loop:
 
 
 def _sorts(value: Value) -> set[Hashable]:
-    """The sorts of object among the options. Constants are blurred before a turn instead."""
+    """The sorts of object among the options. Constants are left out, as a loop forgets them."""
     return {
         (each.table if type(each) is Data else type(each), bool(getattr(each, "bulk", None)))
         for each in options(value)
@@ -89,7 +89,7 @@ def _sorts(value: Value) -> set[Hashable]:
 
 
 def _blur_assigned(names: dict[str, Value], loop: Node) -> None:
-    """A constant that the loop changes is not that constant on a later turn."""
+    """Forget the constants that the loop assigns, since they differ on later turns."""
     for name in _assigned_names(loop) & names.keys():
         value = names[name]
         if type(value) is Str:

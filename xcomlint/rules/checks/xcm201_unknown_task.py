@@ -81,7 +81,7 @@ def check(project: ProjectModel) -> Iterator[Finding]:
     }
 
     def may_work(use: PullUse) -> bool:
-        """An id that is a slip in one DAG is not likely to be an unseen task's in another."""
+        """A misspelt id in one DAG is unlikely to belong to an unseen task of another."""
         found = (lookup.producers for lookup in lookups_of(project, use))
         return use.pull.span not in misspelt or any(found)
 

@@ -66,7 +66,7 @@ def check(project: ProjectModel) -> Iterator[Finding]:
             for choice in task.choices:
                 sites[choice.span] += [Chosen(links, task, each) for each in choice.targets]
     for span, site in sites.items():
-        # Code that several branches share may take this way only where it leads somewhere.
+        # Shared code may return an id only for those branches whose DAG has it.
         sound = {each.target.name for each in site if _exists(each)}
         faulty = [
             each
@@ -94,7 +94,7 @@ def _is_wrong(chosen: Chosen) -> bool:
 def _is_slip(chosen: Chosen) -> bool:
     """Whether the id is so near a child's that no unseen task is likely to have it."""
     links, branch, target = chosen
-    # A branch that also names that child knows that the two differ.
+    # If the branch also names that child, this id is no misspelling of it.
     named = {each.name for choice in branch.choices for each in choice.targets}
     children = (each.task_id for each in links.children(branch) if each.task_id not in named)
     return is_known(target.name) and any(
@@ -142,7 +142,7 @@ def _finding(span: Span, faulty: list[Chosen], sound: set[str]) -> Finding:
 
 
 def _meant(chosen: Chosen) -> str | None:
-    """The id that the name lacks the prefix of, stands for as a function's, or misspells."""
+    """The id that was meant: with its group's prefix, of the function of that name, or respelt."""
     links, branch, target = chosen
     others = [each for each in links.dag.tasks if each is not branch]
     for tasks in (links.children(branch), others):

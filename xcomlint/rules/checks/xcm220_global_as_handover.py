@@ -69,7 +69,7 @@ def _findings(
         if read.writes or variable in reported:
             continue
         for writer, write in reversed(writes):
-            # Where both tasks run the same write, it is a count or a cache for each process.
+            # If both tasks run the same write, it is a counter or cache, and no hand-over.
             is_meant = write.overlaps(read) and write not in reader.memory
             if is_meant and links.is_upstream(writer, reader):
                 reported.add(variable)

@@ -43,7 +43,7 @@ def is_slip(lookup: Lookup, name: str) -> bool:
     # A pattern that fits, such as `*.clean`, is a better explanation than a missing prefix.
     if not fitting and (guess := _mistaken_name(lookup, name, tasks)):
         meant += guess.tasks
-    # Code that asks for both knows that they differ.
+    # If the code asks for both names, neither is a misspelling of the other.
     asked = {each for pull in lookup.use.task.pulls for each in pull.task_ids or ()}
     return bool(meant) and asked.isdisjoint(task.task_id for task in meant)
 
@@ -96,6 +96,6 @@ def _mistaken_name(lookup: Lookup, name: str, tasks: list[Task]) -> Guess | None
 
 
 def _near_misses(name: str, tasks: list[Task]) -> list[Task]:
-    """With its groups' ids in front, or without them."""
+    """The tasks whose id, with or without its group prefix, the name nearly spells."""
     spellings = ((task, {task.task_id, task.task_id.rpartition(".")[2]}) for task in tasks)
     return [task for task, ids in spellings if any(is_near_miss(name, each) for each in ids)]

@@ -26,7 +26,7 @@ def misspelt_key(lookup: Lookup, producers: list[Task]) -> str | None:
     keys = dict.fromkeys([*(key for task in producers for key in own_keys(task)), RETURN_KEY])
     if pull.key is None or not is_known(pull.key) or pull.key in keys:
         return None
-    # Code that asks for both knows that they differ.
+    # If the code asks for both names, neither is a misspelling of the other.
     asked = {each.key for each in consumer.pulls if each.task_ids == pull.task_ids}
     return next((key for key in keys if key not in asked and is_near_miss(pull.key, key)), None)
 
@@ -90,7 +90,7 @@ def _did_you_mean(key: str) -> str:
 
 
 def _corrections(lookup: Lookup, producers: list[Task], key: str | None) -> tuple[Correction, ...]:
-    """The task that does push the key, then the key that the task does push."""
+    """Two kinds of edit: name a task that pushes this key, or a key that this task pushes."""
     pull = lookup.use.pull
     found: tuple[Correction, ...] = ()
     if len(lookup.names) == 1 and (guess := _other_pusher(lookup)):

@@ -18,7 +18,7 @@ def late_producers(use: PullUse) -> list[Task]:
         if any(task is consumer or links.is_upstream(task, consumer) for task in pushers):
             return []
         return [task for task in links.seen_pushers(pull.key) if is_known(task.task_id)]
-    # Ids that include the puller's own are a survey of the DAG, which expects gaps.
+    # A list with the task's own id asks the whole DAG, and expects missing values.
     if consumer.task_id in ids_tried(use):
         return []
     producers = (task for task in named_tasks(use) if may_push(task, pull.key))

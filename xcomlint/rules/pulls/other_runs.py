@@ -59,7 +59,7 @@ class RunIds:
 
 
 def _needs_its_run_id(caller: Dag) -> bool:
-    """From 3.2.2, earlier runs count from the other DAG's run that has the caller's id."""
+    """From 3.2.2, `include_prior_dates` needs a run of the other DAG with the caller's run id."""
     version = caller.airflow_version
     return caller.airflow_major == 3 and (len(version) < 2 or version >= (3, 2, 2))
 

@@ -27,7 +27,7 @@ def readers_of(project: ProjectModel, uses: list[PushUse]) -> list[PullUse]:
 
 
 def push_finding(finding: Finding, uses: list[PushUse], readers: list[PullUse]) -> Finding:
-    """The finding, told whose push it is and where the value is read."""
+    """The finding, with its uses and the places where the value is read."""
     places: dict[Span, list[str]] = {}
     for reader in readers:
         places.setdefault(reader.pull.span, []).append(reader.task.task_id)

@@ -63,7 +63,7 @@ def _left_out(producer: Task, key: str | None) -> Absence | None:
 def _events(
     links: Links, turns: Turns, producer: Task, pushes: list[Push], key: str | None
 ) -> Iterator[Event]:
-    """What may keep the producer from its push. A row that is pushed early outlives a failure."""
+    """What may keep the producer from its push. A row pushed before a failure stays stored."""
     earlier = [task for task in turns.before if links.is_upstream(task, producer)]
     on_its_way = {producer.task_id, *(task.task_id for task in earlier)}
     for event in (event for task in earlier for event in turns.skips_by(task)):
@@ -74,7 +74,7 @@ def _events(
     after_a_raise = bool(pushes) and all(each.when in stoppable for each in pushes)
     if at_its_end or after_a_raise:
         yield from (each for each in turns.skips_by(producer) if each.state is State.SKIPPED)
-    # A clean-up that outlives a failure of the work is not asked to outlive that of its set-up,
+    # A clean-up that runs after failed work need not cope with a failed set-up too,
     # unless the source shows such a failure.
     is_set_up = any(links.is_upstream(producer, task) for task in turns.before)
     if (at_its_end or after_a_raise) if producer.running.raises else at_its_end and not is_set_up:

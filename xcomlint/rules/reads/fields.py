@@ -52,7 +52,7 @@ def _number_key(use: PullUse, read: Read) -> FieldFault | None:
 
 
 def _misspelling_of(use: PullUse, read: Read, names: list[str]) -> str | None:
-    """A reader that also asks for the field under its real name knows both, and means both."""
+    """The field that was meant. None if the reader asks for that one too."""
     asked = {each.field for each in use.pull.reads if each.path == read.path}
     near = (name for name in names if name not in asked and is_near_miss(read.field or "", name))
     return next(near, None)

@@ -37,7 +37,7 @@ def missing_field(project: ProjectModel, use: PullUse, read: Read) -> FieldFault
     if fault is None or not _is_as_modelled(use, read):
         return None
     wrapped = any(link.producer.wrapped for link in sources_of(use, read))
-    # Whatever else a wrapper or a backend does to a dict, it does not misspell the fields.
+    # A wrapper or a backend may change the dict, so then only a misspelt field is reported.
     may_be_changed = wrapped or may_differ(project, use, read)
     return fault if not may_be_changed or (fault.misspelt and not fault.by_number) else None
 

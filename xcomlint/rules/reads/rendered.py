@@ -61,7 +61,7 @@ def _has_quotes(value: ValueType) -> bool:
 
 
 def misses_none(reads: Sequence[Read]) -> Read | None:
-    """A test for a missing value, in code that does not know that it arrives as a word."""
+    """Whether the code tests for None, though the template turns None into the text "None"."""
     whole = [read for read in reads if not read.path]
     if any(map(_may_expect_the_word, whole)):
         return None

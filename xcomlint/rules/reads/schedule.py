@@ -55,7 +55,7 @@ class Event(NamedTuple):
 
 
 class Turns:
-    """The runs in which one reader may get its turn. Only the tasks before it matter."""
+    """Works out in which runs one reader is started. Only its upstream tasks matter."""
 
     def __init__(self, links: Links, reader: Task) -> None:
         self._links = links
@@ -73,7 +73,7 @@ class Turns:
         return self._reader.task_id in tied
 
     def play(self, *events: Event) -> Mapping[str, State] | None:
-        """Each task that does not succeed. None if the reader or the first event gets no turn."""
+        """The tasks that do not succeed. None if the reader or the first event never runs."""
         ended: dict[str, State] = {}
         skipped: set[str] = set()
         by_task = {event.task.task_id: event for event in events}

@@ -135,13 +135,13 @@ def _holes(use: PullUse) -> Fault | None:
 
 
 def _counts_on_places(use: PullUse) -> bool:
-    """Code that takes each task's value from its own place knows of the holes: that is XCM214."""
+    """Whether the code reads the list by position. A None in it is then XCM214."""
     positions = {read.name for read in _whole_reads(use) if read.operation is Operation.SUBSCRIPT}
     return _does(use, Operation.UNPACK) or not positions <= {"0", "-1"}
 
 
 def _tripped_by(read: Read, producers: list[Task]) -> list[Task]:
-    """The tasks whose hole the read would take for a value."""
+    """The tasks whose None in the list the read would take for a value."""
     if Guard.CONDITION in read.guards or len(read.path) > 1 or read.rendered_from:
         return []
     if read.path:

@@ -99,7 +99,7 @@ def _dags_rendering(evidence: Evidence, string: Node) -> list[Links]:
 
 
 def _as_text(held: Held) -> Onward:
-    """Into a longer string."""
+    """Follows a template into the longer string that is built from it."""
     parent, call = held.node.parent, call_given(held.node)
     if type(parent) is nodes.FormattedValue:
         return [held.at(parent.parent)]

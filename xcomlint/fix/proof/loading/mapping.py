@@ -53,7 +53,7 @@ def load_before_mapping(
 
 
 def _has_own_expand(evidence: Evidence, task: Task) -> bool:
-    """Only then does a later `.expand` count the task's instances, and not its result's items."""
+    """Whether the task itself is mapped, so that a later `.expand` goes over its instances."""
     if not task.mapped or task.mapped_group is None:
         return task.mapped
     call = evidence.call_making(task)

@@ -1,4 +1,4 @@
-"""A task that only hands a value on can pass the reference, and download nothing."""
+"""A task that only hands a value on can pass the reference on, without loading it."""
 
 from collections.abc import Iterator
 
@@ -47,7 +47,7 @@ def rows_relayed(evidence: Evidence, row: Row, reader: PullUse) -> list[Row]:
 
 
 def _final_uses(expressions: list[Node]) -> Iterator[Node]:
-    """Past variables that are assigned once, and past `save`, which lets a reference through."""
+    """The uses, followed through variables that are assigned once and through `save`."""
     for node in expressions:
         variable = local_assigned(node)
         if variable and len(bindings_of(variable)) == 1:
