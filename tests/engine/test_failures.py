@@ -48,4 +48,5 @@ def test_under_flake8_it_is_one_more_line(workspace, monkeypatch):
         ["XCM101"],
     ]
     monkeypatch.setattr(buffer, "findings_in_paths", None)
+    Plugin.parse_options(None)  # the next run
     assert codes("a.py") == ["XCM000"]

@@ -14,6 +14,8 @@ from xcomlint.fix.code.syntax import (
     path_of,
     strings_in,
 )
+from xcomlint.fix.code.word_index import WordIndex
+from xcomlint.fix.edits import DeclinedError
 from xcomlint.fix.proof.evidence import Evidence, asked_once
 from xcomlint.model.dag import PullVia
 from xcomlint.model.index import TaskUse
@@ -27,6 +29,7 @@ from xcomlint.source.tree import Node, once_per_node, span_of
 _RUNS_TASKS = ("test", "run", "_run_raw_task", "get_task_instance", "get_task_instances", "get_one")
 # A read that is given these names neither the DAG nor the task.
 _FINDS_ITS_SOURCE = ("source_task_instance", "source_dag_id")
+_LOOKUPS = ("get_task_instance", "get_task_instances", "query", "TaskInstance")
 _HOOKS = ("hookimpl", "task_policy", "dag_policy", "task_instance_mutation_hook")
 
 
@@ -58,8 +61,11 @@ def reads_from_afar(evidence: Evidence, producer: TaskUse) -> Iterator[WrittenRe
         if all(evidence.files.spells(path, f'"{n}"', f"'{n}'") for n in (dag_id, task_id)):
             evidence.files.tree(path)
     yield from _reads_for_every_task(evidence)
-    for path in _files_naming(evidence, dag_id, "dag_id", *_FINDS_ITS_SOURCE):
-        if not _may_aim(evidence, path, dag_id, task_id):
+    # A file that does not parse may hold any read; the others must spell the DAG or the task.
+    spelt = filter(None, (name.partition(HOLE)[0] for name in (dag_id, task_id)))
+    paths = {path for name in (*spelt, *_FINDS_ITS_SOURCE) for path in _far_readers(evidence, name)}
+    for path in sorted(paths.union(_broken_files(evidence))):
+        if not evidence.files.spells(path, dag_id, "dag_id", *_FINDS_ITS_SOURCE):
             continue
         tree = evidence.files.tree(path)
         for read in reads_in(tree):
@@ -77,7 +83,8 @@ def reads_in_tests(evidence: Evidence, producer: TaskUse) -> Iterator[WrittenRea
 @asked_once
 def _reads_for_every_task(evidence: Evidence) -> list[WrittenRead]:
     """Airflow calls listeners and cluster policies, though no DAG imports them."""
-    trees = map(evidence.files.tree, _files_naming(evidence, *_HOOKS))
+    files = evidence.files
+    trees = map(files.tree, (p for p in _xcom_code(evidence) if files.spells(p, *_HOOKS)))
     hooks = (each for tree in trees for each in find_all(tree, *DEFS))
     used = (f for f in hooks if {f.name, *map(called_name, decorators_of(f))} & set(_HOOKS))
     return [read for tree in dict.fromkeys(f.root() for f in used) for read in reads_in(tree)]
@@ -107,16 +114,36 @@ def _xcom_tests(evidence: Evidence) -> list[str]:
 
 
 @asked_once
-def _files_naming(evidence: Evidence, *names: str) -> list[str]:
-    paths = (path for path in _xcom_files(evidence) if evidence.files.spells(path, *names))
-    return [path for path in paths if not evidence.is_test(path)]
+def _xcom_code(evidence: Evidence) -> list[str]:
+    return [path for path in _xcom_files(evidence) if not evidence.is_test(path)]
 
 
-def _may_aim(evidence: Evidence, path: str, dag_id: str, task_id: str) -> bool:
-    """One that does not parse may hold any read; the others must spell the DAG or the task."""
-    spelt = (name.partition(HOLE)[0] for name in (dag_id, task_id))
-    is_broken = any(problem.span.path == path for problem in evidence.model.flow.problems)
-    return is_broken or evidence.files.spells(path, *filter(None, spelt), *_FINDS_ITS_SOURCE)
+@asked_once
+def _broken_files(evidence: Evidence) -> set[str]:
+    return {each.span.path for each in evidence.model.flow.problems} & {*_xcom_code(evidence)}
+
+
+@asked_once
+def _xcom_words(evidence: Evidence) -> WordIndex:
+    return WordIndex({path: evidence.project.disk.bytes_of(path) for path in _xcom_code(evidence)})
+
+
+@asked_once
+def _far_readers(evidence: Evidence, name: str) -> list[str]:
+    """The files that spell the name, and have a read that may be of another DAG."""
+    paths = (p for p in _xcom_words(evidence).may_hold(name) if evidence.files.spells(p, name))
+    return [path for path in paths if _may_read_far(evidence, path)]
+
+
+@asked_once
+def _may_read_far(evidence: Evidence, path: str) -> bool:
+    try:
+        tree = evidence.files.tree(path)
+    except DeclinedError:
+        return True
+    if evidence.files.spells(path, *_LOOKUPS, *_FINDS_ITS_SOURCE):
+        return True
+    return any(read.address.dag_id is not None for read in reads_in(tree))
 
 
 def _is_aimed(evidence: Evidence, read: WrittenRead, producer: TaskUse) -> bool:
@@ -128,8 +155,7 @@ def _is_aimed(evidence: Evidence, read: WrittenRead, producer: TaskUse) -> bool:
     function = function_of(read.node)
     if function is None or path_of(read.node) in evidence.reach(producer.links):
         return False
-    looks_up = calls(function, "get_task_instance", "get_task_instances", "query", "TaskInstance")
-    names_dag = looks_up and dag_id in _texts_in(read.node.root())
+    names_dag = calls(function, *_LOOKUPS) and dag_id in _texts_in(read.node.root())
     return names_dag or bool(attributes_in(function, _FINDS_ITS_SOURCE[0]))
 
 
