@@ -115,6 +115,17 @@ def test_a_pull_from_another_dag_is_checked_whichever_is_named(workspace, named)
     assert workspace.sites(named) == [("orders.py", 6, "XCM201")]
 
 
+@pytest.mark.parametrize("names", ["stock", "names"])
+def test_a_pull_from_another_dag_may_take_its_id_from_an_import(workspace, names):
+    reader = miswired_dag("orders").replace("'cuont'", "'cuont', dag_id=SOURCE")
+    stock = miswired_dag("stock", "count").replace("'stock'", "SOURCE")
+    files = {"stock.py": f"SOURCE = 'stock'\n{stock}"}
+    if names == "names":
+        files = {"names.py": "SOURCE = 'stock'", "stock.py": f"from names import SOURCE\n{stock}"}
+    workspace.write(files | {"orders.py": f"from {names} import SOURCE\n{reader}"})
+    assert workspace.sites("stock.py") == workspace.sites() == [("orders.py", 7, "XCM201")]
+
+
 def test_a_task_library_is_judged_by_the_dags_that_use_it(workspace):
     library, _, _ = heavy_dag().partition("@dag")
     dag = (

@@ -7,15 +7,11 @@ import pytest
 from tests.fix.harness import COUNT, FETCH, SIMPLE, changes_in, dag_file, fix, make_project
 from tests.fix.test_placing import PLAIN, STEPS, WIRED, placed
 
-COMMENT = "# Not sys.path or __main__. See `simple`, and import dags from here.\n"
+COMMENT = "# Not sys.path or __main__. Never import dags from here.\n"
 PROJECTS = {
     "own imports": {"src/a.py": f"import x\n{SIMPLE}", "src/x.py": ""},
     "package": {"dags/a.py": f"import dags.x\n{SIMPLE}", "dags/x.py": ""},
     "helper": {"dags/lib/steps.py": STEPS, "dags/a.py": WIRED.format("lib.steps", "a")},
-    "test of another DAG": {
-        "dags/a.py": SIMPLE,
-        "tests/test_b.py": "def test():\n    other.test().get_task_instance('a').xcom_pull('fetch')",
-    },
 }
 
 

@@ -92,7 +92,7 @@ class Analysis:
     def _include_other_dags(self) -> None:
         """A pull that names a DAG is judged with that DAG, whichever of the two was named."""
         dag_ids = {dag.dag_id for dag in self.flow.dags if dag.unused_code is None}
-        if readers := self.index.pulling_from(dag_ids):
+        if readers := self.index.pulling_from(dag_ids, self._tried):
             self.include(self.index.users(readers))
         pulls = (pull for dag in self.flow.dags for task in dag.tasks for pull in task.pulls)
         if any(pull.dag_id is not None for pull in pulls):

@@ -4,12 +4,12 @@ The answers err on the side of too many: the analysis then shows what a file rea
 """
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from functools import cached_property
 
 from xcomlint.engine.cache.recording import RecordingDisk
 from xcomlint.source.import_graph import ImportGraph
-from xcomlint.source.other_dags import PULL_WORDS, may_pull_from_other_dag
+from xcomlint.source.other_dags import may_pull_from_other_dag, quotes_any
 from xcomlint.source.sources import Sources
 
 # A data file may be found by listing a folder, but its reader must still name the format.
@@ -32,15 +32,19 @@ class FileIndex:
         """Those of the files that hold a pull which may name a DAG."""
         return {path for path in paths if may_pull_from_other_dag(path, self.imports.sources)}
 
-    def pulling_from(self, dag_ids: Iterable[str]) -> set[str]:
-        """The files that hold such a pull, and one of these ids."""
-        needles, read = [each.encode(errors="ignore") for each in dag_ids], self._disk.bytes_of
-        naming = (path for path in self._pulling if any(each in read(path) for each in needles))
-        return self.pulling_across_dags(naming)
-
-    @cached_property
-    def _pulling(self) -> set[str]:
-        return self.containing(PULL_WORDS)
+    def pulling_from(self, dag_ids: Set[str], analysed: Set[str]) -> set[str]:
+        """The other files that reach both a string with one of the ids, and such a pull."""
+        quoted = [f"{quote}{each}".encode(errors="ignore") for each in dag_ids for quote in "'\""]
+        naming = (
+            path
+            for path in self.containing(quoted)
+            if path in analysed or quotes_any(path, dag_ids, self.imports.sources)
+        )
+        return {
+            path
+            for path in self.imports.reaching(naming)
+            if path not in analysed and self.pulling_across_dags(self.imports.reached_from([path]))
+        }
 
     def users(self, paths: Iterable[str]) -> set[str]:
         """The files themselves, and the Python files that may reach one of them."""

@@ -1,23 +1,29 @@
 """Whether a file holds a pull that may name a DAG, seen without following its code."""
 
+import re
+from collections.abc import Set
+
 from astroid import nodes
 
+from xcomlint.source.queries import find_all
 from xcomlint.source.sources import Sources
-from xcomlint.source.tree import Node, UnusableSourceError, once_per_node
+from xcomlint.source.tree import Node, once_per_node
 
-PULL_WORDS = (b"xcom_pull", b"XCom")
+_PULL_WORDS = (b"xcom_pull", b"XCom")
 """A file that holds neither need not be parsed."""
 
 
 def may_pull_from_other_dag(path: str, sources: Sources) -> bool:
     data = sources.disk.bytes_of(path)
-    if not any(word in data for word in PULL_WORDS):
-        return False
-    try:
-        tree = sources.source(path).tree
-    except UnusableSourceError:
-        return False
-    return _holds_such_a_pull(tree)
+    tree = sources.tree(path) if any(word in data for word in _PULL_WORDS) else None
+    return tree is not None and _holds_such_a_pull(tree)
+
+
+def quotes_any(path: str, dag_ids: Set[str], sources: Sources) -> bool:
+    """Whether one of the ids is a string in the file, or is quoted in one, as in a template."""
+    tree = sources.tree(path)
+    texts = (each.value for each in find_all(tree, nodes.Const)) if tree else ()
+    return any(not dag_ids.isdisjoint(re.split("['\"]", t)) for t in texts if isinstance(t, str))
 
 
 @once_per_node
