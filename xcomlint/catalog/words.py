@@ -45,6 +45,7 @@ class Words(NamedTuple):
     grouping_words: WordList
     table_extensions: WordList
     single_values: WordList
+    readable_extensions: WordList
     status_urls: WordList
     search_urls: WordList
     page_sizes: WordList
@@ -72,10 +73,14 @@ class Words(NamedTuple):
     before_airflow_3: WordList
     template_extensions: WordList
     unrendered_arguments: WordList
+    rendering_functions: WordList
+    rendering_methods: WordList
     sensor_names: WordList
     empty_operators: WordList
     test_paths: WordList
     development_paths: WordList
+    test_folders: WordList
+    beside_dags: WordList
     logging_functions: WordList
     inspecting_functions: WordList
     reordering_functions: WordList
@@ -93,6 +98,11 @@ class Words(NamedTuple):
     template_file_endings: WordList
     generated_folders: WordList
     isolated_branches: WordList
+    task_runners: WordList
+    airflow_hooks: WordList
+    running_methods: WordList
+    methods_outside_execute: WordList
+    xcom_writers: WordList
     takes_text: WordList
     takes_json_text: WordList
     takes_path: WordList

@@ -3,7 +3,7 @@
 import click
 
 from xcomlint.model.finding import severity_of
-from xcomlint.rules import Rule, all_rules
+from xcomlint.rules import LintRule, all_rules
 from xcomlint.rules.pages import manual, page
 
 
@@ -28,7 +28,7 @@ def command(code: str | None, everything: bool) -> None:
         click.echo(f"{rule.code}  {severity_of(rule.code):7}  {rule.summary}")
 
 
-def _matching(text: str) -> list[Rule]:
+def _matching(text: str) -> list[LintRule]:
     prefix = "XCM" + text.upper().removeprefix("XCM")
     rules = [rule for rule in all_rules() if rule.code.startswith(prefix) or rule.name == text]
     if not rules:

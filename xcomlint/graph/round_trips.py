@@ -53,21 +53,21 @@ def possible_round_trips(dag: Dag) -> list[RoundTrips]:
 
 
 def count_round_trips(dag: Dag, airflow_major: int) -> RoundTrips:
-    tariff = _Tariff(dag, through_api=airflow_major >= 3)
-    each = {task.task_id: tariff.one_instance(task) for task in dag.tasks}
+    costs = _Costs(dag, through_api=airflow_major >= 3)
+    each = {task.task_id: costs.one_instance(task) for task in dag.tasks}
     per_task = {
-        task.task_id: each[task.task_id] * tariff.unknowns.instances(task) for task in dag.tasks
+        task.task_id: each[task.task_id] * costs.unknowns.instances(task) for task in dag.tasks
     }
     total = Count.sum(per_task.values())
     used = {name for names, _ in total.terms for name in names}
     path = _worst_path(dag, each)
     return RoundTrips(
-        airflow_major=3 if tariff.through_api else 2,
+        airflow_major=3 if costs.through_api else 2,
         total=total,
         worst=Count.sum(each[task_id] for task_id in path),
         worst_path=path,
         per_task=per_task,
-        unknowns={name: note for note, name in tariff.unknowns.names.items() if name in used},
+        unknowns={name: note for note, name in costs.unknowns.names.items() if name in used},
         unseen=tuple(dict.fromkeys([*dag.gaps, *_unseen_traffic(dag)])),
     )
 
@@ -83,7 +83,7 @@ def _unseen_traffic(dag: Dag) -> Iterator[Note]:
         yield Note(note.span, f"{who}: {note.text}")
 
 
-class _Tariff:
+class _Costs:
     """Airflow 2 talks SQL to the database. Airflow 3 calls its API server, which does."""
 
     def __init__(self, dag: Dag, through_api: bool) -> None:

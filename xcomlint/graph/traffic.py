@@ -20,7 +20,7 @@ class _Source(NamedTuple):
     key: str
     pushes: tuple[Push, ...] = ()
     outside: str | None = None
-    doubt: str | None = None
+    uncertainty: str | None = None
 
 
 def xcoms_of(links: Links) -> list[Xcom]:
@@ -39,10 +39,10 @@ class _Traffic:
         for task in self.dag.tasks:
             xcoms: _Edges = {}
             for pull in task.pulls:
-                for producer, key, pushes, outside, doubt in self._sources(task, pull):
-                    new = Xcom(producer, task.task_id, key, outside, doubt, list(pushes))
+                for producer, key, pushes, outside, uncertainty in self._sources(task, pull):
+                    new = Xcom(producer, task.task_id, key, outside, uncertainty, list(pushes))
                     xcom = xcoms.setdefault((producer, key, outside), new)
-                    xcom.doubt = xcom.doubt and doubt
+                    xcom.uncertainty = xcom.uncertainty and uncertainty
                     xcom.pulls.append(pull)
             for whole in list(xcoms.values()):
                 self._add_keys_taken_from(whole, xcoms)
@@ -102,35 +102,39 @@ class _Traffic:
             return [self._miss(name, key)]
         certain = all(link.certain for link in links)
         certain |= name is None and len(found) == 1 and is_known(key)
-        doubt = None if certain else _doubt(name, key, links)
+        uncertainty = None if certain else _uncertainty(name, key, links)
         if len(found) > _MOST_CANDIDATES:
             pushes = [push for pushes in found.values() for push in pushes]
             heavy = {push.span: push for push in pushes if push.content.payload}
             outside = f"any of {len(found):,} pushes"
-            return [_Source(name or HOLE, key, tuple(heavy.values()), outside, doubt)]
+            return [_Source(name or HOLE, key, tuple(heavy.values()), outside, uncertainty)]
         return [
-            _Source(producer, key if is_known(key) else pushed, tuple(pushes), doubt=doubt)
+            _Source(
+                producer, key if is_known(key) else pushed, tuple(pushes), uncertainty=uncertainty
+            )
             for (producer, pushed), pushes in found.items()
         ]
 
     def _miss(self, name: str | None, key: str) -> _Source:
         """The source of a pull that reads no known push."""
         if name is None:
-            return _Source(HOLE, key, outside="any task", doubt="no push of this key was seen")
+            return _Source(
+                HOLE, key, outside="any task", uncertainty="no push of this key was seen"
+            )
         named = self.links.tasks_named(name)
         if len(named) > 1:
             outside = f"any of {len(named):,} tasks"
-            return _Source(name, key, outside=outside, doubt=_doubt(name, key))
+            return _Source(name, key, outside=outside, uncertainty=_uncertainty(name, key))
         if named:
             unseen = named[0].unseen_pushes
-            return _Source(named[0].task_id, key, doubt=unseen.text if unseen else None)
+            return _Source(named[0].task_id, key, uncertainty=unseen.text if unseen else None)
         if self.dag.more_tasks:
-            doubt = "the task may be in a part of the DAG that is unknown"
-            return _Source(name, key, outside="task not seen", doubt=doubt)
+            uncertainty = "the task may be in a part of the DAG that is unknown"
+            return _Source(name, key, outside="task not seen", uncertainty=uncertainty)
         return _Source(name, key, outside="no such task")
 
 
-def _doubt(name: str | None, key: str, links: Sequence[Link] = ()) -> str:
+def _uncertainty(name: str | None, key: str, links: Sequence[Link] = ()) -> str:
     if name is None:
         return "the pull names no task"
     if not is_known(name):

@@ -129,7 +129,7 @@ class DagView:
             if xcom.status is Status.UNKNOWN:
                 for pull in xcom.pulls:
                     named = ", ".join(f"`{name}`" for name in pull.task_ids or ()) or "any task"
-                    text = f"`{xcom.consumer}` pulls from {named}: {xcom.doubt}"
+                    text = f"`{xcom.consumer}` pulls from {named}: {xcom.uncertainty}"
                     yield Note(pull.span, display(text))
         for unseen, task_ids in self._unseen_pulls.items():
             who = (

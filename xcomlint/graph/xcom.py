@@ -40,7 +40,7 @@ class Xcom:
     consumer: str | None  # None for a push that no pull was seen to read
     key: str
     outside: str | None = None  # why the producer is no task of this DAG: "no such task"
-    doubt: str | None = None  # what the analysis could not tell about this edge
+    uncertainty: str | None = None  # what the analysis could not tell about this edge
     pushes: list[Push] = field(default_factory=list)
     pulls: list[Pull] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
@@ -65,7 +65,7 @@ class Xcom:
             return Status.SECRET
         if self.heavy:
             return Status.HEAVY
-        return Status.UNKNOWN if self.doubt else Status.PLAIN
+        return Status.UNKNOWN if self.uncertainty else Status.PLAIN
 
     @property
     def kind(self) -> str | None:
@@ -109,9 +109,9 @@ class Xcom:
             return f"{value} {self.field_list}".rstrip()
         if self.outside:
             return self.outside
-        if not (self.pushes or self.doubt or self.size):
+        if not (self.pushes or self.uncertainty or self.size):
             return "nothing is pushed"
-        return self.doubt or "type unknown"
+        return self.uncertainty or "type unknown"
 
     @property
     def field_list(self) -> str:

@@ -10,7 +10,7 @@ from xcomlint.model.finding import Finding, severity_of
 from xcomlint.model.span import Note, Span
 from xcomlint.report.page import Page
 from xcomlint.report.plain import relative
-from xcomlint.rules import Rule, all_rules
+from xcomlint.rules import LintRule, all_rules
 
 _DESCRIPTION_LENGTH = 1024  # GitHub's limit
 
@@ -33,7 +33,7 @@ def render(page: Page) -> str:
     return json.dumps(log, indent=2) + "\n"
 
 
-def _rule(rule: Rule) -> dict[str, object]:
+def _rule(rule: LintRule) -> dict[str, object]:
     introduction = " ".join(rule.page.partition("\n\n")[0].split()) or rule.summary
     return {
         "id": rule.code,

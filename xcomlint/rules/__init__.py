@@ -14,7 +14,7 @@ from xcomlint.rules import checks
 from xcomlint.rules.project import ProjectModel
 
 
-class Rule(NamedTuple):
+class LintRule(NamedTuple):
     code: str
     name: str
     summary: str  # one sentence
@@ -23,17 +23,17 @@ class Rule(NamedTuple):
 
 
 @cache
-def _load_rules() -> tuple[Rule, ...]:
+def _load_rules() -> tuple[LintRule, ...]:
     rules = []
     for found in pkgutil.iter_modules(checks.__path__):
         module = importlib.import_module(f"{checks.__name__}.{found.name}")
         name = found.name.partition("_")[2].replace("_", "-")
         summary, _, page = (module.__doc__ or "").partition("\n\n")
-        rules.append(Rule(module.CODE, name, summary, page.strip(), module.check))
+        rules.append(LintRule(module.CODE, name, summary, page.strip(), module.check))
     return tuple(sorted(rules, key=lambda rule: rule.code))
 
 
-def all_rules() -> list[Rule]:
+def all_rules() -> list[LintRule]:
     return list(_load_rules())
 
 

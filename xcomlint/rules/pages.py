@@ -1,7 +1,7 @@
 """The rules as Markdown, for `xcomlint rule` and docs/rules.md."""
 
 from xcomlint.model.finding import severity_of
-from xcomlint.rules import Rule, all_rules
+from xcomlint.rules import LintRule, all_rules
 
 INTRODUCTION = """\
 # Rules
@@ -16,7 +16,7 @@ Every rule is on by default, and each is silent where the analysis cannot be sur
 |---|---|---|"""
 
 
-def page(rule: Rule) -> str:
+def page(rule: LintRule) -> str:
     severity = severity_of(rule.code)
     return f"## {rule.code} {rule.name}\n\n{rule.summary} Severity: {severity}.\n\n{rule.page}\n"
 

@@ -34,7 +34,7 @@ _NAMES_BEFORE_1 = {
 
 def resolve(world: World, name: str) -> Value | None:
     if name == "load_yaml_dags":
-        return _Function(world)
+        return _LoadFunction(world)
     return _FactoryClass(world, name) if name in NAMES else None
 
 
@@ -45,7 +45,7 @@ def is_own_copy(it: Machine, path: str) -> bool:
     return is_named_so and it.sources.disk.is_file(os.path.join(folder, "dagbuilder.py"))
 
 
-class _Function(Special):
+class _LoadFunction(Special):
     constant = True
 
     def __init__(self, world: World) -> None:

@@ -11,8 +11,6 @@ from xcomlint.interp.values.joins import present
 from xcomlint.interp.values.kinds import NONE, External, Map, Value
 from xcomlint.model.dag import Runs
 
-_OWN_RENDERING = ("render_template_fields", "render_template", "get_template_env")
-
 
 class Vocabulary(NamedTuple):
     names: frozenset[str] | None  # None, here and below, when there may be any
@@ -30,7 +28,8 @@ def vocabulary_of(world: World, task: TaskState, field: str) -> Vocabulary | Non
     if options is None or not all(name in words.layout_options for name in options):
         return None
     unseen_dag = dag is None or dag is world.stand_in or dag.unseen_settings
-    renders = task.instance and any(find_in_class(task.instance.cls, n) for n in _OWN_RENDERING)
+    own_rendering = world.it.catalog.words.rendering_methods.patterns
+    renders = task.instance and any(find_in_class(task.instance.cls, n) for n in own_rendering)
     if unseen_dag or renders or task.foreign or world.major == 1:
         return Vocabulary(None, None)
     macros, filters = (_keys(settings.get(f"user_defined_{x}")) for x in ("macros", "filters"))

@@ -19,8 +19,6 @@ from xcomlint.model.span import Note
 from xcomlint.source.queries import called_names, find_all
 from xcomlint.source.tree import Node, once_per_node, span_of
 
-_RENDERING_WORDS = ("render", "template", "jinja")
-
 
 def call_as_task(world: World, callee: Value, args: Args) -> Returns:
     """Call task code; gives each `return` that was reached, with its value."""
@@ -103,7 +101,8 @@ def _returns_a_value(function: Node) -> bool:
 
 
 def _note_templates_in_body(world: World, function: Node) -> None:
-    for text in _templates_in_body(function):
+    templates = _templates_in_body(function)
+    for text in templates if templates and not _may_render(world, function) else ():
         node = text.parent if type(text.parent) is nodes.JoinedStr else text
         why = "it stands in the task's Python code, where Jinja does not run"
         note_unrendered(world, Str(text.value, node), Place(node, ""), why)
@@ -111,12 +110,10 @@ def _note_templates_in_body(world: World, function: Node) -> None:
 
 @once_per_node
 def _templates_in_body(function: Node) -> list[Node]:
-    """The literals with a template, unless the function may render them itself."""
-    body = [function.body] if type(function) is nodes.Lambda else function.body
     outside = find_all(function.args, nodes.Const)
     if decorators := getattr(function, "decorators", None):
         outside += find_all(decorators, nodes.Const)
-    templates = [
+    return [
         each
         for each in find_all(function, nodes.Const)
         if isinstance(each.value, str)
@@ -124,6 +121,9 @@ def _templates_in_body(function: Node) -> list[Node]:
         and type(each.parent) is not nodes.Expr
         and each not in outside
     ]
+
+
+def _may_render(world: World, function: Node) -> bool:
+    body = [function.body] if type(function) is nodes.Lambda else function.body
     called = (part.lower() for each in body for name in called_names(each) for part in name)
-    renders = templates and any(word in part for part in called for word in _RENDERING_WORDS)
-    return [] if renders else templates
+    return any(part in world.it.catalog.words.rendering_functions for part in called)

@@ -37,7 +37,6 @@ _MODELS = ("XCom", "XComModel", "BaseXCom")
 _GIVE_ONE = ("get_one", "aget_one", "get_value")
 _GIVE_ROWS = ("get_many", "get_all")
 _FILTERS = ("filter", "where")
-_NO_READ = ("set", "aset", "delete", "clear", "serialize_value")
 
 
 class WrittenRead(NamedTuple):
@@ -101,7 +100,7 @@ def _model_reads(tree: Node) -> Iterator[WrittenRead]:
                     call if method in _GIVE_ONE else model, Address((task_id,), key, dag_id)
                 )
             elif not (
-                method in _NO_READ
+                method in built_in_words().xcom_writers
                 or type(model.parent) is nodes.ClassDef
                 or calls(model.statement(), "delete")
             ):

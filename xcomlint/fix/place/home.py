@@ -6,16 +6,13 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import NamedTuple
 
+from xcomlint.catalog.load import built_in_words
 from xcomlint.fix.edits import DeclinedError
 from xcomlint.fix.inputs import FixInputs
 from xcomlint.fix.place.routes import Route, edits_import_path, importing, routes_of
 from xcomlint.model.api_names import STORAGE_MODULE
 from xcomlint.model.dag import Dag
 from xcomlint.source.imports import is_inside
-
-_TEST_FOLDERS = ("tests", "test")
-# These may lie in a DAGs folder or beside it, so they do not tell where it is.
-_BESIDE_DAGS = ("include", "plugins", "src", "config", "docs", "examples", *_TEST_FOLDERS)
 
 
 class Home(NamedTuple):
@@ -30,6 +27,7 @@ class Homes:
         self._project = project
         self._dag_files = sorted({dag.path for dag in dags if dag.unused_code is None})
         self._dags = dags
+        self._words = built_in_words()
         self._by_file: dict[str, Home | None] = {}
         self._by_folder: dict[str, Home] = {}
 
@@ -49,7 +47,11 @@ class Homes:
         """Whether the file may be a test, and so may have an import path of its own."""
         *folders, name = PurePath(os.path.relpath(path, self._project.root)).parts
         is_named_so = name.startswith("test_") and self._named_folder(path) is None
-        return name == "conftest.py" or is_named_so or any(f in _TEST_FOLDERS for f in folders)
+        return (
+            name == "conftest.py"
+            or is_named_so
+            or any(f in self._words.test_folders for f in folders)
+        )
 
     def is_imported_from(self, home: Home) -> bool:
         """Whether code in the folder imports from it, which must then work wherever it runs."""
@@ -121,7 +123,9 @@ class Homes:
         names = [os.path.basename(each) for each in (folder, *above)]
         if route := next((r for r in self._imports(folder, names) if r.shows(folder)), None):
             return (route.name_of(folder) or "",)
-        beside = [n for each in above for n in self._modules_in(each) if n not in _BESIDE_DAGS]
+        beside = [
+            n for each in above for n in self._modules_in(each) if n not in self._words.beside_dags
+        ]
         name = next(filter(None, (r.name_of(folder) for r in self._imports(folder, beside))), "")
         return (
             ("", name) if name and not is_given and not any(self._bare_imports(folder)) else ("",)
@@ -179,7 +183,10 @@ class Homes:
         return (
             os.path.commonpath(folders or [os.sep]) == root
             or self._project.disk.is_file(os.path.join(root, ".airflowignore"))
-            or any(r.name_of(root) == "" and r.first not in _BESIDE_DAGS for r in self._dag_routes)
+            or any(
+                r.name_of(root) == "" and r.first not in self._words.beside_dags
+                for r in self._dag_routes
+            )
         )
 
     def _by_own_imports(self, path: str) -> Home | None:
@@ -199,4 +206,4 @@ class Homes:
         return None
 
     def _is_beside_dags(self, path: str) -> bool:
-        return os.path.relpath(path, self._project.root).split(os.sep)[0] in _BESIDE_DAGS
+        return os.path.relpath(path, self._project.root).split(os.sep)[0] in self._words.beside_dags

@@ -76,7 +76,7 @@ def tasks_reaching(evidence: Evidence, node: Node) -> list[TaskUse]:
 
 @asked_once
 def _uses_of(evidence: Evidence, function: Node) -> Uses:
-    search = _Search(evidence, function)
+    search = _CallerSearch(evidence, function)
     unclaimed = {each.identity: each for each in search.tasks}
     for start in search.starts():
         made = search.follow(start)
@@ -90,7 +90,7 @@ def _uses_of(evidence: Evidence, function: Node) -> Uses:
     return search.uses
 
 
-class _Search:
+class _CallerSearch:
     def __init__(self, evidence: Evidence, function: Node) -> None:
         self._evidence = evidence
         self._tracer = evidence.tracer()
@@ -143,13 +143,13 @@ class _Search:
     def _operator_uses(self, cls: Node) -> Iterator[Held]:
         self._note_calls_in(cls, "self")
         for held in self._references(cls, (_AS_TASK,)):
-            heir = held.node.parent
-            if type(heir) is not nodes.ClassDef:
+            subclass = held.node.parent
+            if type(subclass) is not nodes.ClassDef:
                 yield held
                 continue
-            self._note_calls_in(heir, "super")
-            if "execute" not in heir.locals:
-                yield from self._operator_uses(heir)
+            self._note_calls_in(subclass, "super")
+            if "execute" not in subclass.locals:
+                yield from self._operator_uses(subclass)
 
     def _note_calls_in(self, cls: Node, receiver: str) -> None:
         for method in attributes_in(cls.root(), "execute"):

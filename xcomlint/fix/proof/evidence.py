@@ -78,7 +78,8 @@ class Evidence:
         """Only files that surely are tests count, since the proof skips them."""
         *folders, name = PurePath(path.removeprefix(self.project.root)).parts
         is_named_so = name.startswith("test_") or name.endswith("_test.py")
-        return name == "conftest.py" or (is_named_so and not {"tests", "test"}.isdisjoint(folders))
+        in_test_folder = any(each in built_in_words().test_folders for each in folders)
+        return name == "conftest.py" or (is_named_so and in_test_folder)
 
     def reach(self, links: Links) -> list[str]:
         """The files whose code the DAG may run."""

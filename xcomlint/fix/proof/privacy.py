@@ -30,7 +30,6 @@ from xcomlint.source.queries import called_name, find_all
 from xcomlint.source.signature import signature_of
 from xcomlint.source.tree import Node, span_of
 
-_RUNNING_METHODS = ("execute", "execute_callable", "pre_execute", "determine_kwargs")
 _RENDERED_LATE = (
     "map_index_template",
     *(f"on_{event}_callback" for event in ("success", "failure", "retry", "skipped")),
@@ -79,7 +78,7 @@ def _classes_named(evidence: Evidence, links: Links, name: str) -> list[Node]:
 def _check_operator_only_calls(evidence: Evidence, placed: TaskUse) -> None:
     """A subclass of PythonOperator may do more with the function than call it."""
     for cls in () if placed.task.runs is Runs.CUSTOM else operator_classes(evidence, placed):
-        for name in _RUNNING_METHODS:
+        for name in built_in_words().running_methods.patterns:
             for method in evidence.references.methods(cls, name):
                 reason = f"the operator of {named(placed.task)} may use the value itself"
                 raise refusal(method, reason, "use a plain PythonOperator for this task")

@@ -70,7 +70,7 @@ def _takes_outputs(evidence: Evidence, links: Links) -> bool:
 def _uses_from(
     evidence: Evidence, links: Links, call: Node, key: str, is_operator: bool
 ) -> ResultUses:
-    search = _Search(evidence, links, call, key)
+    search = _ResultSearch(evidence, links, call, key)
     for held in evidence.tracer(links).uses(search.starts(is_operator), search.account):
         # Unseen code that is handed a task leaves a gap in the DAG, which is refused elsewhere.
         if not any(layer.kind in (In.OPERATOR, In.RESULT) for layer in held.layers):
@@ -79,7 +79,7 @@ def _uses_from(
     return search.uses
 
 
-class _Search:
+class _ResultSearch:
     def __init__(self, evidence: Evidence, links: Links, call: Node, key: str) -> None:
         self._evidence = evidence
         self._links = links

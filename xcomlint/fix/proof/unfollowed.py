@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from astroid import nodes
 
+from xcomlint.catalog.load import built_in_words
 from xcomlint.fix.code.reads import SIGNS, WrittenRead, reads_in
 from xcomlint.fix.code.syntax import (
     DEFS,
@@ -25,12 +26,9 @@ from xcomlint.model.span import Span
 from xcomlint.source.queries import called_name, calls, decorators_of, find_all
 from xcomlint.source.tree import Node, once_per_node, span_of
 
-# A test that calls none of these has no real row to read.
-_RUNS_TASKS = ("test", "run", "_run_raw_task", "get_task_instance", "get_task_instances", "get_one")
 # A read that is given these names neither the DAG nor the task.
 _FINDS_ITS_SOURCE = ("source_task_instance", "source_dag_id")
 _LOOKUPS = ("get_task_instance", "get_task_instances", "query", "TaskInstance")
-_HOOKS = ("hookimpl", "task_policy", "dag_policy", "task_instance_mutation_hook")
 
 
 @asked_once
@@ -83,10 +81,11 @@ def reads_in_tests(evidence: Evidence, producer: TaskUse) -> Iterator[WrittenRea
 @asked_once
 def _reads_for_every_task(evidence: Evidence) -> list[WrittenRead]:
     """Airflow calls listeners and cluster policies, though no DAG imports them."""
+    names = built_in_words().airflow_hooks.patterns
     files = evidence.files
-    trees = map(files.tree, (p for p in _xcom_code(evidence) if files.spells(p, *_HOOKS)))
+    trees = map(files.tree, (p for p in _xcom_code(evidence) if files.spells(p, *names)))
     hooks = (each for tree in trees for each in find_all(tree, *DEFS))
-    used = (f for f in hooks if {f.name, *map(called_name, decorators_of(f))} & set(_HOOKS))
+    used = (f for f in hooks if {f.name, *map(called_name, decorators_of(f))} & set(names))
     return [read for tree in dict.fromkeys(f.root() for f in used) for read in reads_in(tree)]
 
 
@@ -100,7 +99,11 @@ def _tests_running(evidence: Evidence, links: Links) -> list[Node]:
         return any(dag.dag_id in text for text in texts)
 
     near = (path for path in tests if names_dag(path) or dag.path in files.reached_from([path]))
-    return [tree for tree in map(files.tree, near) if calls(tree, *_RUNS_TASKS)]
+    return [
+        tree
+        for tree in map(files.tree, near)
+        if calls(tree, *built_in_words().task_runners.patterns)
+    ]
 
 
 @asked_once

@@ -64,7 +64,7 @@ def _xcom(xcom: Xcom) -> dict[str, Any]:
         "read_elsewhere": [_note(each) for each in xcom.read_elsewhere],
         "description": xcom.description,
         "outside": xcom.outside,
-        "doubt": xcom.doubt,
+        "doubt": xcom.uncertainty,
         "pushes": [place_fields(push.span) for push in xcom.pushes],
         "pulls": [{"via": pull.via, **place_fields(pull.span)} for pull in xcom.pulls],
         "findings": [_finding(finding) for finding in xcom.findings],

@@ -27,7 +27,7 @@ _READS = {
 }
 
 
-class _Links:
+class _Anchors:
     """Names for the URL. They come from ids, so a link still works when the page is made anew."""
 
     def __init__(self) -> None:
@@ -41,7 +41,7 @@ class _Links:
 
 def anchors(pictures: Sequence[Picture]) -> list[str]:
     """DAGs that share a file and an id are numbered in the order of their lines."""
-    links = _Links()
+    links = _Anchors()
     dags = [picture.view.dag for picture in pictures]
     in_order = sorted(range(len(dags)), key=lambda index: dags[index].span)
     found = {n: links.to(f"{relative(dags[n].path)}/{dags[n].dag_id}") for n in in_order}
@@ -49,7 +49,7 @@ def anchors(pictures: Sequence[Picture]) -> list[str]:
 
 
 def dag_data(picture: Picture, excerpts: Excerpts) -> Json:
-    view, links = picture.view, _Links()
+    view, links = picture.view, _Anchors()
     numbers = {id(xcom): number for number, xcom in enumerate(view.xcoms)}
     of_task = defaultdict(list)
     for number, xcom in enumerate(view.xcoms):
@@ -158,7 +158,7 @@ def _xcom(xcom: Xcom, picture: Picture, excerpts: Excerpts) -> Json:
         "status": xcom.status,
         "rank": xcom.status.rank,
         "description": legible("; ".join(filter(None, (xcom.description, xcom.reading)))),
-        "doubt": xcom.doubt and legible(xcom.doubt),
+        "uncertainty": xcom.uncertainty and legible(xcom.uncertainty),
         "size": xcom.size and str(xcom.size),
         "bytes": xcom.size.max_bytes if xcom.size else 0,
         "findings": [_advice(finding) for finding in xcom.findings],

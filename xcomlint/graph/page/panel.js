@@ -55,7 +55,7 @@ function xcomDetails(xcom) {
   return [
     title(badge(xcom.status), make("h3", "", xcom.name), key, prose(describe(xcom))),
     ends(xcom.status, xcom.pushed, xcom.pulled),
-    xcom.doubt && xcom.doubt !== xcom.description && make("p", "finding unknown", "Not certain: ", prose(xcom.doubt)),
+    xcom.uncertainty && xcom.uncertainty !== xcom.description && make("p", "finding unknown", "Not certain: ", prose(xcom.uncertainty)),
     ...xcom.findings.map(findingDetails),
   ];
 }

@@ -16,8 +16,6 @@ from xcomlint.interp.values.joins import constant, known_text
 from xcomlint.interp.values.kinds import PLAIN, Items, Map, Str, Value
 from xcomlint.source.tree import Node
 
-_READABLE = (".json", ".yaml", ".yml", ".toml", ".sql", ".txt")
-
 
 class _RepositoryFile(Special):
     constant = True
@@ -42,7 +40,8 @@ def _open(it: Machine, args: Args) -> Value | None:
     path = it.text_of(args.get(0, "file") or PLAIN, args.node).text
     mode = known_text(args.get(1, "mode") or Str("r"))
     # A data file that a task reads is only a sample of what it will meet.
-    wanted = path.endswith(_READABLE) and (not it.in_task or holds_settings(it.catalog.words, path))
+    words = it.catalog.words
+    wanted = path in words.readable_extensions and (not it.in_task or holds_settings(words, path))
     found = locate(it, path) if wanted and mode in ("r", "rt", "rb") else None
     content = it.text_of_file(found) if found else None
     if content is not None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from astroid import nodes
 
+from xcomlint.catalog.load import built_in_words
 from xcomlint.fix.code.held import Held, In, Layer, Onward
 from xcomlint.fix.code.syntax import DEFS, constant, last_name
 from xcomlint.fix.edits import Action, DeclinedError, Edit, refusal
@@ -14,9 +15,6 @@ from xcomlint.model.index import PullUse, TaskUse
 from xcomlint.source.queries import argument, called_name, find_all
 from xcomlint.source.signature import signature_of
 from xcomlint.source.tree import Node
-
-# These run before the field is rendered, or after the method that loads it.
-_NEVER_SEE_A_REFERENCE = ("__init__", "post_execute", "on_kill")
 
 
 def load_field(evidence: Evidence, reader: PullUse) -> list[Edit]:
@@ -67,7 +65,10 @@ def _check_not_used_earlier(
         for each in find_all(cls, nodes.Attribute)
         if last_name(each.expr) == "self"
     }
-    called |= {*_NEVER_SEE_A_REFERENCE, *(method.name for method in entries)}
+    called |= {
+        *built_in_words().methods_outside_execute.patterns,
+        *(method.name for method in entries),
+    }
     tracer, layers = evidence.tracer(placed.links), (Layer(In.MAPPING, field),)
     starts = [
         held
