@@ -1,11 +1,11 @@
 """Which line of the code pushed a stored key."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from xcomlint.model.dag import Dag, Push, Runs, Task
 from xcomlint.model.finding import Category, Finding
+from xcomlint.model.grouping import grouped
 from xcomlint.model.links import Links
 from xcomlint.model.names import HOLE, RETURN_KEY, is_known, may_match
 from xcomlint.model.span import Span
@@ -26,9 +26,7 @@ def is_payload_finding(finding: Finding | None) -> bool:
 
 class PushFinder:
     def __init__(self, dags: Sequence[Dag], findings: Iterable[Finding]) -> None:
-        self._by_id: dict[str, list[Links]] = defaultdict(list)
-        for dag in dags:
-            self._by_id[dag.dag_id].append(Links(dag))
+        self._by_id = grouped((dag.dag_id, Links(dag)) for dag in dags)
         self._patterns = [dag_id for dag_id in self._by_id if not is_known(dag_id)]
         self._findings: dict[Span, Finding] = {}
         for finding in sorted(findings, key=lambda each: not is_payload_finding(each)):

@@ -49,7 +49,7 @@ def _plan_heavy(
     plan: Plan, index: int, evidence: Evidence, readers: Readers, planner: StoragePlanner
 ) -> None:
     finding = plan.findings[index]
-    uses = evidence.push_sites[finding.span]
+    uses = evidence.model.push_sites[finding.span]
     try:
         rewrite = plan.rewrites[index] = planner.plan(uses)
     except DeclinedError as error:

@@ -36,7 +36,7 @@ def repair_pull(evidence: Evidence, finding: Finding) -> Repair | None:
     faulty = [use.site for use in finding.uses if isinstance(use.site, Pull)]
     if not faulty or faulty[0].span != finding.span:
         return None
-    uses = evidence.pull_sites.get(faulty[0].span, [])
+    uses = evidence.model.pull_sites.get(faulty[0].span, [])
     changes = {tuple(_new_ids(use).items()) for use in uses if _is_candidate(use, uses)}
     if len(changes) != 1 or not (pairs := changes.pop()):
         return None

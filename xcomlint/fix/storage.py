@@ -116,7 +116,7 @@ class StoragePlanner:
     def _running(self, node: Node) -> Iterator[Links]:
         """An edit must suit every task that runs the code. Gives the DAGs that are deployed."""
         evidence = self._evidence
-        uses = evidence.pull_sites.get(span_of(node), ())
+        uses = evidence.model.pull_sites.get(span_of(node), ())
         pulling = [(links, task) for links, task, pull in uses if pull.via is PullVia.CALL]
         for links, task in (*pulling, *evidence.tasks_around(node)):
             check_runs_in_worker(task)

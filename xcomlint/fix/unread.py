@@ -61,10 +61,10 @@ def _switch_off(evidence: Evidence, readers: Readers, use: PushUse) -> Edit | No
         return None
     if type(place) is nodes.Call and has_unpacking(place):
         return None
-    for placed in affected:
+    for task_use in affected:
         # An operator may push its other keys only while `do_xcom_push` is on.
-        has_more = push.via is PushVia.OPERATOR or placed.task.multiple_outputs is not False
-        if _is_read(evidence, readers, placed, HOLE if has_more else RETURN_KEY):
+        has_more = push.via is PushVia.OPERATOR or task_use.task.multiple_outputs is not False
+        if _is_read(evidence, readers, task_use, HOLE if has_more else RETURN_KEY):
             return None
     return Edit(place, Action.SET_KEYWORD, "do_xcom_push", "False")
 

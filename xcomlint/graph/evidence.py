@@ -1,23 +1,19 @@
 """Ties findings and measured sizes to the XCom edges that they are about."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 
 from xcomlint.graph.measured import DagSizes, combine
 from xcomlint.graph.xcom import Xcom
 from xcomlint.model.dag import Push, PushVia
 from xcomlint.model.finding import Category, Finding, Use
+from xcomlint.model.grouping import grouped
 from xcomlint.model.links import Links
 from xcomlint.model.names import may_match
-from xcomlint.model.span import Span
 
 
 def attach_findings(xcoms: list[Xcom], uses: Iterable[tuple[Finding, Use]]) -> None:
     """`uses` are those of one DAG."""
-    by_site: dict[tuple[str | None, Span], list[tuple[Finding, Use]]] = defaultdict(list)
-    for finding, use in uses:
-        if use.site:
-            by_site[use.task_id, use.site.span].append((finding, use))
+    by_site = grouped(((use.task_id, use.site.span), (one, use)) for one, use in uses if use.site)
     for xcom in xcoms:
         found = [
             finding
@@ -47,10 +43,7 @@ def _holds_the_part(row: Push, finding: Finding, use: Use) -> bool:
 
 def attach_sizes(xcoms: list[Xcom], sizes: DagSizes, links: Links) -> None:
     """Set each edge's size, and add edges for rows that no known push or pull explains."""
-    by_producer = defaultdict(list)
-    for xcom in xcoms:
-        if not xcom.outside:
-            by_producer[xcom.producer].append(xcom)
+    by_producer = grouped((xcom.producer, xcom) for xcom in xcoms if not xcom.outside)
     for (task_id, key), size in sizes.items():
         for task in links.tasks_named(task_id)[:1]:
             edges = by_producer[task.task_id]

@@ -1,6 +1,5 @@
 """A DAG as boxes and arrows. Ids are ours, so users' text appears only in labels."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -12,6 +11,7 @@ from xcomlint.graph.wording import cycle_warning, legible, round_trips_line
 from xcomlint.graph.xcom import Status, Xcom
 from xcomlint.model.dag import Task
 from xcomlint.model.finding import Finding, Severity
+from xcomlint.model.grouping import grouped
 from xcomlint.report.plain import line_place, relative
 
 _LONGEST_LABEL = 250  # Airflow's own limit for a task id
@@ -149,9 +149,7 @@ class Picture:
         for arrow in self.arrows:  # dependencies come first, and in the order of the tasks
             if arrow.dependency or arrow.head.role is BoxRole.DATABASE:
                 depth[arrow.head.id] = max(depth[arrow.head.id], depth[arrow.tail.id] + 1)
-        columns = defaultdict(list)
-        for box in self.boxes:
-            columns[depth[box.id]].append(box)
+        columns = grouped((depth[box.id], box) for box in self.boxes)
         return [columns[index] for index in sorted(columns)]
 
     def _task_box(self, task: Task) -> Box:

@@ -1,11 +1,11 @@
 """Turns the pushes and pulls of a DAG into XCom edges, the ones that lead nowhere included."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from xcomlint.graph.xcom import Xcom, fields_read
 from xcomlint.model.dag import Pull, Push, PushVia, Task
+from xcomlint.model.grouping import grouped
 from xcomlint.model.links import Link, Links
 from xcomlint.model.names import HOLE, RETURN_KEY, display, is_known
 
@@ -50,7 +50,7 @@ class _Traffic:
 
     def unread(self) -> Iterator[Xcom]:
         for task in self.dag.tasks:
-            for key, pushes in _by_key(task.pushes).items():
+            for key, pushes in grouped((push.key, push) for push in task.pushes).items():
                 # The return itself stands for the keys of a dict that is not known.
                 is_real = not all(map(_is_unknown_output, pushes))
                 if is_real and (task.task_id, key) not in self._read:
@@ -61,7 +61,7 @@ class _Traffic:
         if whole.outside or whole.key != RETURN_KEY:
             return
         pushes = self.links.by_id[whole.producer].pushes
-        outputs = _by_key(push for push in pushes if push.via is PushVia.OUTPUT_KEY)
+        outputs = grouped((push.key, push) for push in pushes if push.via is PushVia.OUTPUT_KEY)
         for key in (each for each in whole.fields_read if each in outputs):
             pulls = [pull for pull in whole.pulls if key in fields_read([pull])]
             edge = Xcom(whole.producer, whole.consumer, key, pushes=outputs[key], pulls=pulls)
@@ -86,7 +86,6 @@ class _Traffic:
 
     def _resolve(self, consumer: Task, pull: Pull, name: str | None, key: str) -> list[_Source]:
         single = pull._replace(task_ids=None if name is None else (name,))
-        found: dict[tuple[str, str], list[Push]] = defaultdict(list)
         links = list(self.links.sources(consumer, single))
         # A row that has the very key is what the pull means, whatever else might fit.
         exact = {link.producer.task_id for link in links if link.push.key == pull.key}
@@ -95,8 +94,7 @@ class _Traffic:
             for each in links
             if each.push.key == pull.key or each.producer.task_id not in exact
         ]
-        for link in links:
-            found[link.producer.task_id, link.push.key].append(link.push)
+        found = grouped(((each.producer.task_id, each.push.key), each.push) for each in links)
         self._read.update(found)
         if not found:
             return [self._miss(name, key)]
@@ -150,10 +148,3 @@ def _uncertainty(name: str | None, key: str, links: Sequence[Link] = ()) -> str:
 
 def _is_unknown_output(push: Push) -> bool:
     return push.via is PushVia.OUTPUT_KEY and push.key == HOLE
-
-
-def _by_key(pushes: Iterable[Push]) -> dict[str, list[Push]]:
-    grouped = defaultdict(list)
-    for push in pushes:
-        grouped[push.key].append(push)
-    return grouped

@@ -8,13 +8,16 @@ from graphlib import CycleError, TopologicalSorter
 
 from xcomlint.graph.evidence import attach_findings, attach_sizes
 from xcomlint.graph.measured import DagSizes
-from xcomlint.graph.other_dags import OtherDags
+from xcomlint.graph.other_dags import join_other_dags
 from xcomlint.graph.round_trips import RoundTrips, possible_round_trips
 from xcomlint.graph.traffic import xcoms_of
 from xcomlint.graph.unknowns import Unknowns
 from xcomlint.graph.xcom import Status, Xcom
 from xcomlint.model.dag import Dag, Task
-from xcomlint.model.finding import Finding, Severity, Use
+from xcomlint.model.facts import Flow
+from xcomlint.model.finding import Finding, Severity
+from xcomlint.model.grouping import grouped
+from xcomlint.model.index import Index
 from xcomlint.model.links import Links
 from xcomlint.model.names import display, is_known
 from xcomlint.model.span import Note, Span
@@ -109,11 +112,8 @@ class DagView:
 
     @cached_property
     def _unseen_pulls(self) -> dict[Note, list[str]]:
-        task_ids = defaultdict(list)
-        for task in (self.whole or self).dag.tasks:
-            if task.unseen_pulls:
-                task_ids[task.unseen_pulls].append(task.task_id)
-        return task_ids
+        tasks = (self.whole or self).dag.tasks
+        return grouped((task.unseen_pulls, task.task_id) for task in tasks if task.unseen_pulls)
 
     @cached_property
     def _faulty_tasks(self) -> set[str | None]:
@@ -146,16 +146,13 @@ def build_views(
     all_dags: Sequence[Dag] = (),
 ) -> list[DagView]:
     """`all_dags` may hold readers of the DAGs that are shown."""
-    other_dags = OtherDags(all_dags or dags)
-    by_dag: dict[str | None, list[tuple[Finding, Use]]] = defaultdict(list)
-    for finding in findings:
-        for use in finding.uses:
-            by_dag[use.dag_id].append((finding, use))
+    project = Index(Flow(tuple(all_dags or dags)))
+    by_dag = grouped((use.dag_id, (finding, use)) for finding in findings for use in finding.uses)
     views = []
     for dag in dags:
         links = Links(dag)
         xcoms = xcoms_of(links)
-        other_dags.join(xcoms, links)
+        join_other_dags(xcoms, links, project)
         uses = [pair for pair in by_dag[dag.dag_id] if pair[1].dag in (None, dag.span)]
         attach_findings(xcoms, uses)
         attach_sizes(xcoms, sizes.get(dag.dag_id, {}), links)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from xcomlint.model.facts import Setting
+from xcomlint.model.grouping import grouped
 
 Option = tuple[str, str]
 
@@ -42,9 +43,7 @@ def may_be(settings: Iterable[Setting], accepts: Callable[[str], bool]) -> bool:
 
 class Deployment:
     def __init__(self, settings: Iterable[Setting]) -> None:
-        self._by_option: dict[Option, list[Setting]] = {}
-        for setting in dict.fromkeys(settings):
-            self._by_option.setdefault((setting.section, setting.option), []).append(setting)
+        self._by_option = grouped(((s.section, s.option), s) for s in dict.fromkeys(settings))
 
     def settings(self, option: Option) -> list[Setting]:
         return self._by_option.get(option, [])

@@ -1,6 +1,5 @@
 """The model, indexed once. A site is one place in the source, with all its uses."""
 
-from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ from xcomlint.model.dag import Dag, Pull, Push, PushVia, Task
 from xcomlint.model.deployment import Deployment
 from xcomlint.model.facts import Flow
 from xcomlint.model.finding import Use, use_in
+from xcomlint.model.grouping import grouped
 from xcomlint.model.links import Links
 from xcomlint.model.names import is_known
 from xcomlint.model.span import Span
@@ -61,25 +61,32 @@ class Index:
         ]
 
     @cached_property
-    def push_sites(self) -> list[list[PushUse]]:
-        """The keys of a `multiple_outputs` return are left out: the return stands for them."""
-        sites: dict[Span, list[PushUse]] = defaultdict(list)
-        for links in self.graphs:
-            for task in links.dag.tasks:
-                for push in task.pushes:
-                    if push.via is not PushVia.OUTPUT_KEY:
-                        sites[push.span].append(PushUse(links, task, push))
-        return list(sites.values())
+    def tasks(self) -> list[TaskUse]:
+        return [TaskUse(links, task) for links in self.graphs for task in links.dag.tasks]
 
     @cached_property
-    def pull_sites(self) -> list[list[PullUse]]:
+    def pushes(self) -> list[PushUse]:
+        return [PushUse(*use, push) for use in self.tasks for push in use.task.pushes]
+
+    @cached_property
+    def pulls(self) -> list[PullUse]:
+        return [PullUse(*use, pull) for use in self.tasks for pull in use.task.pulls]
+
+    @cached_property
+    def cross_dag_pulls(self) -> list[PullUse]:
+        return [use for use in self.pulls if use.pull.dag_id is not None]
+
+    @cached_property
+    def push_sites(self) -> dict[Span, list[PushUse]]:
+        """The keys of a `multiple_outputs` return are left out: the return stands for them."""
+        whole = (use for use in self.pushes if use.push.via is not PushVia.OUTPUT_KEY)
+        return dict(grouped((use.push.span, use) for use in whole))
+
+    @cached_property
+    def pull_sites(self) -> dict[Span, list[PullUse]]:
         """Pulls in code that no DAG was seen to use are left out: nothing is known of them."""
-        sites: dict[Span, list[PullUse]] = defaultdict(list)
-        for links in self.graphs:
-            for task in () if links.dag.unused_code else links.dag.tasks:
-                for pull in task.pulls:
-                    sites[pull.span].append(PullUse(links, task, pull))
-        return list(sites.values())
+        used = (use for use in self.pulls if not use.links.dag.unused_code)
+        return dict(grouped((use.pull.span, use) for use in used))
 
     def dags_with_id(self, dag_id: str) -> list[Links]:
         """The real DAGs that are known to have this very id."""
@@ -96,7 +103,7 @@ class Index:
         ]
         far = [
             reader
-            for reader in self._cross_dag_pulls
+            for reader in self.cross_dag_pulls
             if any(
                 link.producer is task and link.push in rows
                 for link in links.sources_from_outside(reader.task, reader.pull)
@@ -110,21 +117,8 @@ class Index:
 
     @cached_property
     def _by_dag_id(self) -> dict[str, list[Links]]:
-        found = defaultdict(list)
-        for links in self.graphs:
-            if is_known(links.dag.dag_id) and not links.dag.unused_code:
-                found[links.dag.dag_id].append(links)
-        return found
-
-    @cached_property
-    def _cross_dag_pulls(self) -> list[PullUse]:
-        return [
-            PullUse(links, task, pull)
-            for links in self.graphs
-            for task in links.dag.tasks
-            for pull in task.pulls
-            if pull.dag_id is not None and not pull.unrendered
-        ]
+        real = (links for links in self.graphs if not links.dag.unused_code)
+        return grouped((links.dag.dag_id, links) for links in real if is_known(links.dag.dag_id))
 
 
 def output_keys(use: PushUse) -> list[Push]:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from xcomlint.model.dag import Dag, Pull, PullVia, Push, PushVia, Task
+from xcomlint.model.grouping import grouped
 from xcomlint.model.names import HOLE, is_known, may_match
 from xcomlint.model.span import Span
 
@@ -158,18 +159,11 @@ class Links:
 
     @cached_property
     def _readers(self) -> dict[tuple[str, Push], list[Link]]:
-        readers = defaultdict(list)
-        for link in self.all:
-            readers[link.producer.task_id, link.push].append(link)
-        return readers
+        return grouped(((link.producer.task_id, link.push), link) for link in self.all)
 
     @cached_property
     def _children(self) -> dict[str, list[Task]]:
-        children = defaultdict(list)
-        for task in self.dag.tasks:
-            for parent in task.upstream:
-                children[parent].append(task)
-        return children
+        return grouped((parent, task) for task in self.dag.tasks for parent in task.upstream)
 
     @cached_property
     def _bits(self) -> dict[str, int]:

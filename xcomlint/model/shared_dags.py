@@ -1,9 +1,9 @@
 """A DAG that several files build: one makes it, and others import it and add to it."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 from xcomlint.model.dag import Dag
+from xcomlint.model.grouping import grouped
 from xcomlint.model.names import HOLE
 from xcomlint.model.span import Note, Span
 
@@ -12,9 +12,7 @@ def fullest_versions(dags: Sequence[Dag]) -> tuple[Dag, ...]:
     """A file's version gives way to that of a file which imports it and adds to it."""
     extended = {(dag.span, dag.dag_id, path) for dag in dags for path in dag.imported_from}
     kept = [dag for dag in dags if (dag.span, dag.dag_id, dag.path) not in extended]
-    versions: dict[tuple[Span, str, str], list[Dag]] = defaultdict(list)
-    for dag in filter(lambda dag: dag.imported_from, kept):
-        versions[_origin(dag)].append(dag)
+    versions = grouped((_origin(dag), dag) for dag in kept if dag.imported_from)
     return tuple(_beside(dag, versions[_origin(dag)]) if dag.imported_from else dag for dag in kept)
 
 

@@ -14,6 +14,7 @@ from xcomlint.engine.discovery.roots import find_root, is_root
 from xcomlint.engine.live.project import LiveProject
 from xcomlint.engine.project import Progress
 from xcomlint.engine.workers import InternalFailure
+from xcomlint.model.grouping import grouped
 from xcomlint.server.diagnostics import diagnostic
 from xcomlint.server.documents import Editor, Positions
 from xcomlint.source.imports import is_inside
@@ -113,9 +114,9 @@ def _report_on(project: LiveProject, editor: Editor) -> Report:
     except Exception as error:
         return Report({}, [failure_text(InternalFailure.of(project.root, error))])
     positions = Positions(editor, project.disk)
-    diagnostics = defaultdict(list)
-    for finding in verdict.findings:
-        diagnostics[finding.span.path].append(diagnostic(finding, positions))
+    diagnostics = grouped(
+        (each.span.path, diagnostic(each, positions)) for each in verdict.findings
+    )
     return Report(diagnostics, list(map(failure_text, verdict.analysis.failures)))
 
 

@@ -1,7 +1,6 @@
 """The questions that an editor asks of the model: who pushes this, and who reads it."""
 
 from collections.abc import Collection, Iterable, Iterator
-from functools import cached_property
 
 from xcomlint.model.index import Index, PullUse, PushUse, TaskUse
 from xcomlint.model.links import Links
@@ -12,14 +11,6 @@ from xcomlint.model.value_type import Field, ValueType
 
 
 class Traffic(Index):
-    @cached_property
-    def tasks(self) -> list[TaskUse]:
-        return [TaskUse(links, task) for links in self.graphs for task in links.dag.tasks]
-
-    @cached_property
-    def pulls(self) -> list[PullUse]:
-        return [PullUse(*use, pull) for use in self.tasks for pull in use.task.pulls]
-
     def graphs_named(self, own: Links, dag_id: str | None) -> list[Links]:
         """The DAGs in which a pull from `own` looks."""
         if dag_id is None:

@@ -14,7 +14,7 @@ from xcomlint.model.value_type import Field
 from xcomlint.server.documents import Cursor, Editor, Positions
 from xcomlint.server.half_typed import parsable
 from xcomlint.server.signatures import DefinedName, defined_name_at
-from xcomlint.server.traffic import Traffic, branch_targets, fields_in, pushes_of
+from xcomlint.server.traffic import Traffic, branch_targets, fields_in
 
 
 class Role(Enum):
@@ -71,7 +71,7 @@ def _subjects(traffic: Traffic, cursor: Cursor, lines: list[str]) -> Iterator[Su
     definition = defined_name_at(cursor, lines)
     for use in traffic.pulls:
         yield from _in_pull(traffic, use, cursor, definition)
-    for pushed in pushes_of(traffic.tasks):
+    for pushed in traffic.pushes:
         yield from _in_push(pushed)
     for made in traffic.tasks:
         # The other lines of a long operator call are about other things.

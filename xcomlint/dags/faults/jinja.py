@@ -10,7 +10,12 @@ from xcomlint import limits
 from xcomlint.catalog.interfaces import interfaces
 from xcomlint.dags.faults.template_names import Vocabulary, vocabulary_of
 from xcomlint.dags.faults.xcom_calls import is_xcom_method
-from xcomlint.dags.templates.trees import DEFAULT_FILTERS, DEFINED_TESTS, template_tree
+from xcomlint.dags.templates.trees import (
+    DEFAULT_FILTERS,
+    DEFINED_TESTS,
+    UNKNOWN_NAME,
+    template_tree,
+)
 from xcomlint.dags.world import World
 from xcomlint.interp.values.kinds import Str
 from xcomlint.model.api_names import TI_NAMES
@@ -23,7 +28,6 @@ from xcomlint.source.tree import Node, span_of
 if TYPE_CHECKING:
     from jinja2 import nodes
 
-_UNKNOWN = "_unknown_"  # stands for a part of the template that the source does not show
 _GUARDS = DEFAULT_FILTERS + DEFINED_TESTS
 _STRAY_FILTER = re.compile(r"\s*\|\s*(\w+)(\(?)")
 _ENDS_TEXT = re.compile(r"""(\s*\|\s*\w+)*["']?\s*""")
@@ -60,7 +64,7 @@ def _first_fault(world: World, text: str, vocabulary: Vocabulary) -> _Fault | No
     import jinja2
 
     try:
-        tree = template_tree(text.replace(HOLE, _UNKNOWN))
+        tree = template_tree(text.replace(HOLE, UNKNOWN_NAME))
         if not _pulls(tree):
             return None
         return next(_name_faults(world, tree, vocabulary), None) or _stray_syntax(world, tree)
@@ -68,7 +72,7 @@ def _first_fault(world: World, text: str, vocabulary: Vocabulary) -> _Fault | No
         reason = (error.message or "").partition(". ")[0].rstrip(".")
         if "xcom_pull" not in text or (HOLE in text and _may_parse(text, reason)):
             return None
-        return _Fault(MisuseKind.TEMPLATE_SYNTAX, error.lineno, reason.replace(_UNKNOWN, "..."))
+        return _Fault(MisuseKind.TEMPLATE_SYNTAX, error.lineno, reason.replace(UNKNOWN_NAME, "..."))
     except (RecursionError, ValueError):
         return None
 
@@ -77,7 +81,7 @@ def _may_parse(text: str, reason: str) -> bool:
     """Whether the unknown parts may hold what is missing: a tag, a bracket or nothing at all."""
     import jinja2
 
-    if any(word in reason.lower() for word in ("end of template", "unknown tag", _UNKNOWN)):
+    if any(word in reason.lower() for word in ("end of template", "unknown tag", UNKNOWN_NAME)):
         return True
     for filling in ("", "'x'"):
         try:
@@ -105,7 +109,7 @@ def _name_faults(world: World, tree: nodes.Template, vocabulary: Vocabulary) -> 
     for node in _evaluated(tree):
         fault = None
         if isinstance(node, nodes.Name) and names is not None:
-            is_defined = node.name in names or node.name in own or _UNKNOWN in node.name
+            is_defined = node.name in names or node.name in own or UNKNOWN_NAME in node.name
             fault = None if is_defined else _undefined(world, node, names)
         elif isinstance(node, nodes.Filter) and filters is not None:
             fault = _unknown_filter(node, filters)
@@ -125,7 +129,7 @@ def _failure(node: nodes.Node, detail: str, instead: str) -> _Fault:
 
 
 def _unknown_filter(node: nodes.Filter, filters: frozenset[str]) -> _Fault | None:
-    if node.name in filters or _UNKNOWN in node.name:
+    if node.name in filters or UNKNOWN_NAME in node.name:
         return None
     instead = "use one of Jinja's filters, or add it to `user_defined_filters`"
     if meant := nearest_identifier(node.name, filters):
@@ -135,8 +139,8 @@ def _unknown_filter(node: nodes.Filter, filters: frozenset[str]) -> _Fault | Non
 
 def _unknown_macro(world: World, callee: nodes.Node) -> _Fault | None:
     holder = getattr(getattr(callee, "node", None), "name", None)
-    name = getattr(callee, "attr", _UNKNOWN)
-    if holder != "macros" or _UNKNOWN in name or name in world.it.catalog.words.template_macros:
+    name = getattr(callee, "attr", UNKNOWN_NAME)
+    if holder != "macros" or UNKNOWN_NAME in name or name in world.it.catalog.words.template_macros:
         return None
     instead = f"write a plugin's macro as `macros.<plugin>.{name}`, and the DAG's as `{name}`"
     return _failure(callee, f"there is no `macros.{name}`", instead)
@@ -148,7 +152,7 @@ def _misspelt_pull(world: World, method: nodes.Getattr, defined: set[str]) -> _F
     name = getattr(holder, "name", "")
     if name not in TI_NAMES:
         is_slip = (
-            name not in defined and _UNKNOWN not in name and nearest_identifier(name, TI_NAMES)
+            name not in defined and UNKNOWN_NAME not in name and nearest_identifier(name, TI_NAMES)
         )
         return _undefined(world, holder, frozenset(TI_NAMES)) if is_slip else None
     if any(f"ti.{method.attr}" in each.methods for each in interfaces(None)):

@@ -6,13 +6,12 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from xcomlint.dags.templates.tags import tags_in
-from xcomlint.dags.templates.trees import tree_if_valid
+from xcomlint.dags.templates.trees import UNKNOWN_NAME, tree_if_valid
 from xcomlint.model.api_names import TI_NAMES
 from xcomlint.model.names import HOLE
 
 # Tags without one of these have no such use, which spares importing Jinja.
 _SIGN = re.compile(r"\b(?:(?:ti|task_instance)\b(?!\.)|var|xcom_push|include|import|extends)\b")
-_UNKNOWN = "_unknown_"
 
 
 class OtherUses(NamedTuple):
@@ -26,7 +25,7 @@ def other_uses(text: str) -> OtherUses:
     tags = "".join(tag[0] for tag in tags_in(text))
     if not _SIGN.search(tags):
         return OtherUses()
-    if tree := tree_if_valid(tags.replace(HOLE, _UNKNOWN)):
+    if tree := tree_if_valid(tags.replace(HOLE, UNKNOWN_NAME)):
         return _uses_in(tree)
     # With no tree to go by, it may do whatever it spells.
     signs = set(_SIGN.findall(tags))
@@ -72,4 +71,4 @@ def _member_name(node: Any) -> str:
 
 def _text(node: Any, instead: str | None = None) -> str:
     text = getattr(node, "value", instead)
-    return text.replace(_UNKNOWN, HOLE) if isinstance(text, str) else HOLE
+    return text.replace(UNKNOWN_NAME, HOLE) if isinstance(text, str) else HOLE

@@ -5,6 +5,7 @@ from typing import Any
 
 from xcomlint import limits
 
+UNKNOWN_NAME = "_unknown_"  # put in the place of a hole, which Jinja would not parse
 DEFAULT_FILTERS = ("default", "d")
 DEFINED_TESTS = ("defined", "undefined")
 

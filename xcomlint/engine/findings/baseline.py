@@ -11,6 +11,7 @@ from xcomlint.engine.discovery.roots import marked_root
 from xcomlint.engine.findings.baseline_file import Entry, as_text, read_entries
 from xcomlint.engine.findings.identity import Identity, Places, names_of, of_use
 from xcomlint.model.finding import Finding
+from xcomlint.model.grouping import grouped
 from xcomlint.model.names import display
 from xcomlint.rules.wording import listed
 
@@ -142,9 +143,7 @@ def _pair(
     found: dict[K, Identity], entries: Iterable[Entry], key: Callable[[Identity], Hashable]
 ) -> list[Entry]:
     """Take from `found` one item for each entry with its key; return the other entries."""
-    waiting = defaultdict(list)
-    for entry in entries:
-        waiting[key(entry.identity)].append(entry)
+    waiting = grouped((key(entry.identity), entry) for entry in entries)
     for item, identity in list(found.items()):
         if waiting.get(key(identity)):
             waiting[key(identity)].pop()

@@ -5,6 +5,7 @@ from typing import Any
 from astroid import nodes
 
 from xcomlint.catalog.load import built_in_words
+from xcomlint.dags.templates.trees import tree_if_valid
 from xcomlint.fix.code.addresses import Address
 from xcomlint.fix.code.syntax import settings_in, strings_in
 from xcomlint.model.names import HOLE, RETURN_KEY
@@ -17,7 +18,9 @@ _EXTENSION_SETTINGS = ("template_ext", "templates_exts")
 
 
 def address_of(pull: WrittenCall) -> Address:
-    tree = _parsed(f"{{{{ pull({pull.arguments}) }}}}") if pull.arguments is not None else None
+    tree = (
+        tree_if_valid(f"{{{{ pull({pull.arguments}) }}}}") if pull.arguments is not None else None
+    )
     call = tree.body[0].nodes[0] if tree else None
     if call is None or type(call).__name__ != "Call" or call.dyn_args or call.dyn_kwargs:
         return Address()
@@ -79,12 +82,3 @@ def _file_name(path: str) -> str:
     while start and (path[start - 1].isalnum() or path[start - 1] in "_.-"):
         start -= 1
     return path[start:]
-
-
-def _parsed(text: str) -> Any:
-    import jinja2
-
-    try:
-        return jinja2.Environment().parse(text)
-    except (jinja2.TemplateSyntaxError, RecursionError):
-        return None

@@ -1,6 +1,5 @@
 """The model and the syntax of one project, side by side."""
 
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property, wraps
 from pathlib import PurePath
@@ -20,7 +19,8 @@ from xcomlint.fix.inputs import FixInputs
 from xcomlint.model.api_names import MAPPING_METHODS
 from xcomlint.model.dag import Runs, Task
 from xcomlint.model.facts import Flow
-from xcomlint.model.index import Index, PullUse, PushUse, TaskUse
+from xcomlint.model.grouping import grouped
+from xcomlint.model.index import Index, TaskUse
 from xcomlint.model.links import Links
 from xcomlint.model.names import display
 from xcomlint.model.span import Span
@@ -99,49 +99,29 @@ class Evidence:
 
     @cached_property
     def dags_by_file(self) -> dict[str, list[Links]]:
-        found = defaultdict(list)
-        for links in self.model.graphs:
-            if links.dag.unused_code is None:
-                found[links.dag.path].append(links)
-        return dict(found)
-
-    @cached_property
-    def push_sites(self) -> dict[Span, list[PushUse]]:
-        return {uses[0].push.span: uses for uses in self.model.push_sites}
-
-    @cached_property
-    def pull_sites(self) -> dict[Span, list[PullUse]]:
-        return {uses[0].pull.span: uses for uses in self.model.pull_sites}
+        real = (links for links in self.model.graphs if links.dag.unused_code is None)
+        return dict(grouped((links.dag.path, links) for links in real))
 
     @cached_property
     def _tasks(self) -> list[TaskUse]:
-        graphs = (links for all_of_file in self.dags_by_file.values() for links in all_of_file)
-        return [TaskUse(links, task) for links in graphs for task in links.dag.tasks]
+        return [use for use in self.model.tasks if use.dag.unused_code is None]
 
     @cached_property
     def _by_function(self) -> dict[Span | None, list[TaskUse]]:
-        found = defaultdict(list)
-        for placed in self._tasks:
-            # Under a team's own decorator, the task's callable is the wrapper.
-            wrapped = (push.function for push in placed.task.pushes if push.wrapper_returns)
-            for function in {placed.task.function, *wrapped}:
-                found[function].append(placed)
-        return found
+        return grouped((each, use) for use in self._tasks for each in _functions_of(use.task))
 
     @cached_property
     def _by_callback(self) -> dict[Span, list[TaskUse]]:
-        found = defaultdict(list)
-        for placed in self._tasks:
-            for callback in placed.task.callbacks:
-                found[callback].append(placed)
-        return found
+        return grouped((each, use) for use in self._tasks for each in use.task.callbacks)
 
     @cached_property
     def _by_site(self) -> dict[Span, list[TaskUse]]:
-        found = defaultdict(list)
-        for placed in self._tasks:
-            found[placed.task.span].append(placed)
-        return found
+        return grouped((use.task.span, use) for use in self._tasks)
+
+
+def _functions_of(task: Task) -> set[Span | None]:
+    """Under a team's own decorator, the task's callable is the wrapper."""
+    return {task.function, *(push.function for push in task.pushes if push.wrapper_returns)}
 
 
 def asked_once(

@@ -36,37 +36,37 @@ _RENDERED_LATE = (
 )
 
 
-def check_result_is_private(evidence: Evidence, placed: TaskUse, function: Node) -> None:
-    check_result_passes(evidence, placed.task, function)
-    _check_operator_only_calls(evidence, placed)
+def check_result_is_private(evidence: Evidence, task_use: TaskUse, function: Node) -> None:
+    check_result_passes(evidence, task_use.task, function)
+    _check_operator_only_calls(evidence, task_use)
     hooks = [
         method
-        for cls in operator_classes(evidence, placed)
+        for cls in operator_classes(evidence, task_use)
         for method in evidence.references.methods(cls, "post_execute")
     ]
     for hook in hooks:
         _check_ignores_result(hook, hook, skipped=2)
-    _check_no_hook_takes_results(evidence, placed.links)
+    _check_no_hook_takes_results(evidence, task_use.links)
 
 
 def check_argument_is_private(
-    evidence: Evidence, placed: TaskUse, field: str, keyword: str | None
+    evidence: Evidence, task_use: TaskUse, field: str, keyword: str | None
 ) -> None:
     """The argument lies in the operator's `field`, and in the context under its `keyword`."""
-    links, task = placed
+    links, task = task_use
     if task.runs is not Runs.CUSTOM:
         check_argument_passes(evidence, task, keyword)
-        _check_operator_only_calls(evidence, placed)
+        _check_operator_only_calls(evidence, task_use)
     _check_templates(evidence, links, field, keyword)
     if task.runs is Runs.COMMAND and keyword:  # what it returns is rendered with its keywords
         _check_no_template_names(evidence, links, keyword)
     _check_context(evidence, links, task.function, task.callbacks, field, keyword)
 
 
-def operator_classes(evidence: Evidence, placed: TaskUse) -> list[Node]:
+def operator_classes(evidence: Evidence, task_use: TaskUse) -> list[Node]:
     """The project's own class of the task's operator, if it has one."""
-    name = placed.task.operator
-    return [] if name.startswith("@") else _classes_named(evidence, placed.links, name)
+    name = task_use.task.operator
+    return [] if name.startswith("@") else _classes_named(evidence, task_use.links, name)
 
 
 @asked_once
@@ -75,12 +75,12 @@ def _classes_named(evidence: Evidence, links: Links, name: str) -> list[Node]:
     return [cls for tree in trees for cls in find_all(tree, nodes.ClassDef) if cls.name == name]
 
 
-def _check_operator_only_calls(evidence: Evidence, placed: TaskUse) -> None:
+def _check_operator_only_calls(evidence: Evidence, task_use: TaskUse) -> None:
     """A subclass of PythonOperator may do more with the function than call it."""
-    for cls in () if placed.task.runs is Runs.CUSTOM else operator_classes(evidence, placed):
+    for cls in () if task_use.task.runs is Runs.CUSTOM else operator_classes(evidence, task_use):
         for name in built_in_words().running_methods.patterns:
             for method in evidence.references.methods(cls, name):
-                reason = f"the operator of {named(placed.task)} may use the value itself"
+                reason = f"the operator of {named(task_use.task)} may use the value itself"
                 raise refusal(method, reason, "use a plain PythonOperator for this task")
 
 

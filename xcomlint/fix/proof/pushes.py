@@ -84,20 +84,20 @@ def producers_of(evidence: Evidence, function: Node, uses: list[PushUse]) -> lis
         if (links, task.task_id) not in running:
             reason = f"{named(task)} gets the value through other code"
             raise DeclinedError(reason, push.span, "return it from the task's own function")
-    for placed in producers:
-        check_only_stores(evidence, placed, function)
+    for task_use in producers:
+        check_only_stores(evidence, task_use, function)
     return producers
 
 
-def check_only_stores(evidence: Evidence, placed: TaskUse, function: Node) -> None:
-    task = placed.task
+def check_only_stores(evidence: Evidence, task_use: TaskUse, function: Node) -> None:
+    task = task_use.task
     check_runs_in_worker(task)
     is_execute = isinstance(function, DEFS) and function.name == "execute"
     if task.runs is not Runs.FUNCTION and not (task.runs is Runs.CUSTOM and is_execute):
         reason = f"{named(task)} ({task.operator}) uses the result itself"
         step = "return only the verdict, and push the data with `xcom_push`"
         raise DeclinedError(reason, task.span, step)
-    check_result_is_private(evidence, placed, function)
+    check_result_is_private(evidence, task_use, function)
 
 
 def _key_position(call: Node) -> int:
@@ -123,7 +123,7 @@ def _save_return(
     producers = producers_of(evidence, function, uses)
     if any(use.push.content.shape not in (Shape.TEXT, Shape.BYTES) for use in uses):
         check_not_changed_on_exit(evidence.references, value)
-    if any(placed.task.multiple_outputs is not False for placed in producers):
+    if any(task_use.task.multiple_outputs is not False for task_use in producers):
         saved = _save_outputs(readers, value, producers, uses)
     else:
         saved = _save_result(evidence, readers, value, producers, uses)
@@ -147,7 +147,7 @@ def _save_result(
     holds = Holds.ITEMS if by_item else Holds.FRAMES if has_frames else Holds.REFERENCE
     is_list = all(each.shape is Shape.LIST for each in contents) or _promises_a_list(value)
     edit = Edit(value, Action.SAVE, value="save_each" if by_item else "save")
-    return SavePlan([edit], [Row(placed, RETURN_KEY, holds, is_list) for placed in producers])
+    return SavePlan([edit], [Row(task_use, RETURN_KEY, holds, is_list) for task_use in producers])
 
 
 def _promises_a_list(value: Node) -> bool:
@@ -175,9 +175,9 @@ def _save_outputs(
         edits = [Edit(value, Action.SAVE, "", "save_values", frozenset(keys) if kept else None)]
     else:
         edits, keys = [Edit(value, Action.SAVE, value="save_values")], {HOLE}
-    rows = [Row(placed, key, is_output=True) for placed in producers for key in sorted(keys)]
+    rows = [Row(task_use, key, is_output=True) for task_use in producers for key in sorted(keys)]
     stored = None if HOLE in keys else frozenset(keys)
-    rows += (Row(placed, RETURN_KEY, Holds.VALUES, stored_keys=stored) for placed in producers)
+    rows += (Row(task_use, RETURN_KEY, Holds.VALUES, stored_keys=stored) for task_use in producers)
     return SavePlan(edits, rows)
 
 

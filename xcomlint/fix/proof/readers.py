@@ -39,7 +39,8 @@ class Readers:
         near = self._pulls_by_task(links)
         names = (task.task_id, HOLE) if is_known(task.task_id) else near
         pulls = [use for name in names for use in near.get(name, ())]
-        pulls += (u for u in self._far_pulls if may_match(u.pull.dag_id or "", links.dag.dag_id))
+        far = (use for use in evidence.model.cross_dag_pulls if not use.links.dag.unused_code)
+        pulls += (use for use in far if may_match(use.pull.dag_id or "", links.dag.dag_id))
         reads = [*reads_within_reach(evidence, links), *reads_from_afar(evidence, producer)]
         return [
             *(use for use in pulls if self._address(use.pull).fits(task.task_id, key)),
@@ -69,11 +70,6 @@ class Readers:
     def _empty_files(self) -> list[str]:
         project = self._evidence.project
         return [path for path in project.imports.files if not project.disk.bytes_of(path)]
-
-    @cached_property
-    def _far_pulls(self) -> list[PullUse]:
-        sites = self._evidence.pull_sites.values()
-        return [use for uses in sites for use in uses if use.pull.dag_id is not None]
 
 
 @asked_once

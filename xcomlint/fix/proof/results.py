@@ -171,12 +171,12 @@ class _ResultSearch:
 
     def _is_argument_of_a_task(self, node: Node, call: Node) -> bool:
         """Whether the analysis saw a task get a result here, which makes that a known reader."""
-        if span_of(node) in self._evidence.pull_sites:
+        if span_of(node) in self._evidence.model.pull_sites:
             return True
         return any(
             may_match(name, ours)
-            for placed in self._evidence.tasks_made_by(call)
-            for pull in placed.task.pulls
+            for task_use in self._evidence.tasks_made_by(call)
+            for pull in task_use.task.pulls
             if pull.via in (PullVia.ARGUMENT, PullVia.EXPAND)
             for name in pull.task_ids or ()
             for ours in self._ids

@@ -169,7 +169,7 @@ def _texts_in(tree: Node) -> set[str]:
 
 def _is_followed_anywhere(evidence: Evidence, read: WrittenRead) -> bool:
     """A pull that may name another DAG is then among the model's readers."""
-    uses = evidence.pull_sites.get(span_of(read.node), ())
+    uses = evidence.model.pull_sites.get(span_of(read.node), ())
     if read.address.dag_id is None:
         return False
     return bool(uses) or _is_followed(evidence, read, tuple(evidence.model.graphs))
@@ -178,7 +178,7 @@ def _is_followed_anywhere(evidence: Evidence, read: WrittenRead) -> bool:
 def _is_followed(evidence: Evidence, read: WrittenRead, graphs: tuple[Links, ...]) -> bool:
     span = span_of(read.node)
     if type(read.node) is nodes.Call:
-        return any(use.links in graphs for use in evidence.pull_sites.get(span, ()))
+        return any(use.links in graphs for use in evidence.model.pull_sites.get(span, ()))
     templates = _templates_in(evidence, graphs).get(span.path, ())
     return any(contains(span, each) or contains(each, span) for each in templates)
 

@@ -1,7 +1,6 @@
 """Applies all the edits of one file."""
 
 import warnings
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
 import libcst as cst
@@ -13,6 +12,7 @@ from xcomlint.fix.edits import Action, DeclinedError, Edit, keys_code
 from xcomlint.fix.rewrite import expressions, statements, strings
 from xcomlint.fix.rewrite.layout import Break, broken, line_breaks
 from xcomlint.model.api_names import STORAGE_MODULE
+from xcomlint.model.grouping import grouped
 from xcomlint.model.span import Span
 from xcomlint.source.tree import Node, span_of
 
@@ -56,9 +56,7 @@ def rewrite_file(path: str, data: bytes, edits: Collection[Edit]) -> bytes:
 
 def _merged(edits: Iterable[Edit]) -> Iterator[Edit]:
     """One load serves all the producers that need one there."""
-    keys = defaultdict(list)
-    for edit in edits:
-        keys[edit._replace(keys=None)].append(edit.keys)
+    keys = grouped((edit._replace(keys=None), edit.keys) for edit in edits)
     for edit, needed in keys.items():
         # In an f-string, the quotes of a key might end the string.
         is_quoted = any(type(each) is syntax.JoinedStr for each, _ in ancestors(edit.node))

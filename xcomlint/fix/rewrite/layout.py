@@ -1,6 +1,5 @@
 """Keeps lines short: where edits would make one too long, a call on it is broken as Black would."""
 
-from collections import defaultdict
 from typing import NamedTuple
 
 import libcst as cst
@@ -9,6 +8,7 @@ from astroid import nodes
 from xcomlint.fix.code.syntax import ancestors
 from xcomlint.fix.edits import Action, Edit, keys_code
 from xcomlint.model.api_names import STORAGE_MODULE
+from xcomlint.model.grouping import grouped
 from xcomlint.source.queries import argument
 from xcomlint.source.tree import Node, file_of, span_of
 
@@ -25,9 +25,7 @@ class Break(NamedTuple):
 
 def line_breaks(edits: list[Edit], step: str) -> dict[Node, Break]:
     """By the node that is, or becomes, the call or dict to break."""
-    on_line = defaultdict(list)
-    for edit in (edit for edit in edits if _growth(edit)):
-        on_line[span_of(edit.node).line].append(edit)
+    on_line = grouped((span_of(edit.node).line, edit) for edit in edits if _growth(edit))
     lines = file_of(edits[0].node).lines if on_line else []
     longest = max(map(len, lines), default=0)
     width = _USUAL_WIDTHS[longest > _USUAL_WIDTHS[0]]

@@ -1,7 +1,6 @@
 """DAGs as a Mermaid flowchart, for Markdown."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from xcomlint.graph.picture import (
@@ -18,6 +17,7 @@ from xcomlint.graph.picture import (
 )
 from xcomlint.graph.view import DagView
 from xcomlint.graph.xcom import Status
+from xcomlint.model.grouping import grouped
 
 # Mermaid's defaults, which a diagram cannot raise for itself.
 _MOST_ARROWS, _MOST_CHARACTERS = 500, 50_000
@@ -83,9 +83,7 @@ def _styles(arrows: list[Arrow]) -> Iterator[str]:
     for status in Status:
         if status is not Status.PLAIN:
             yield f"classDef {status} fill:{WASH[status]},stroke:{INK[status]},color:{TEXT}"
-    numbers = defaultdict(list)
-    for number, arrow in enumerate(arrows):
-        numbers[arrow.status].append(str(number))
+    numbers = grouped((arrow.status, str(number)) for number, arrow in enumerate(arrows))
     for kind, members in numbers.items():
         width = 2 if kind in (None, Status.PLAIN, Status.UNKNOWN) else 4
         colour = INK[kind] if kind else LINE

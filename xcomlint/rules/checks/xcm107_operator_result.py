@@ -37,7 +37,7 @@ CODE = "XCM107"
 
 
 def check(project: ProjectModel) -> Iterator[Finding]:
-    for site in project.push_sites:
+    for site in project.push_sites.values():
         uses = heavy_uses(project, site)
         if uses and uses[0].push.via is PushVia.OPERATOR:
             yield site_finding(project, CODE, site, uses)

@@ -75,7 +75,7 @@ def check(project: ProjectModel) -> Iterator[Finding]:
 
     misspelt = {
         use.pull.span
-        for site in project.pull_sites
+        for site in project.pull_sites.values()
         for use in site
         if fails_everywhere(project, use, _has_slip)
     }
@@ -85,10 +85,10 @@ def check(project: ProjectModel) -> Iterator[Finding]:
         found = (lookup.producers for lookup in lookups_of(project, use))
         return use.pull.span not in misspelt or any(found)
 
-    sites = {site[0].pull.span: site for site in project.pull_sites}
-
     def is_expected(use: PullUse) -> bool:
-        is_stale = not use.pull.has_default and _is_in_own_list(use, sites[use.pull.span])
+        is_stale = not use.pull.has_default and _is_in_own_list(
+            use, project.pull_sites[use.pull.span]
+        )
         return is_optional(use) and not is_stale
 
     return pull_findings(

@@ -52,7 +52,7 @@ CODE = "XCM206"
 
 
 def check(project: ProjectModel) -> Iterator[Finding]:
-    for site in project.push_sites:
+    for site in project.push_sites.values():
         uses = [use for use in site if project.refused_part(use)]
         if not uses or any(use.push.content.payload for use in site):
             continue

@@ -51,7 +51,7 @@ COST = "for each item of the data, which costs a database round trip each time"
 
 def check(project: ProjectModel) -> Iterator[Finding]:
     yield from pull_findings(project, CODE, _is_for_each_item, _describe_pull)
-    for site in project.push_sites:
+    for site in project.push_sites.values():
         uses = [use for use in site if use.push.loop]
         if not uses or heavy_uses(project, site):
             continue

@@ -46,7 +46,7 @@ CODE = "XCM401"
 
 
 def check(project: ProjectModel) -> Iterator[Finding]:
-    for site in project.push_sites:
+    for site in project.push_sites.values():
         # A push that fails stores nothing.
         uses = [use for use in site if use.push.content.secret and not project.refused_part(use)]
         if not uses:

@@ -44,7 +44,7 @@ def pull_findings(
     site works for one use, the uses that expect to find nothing are let off. A use with a fault
     that another rule reports does not work, and `may_work` says so.
     """
-    for site in project.pull_sites:
+    for site in project.pull_sites.values():
         uses = list(filter(is_faulty, site))
         if uses and sum(map(may_work, site)) > sum(map(may_work, uses)):
             uses = list(filterfalse(is_expected or is_optional, uses))

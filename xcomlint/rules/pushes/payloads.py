@@ -20,7 +20,7 @@ def heavy_uses(project: ProjectModel, site: list[PushUse]) -> list[PushUse]:
 
 def payload_findings(project: ProjectModel, code: str, kind: PayloadKind) -> Iterator[Finding]:
     """Findings for the sites where a team's own code pushes this kind of data."""
-    for site in project.push_sites:
+    for site in project.push_sites.values():
         if uses := heavy_uses(project, site):
             push = uses[0].push
             payload = push.content.payload

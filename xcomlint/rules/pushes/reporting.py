@@ -2,9 +2,10 @@
 
 from xcomlint.model.dag import PushVia
 from xcomlint.model.finding import Finding
+from xcomlint.model.grouping import grouped
 from xcomlint.model.index import PullUse, PushUse
 from xcomlint.model.names import RETURN_KEY
-from xcomlint.model.span import Note, Span
+from xcomlint.model.span import Note
 from xcomlint.rules.project import ProjectModel
 from xcomlint.rules.wording import listed, quoted, tasks_do
 
@@ -28,9 +29,7 @@ def readers_of(project: ProjectModel, uses: list[PushUse]) -> list[PullUse]:
 
 def push_finding(finding: Finding, uses: list[PushUse], readers: list[PullUse]) -> Finding:
     """The finding, with its uses and the places where the value is read."""
-    places: dict[Span, list[str]] = {}
-    for reader in readers:
-        places.setdefault(reader.pull.span, []).append(reader.task.task_id)
+    places = grouped((reader.pull.span, reader.task.task_id) for reader in readers)
     pulls = [Note(span, f"pulled by {listed(places[span])}") for span in sorted(places)]
     return finding._replace(
         label="pushed here",

@@ -35,7 +35,7 @@ def read_findings(project: ProjectModel, code: str, judge: Judge) -> Iterator[Fi
     """
     faulty: dict[Span, list[tuple[PullUse, Read, Misread]]] = defaultdict(list)
     working: set[tuple[Span, str, str | None]] = set()
-    for use in (use for site in project.pull_sites for use in site):
+    for use in (use for site in project.pull_sites.values() for use in site):
         for read in use.pull.reads:
             if misread := judge(use, read):
                 faulty[read.span].append((use, read, misread))

@@ -19,8 +19,8 @@ from xcomlint.source.tree import Node
 
 def load_field(evidence: Evidence, reader: PullUse) -> list[Edit]:
     links, task, pull = reader
-    placed, field = TaskUse(links, task), pull.field or ""
-    classes = operator_classes(evidence, placed)
+    task_use, field = TaskUse(links, task), pull.field or ""
+    classes = operator_classes(evidence, task_use)
     if (
         task.function is None
         or len(classes) != 1
@@ -31,8 +31,8 @@ def load_field(evidence: Evidence, reader: PullUse) -> list[Edit]:
         raise DeclinedError(reason, pull.span, "pass it as one named argument")
     lineage = evidence.references.lineage(classes[0])
     entries = [evidence.function_at(task.function), *_resuming_methods(evidence, lineage)]
-    check_argument_is_private(evidence, placed, field, None)
-    _check_not_used_earlier(evidence, placed, lineage, entries, field)
+    check_argument_is_private(evidence, task_use, field, None)
+    _check_not_used_earlier(evidence, task_use, lineage, entries, field)
     edits = []
     for method in entries:
         _check_is_attribute(evidence, method, classes[0], field)
@@ -56,7 +56,7 @@ def _resuming_methods(evidence: Evidence, lineage: list[Node]) -> Iterator[Node]
 
 
 def _check_not_used_earlier(
-    evidence: Evidence, placed: TaskUse, lineage: list[Node], entries: list[Node], field: str
+    evidence: Evidence, task_use: TaskUse, lineage: list[Node], entries: list[Node], field: str
 ) -> None:
     """A method that the class does not call itself is one that Airflow may call, at any time."""
     called = {
@@ -69,7 +69,7 @@ def _check_not_used_earlier(
         *built_in_words().methods_outside_execute.patterns,
         *(method.name for method in entries),
     }
-    tracer, layers = evidence.tracer(placed.links), (Layer(In.MAPPING, field),)
+    tracer, layers = evidence.tracer(task_use.links), (Layer(In.MAPPING, field),)
     starts = [
         held
         for cls in lineage

@@ -45,7 +45,7 @@ def load_before_mapping(
             is_list = (
                 row.is_list or row.producer.task.mapped or called_name(call) == "expand_kwargs"
             )
-            sites = evidence.pull_sites[pull.span]
+            sites = evidence.model.pull_sites[pull.span]
             pulling = {(use.links, use.task.task_id) for use in sites}
             is_result = all(each.identity in pulling for each in evidence.tasks_made_by(call))
             return [Edit(node, Action.LOAD_ITEMS)] if is_list and is_result else None

@@ -39,11 +39,11 @@ def rows_relayed(evidence: Evidence, row: Row, reader: PullUse) -> list[Row]:
     pushes = [(pushed_value(evidence, push), push) for push in own]
     if not set(uses) <= {value for value, _ in pushes} or plain_calls(evidence, function):
         return []
-    placed = TaskUse(links, task)
-    check_only_stores(evidence, placed, function)
+    task_use = TaskUse(links, task)
+    check_only_stores(evidence, task_use, function)
     if pull.field:
-        check_argument_is_private(evidence, placed, pull.field, pull.keyword)
-    return [Row(placed, push.key, row.holds) for value, push in pushes if value in uses]
+        check_argument_is_private(evidence, task_use, pull.field, pull.keyword)
+    return [Row(task_use, push.key, row.holds) for value, push in pushes if value in uses]
 
 
 def _final_uses(expressions: list[Node]) -> Iterator[Node]:
