@@ -111,8 +111,8 @@ INCLUDE_DEPTH = 5
 ALIKE_PRODUCERS = 8
 """A pull whose id fits more tasks of one call follows only these, and may also give anything."""
 
-COMPARED_OBJECTS = 200
-"""A call whose arguments hold more containers and objects is not shared."""
+COMPARED_PARTS = 2_000
+"""A call whose arguments hold more values and fields is not shared."""
 
 SHARED_CALLS = 200
 """The recorded calls that are kept for one function."""

@@ -22,6 +22,7 @@ ALIASES = {name: f"alias_{number}" for number, name in enumerate(NAMES)}
 
 STATE = """
 IDS = ["first"]
+NAME = "second"
 ROWS = {}
 LAST = None
 class Settings:
@@ -52,19 +53,24 @@ VALUES = [
     "$pd.read_csv('a')", "$requests.get('https://example.com/things').json()", "'first'", "given",
     "'second'", "[given]", "{'id': given}", "$state.ROWS", "$state.LAST", "$state.Settings.key",
     "list($state.IDS)", "$state.IDS[-1]", "box", "len(box)", "None", "f'{given}'", "Box(given)",
-    "$state.Settings.seen", "$Variable.get('mode')", "given", "box",
+    "$state.Settings.seen", "$Variable.get('mode')", "given", "box", "$state.NAME",
+    "f'{given}_a'", "'k' + str(given)", "'{}s'.format(given)", "given == 'first'", "given['id']",
+    "given.get('name')", "given.upper()", "isinstance(given, dict)", "open(f'{given}.csv').read()",
+    "'config'", "''", "dict(box[0])", "{given: 1}", "given is None", "given + 1", "given or 'k'",
 ]  # fmt: skip
 STATEMENTS = [
     "box.append(@)", "kept.append(@)", "given = @", "logging.info(@)", "$state.ROWS['x'] = @",
     "$state.remember(@)", "given = $state.gather(@)", "if @: return @", "if not @: raise $Skip",
     "for each in @: box.append(each)", "given = Box(@).value", "Box(box).put(@)", "given = kept",
     "$Variable.set('mode', @)", "if @: raise ValueError", "box = [@]", "given = json.dumps(@)",
+    "while @: given = @",
 ]  # fmt: skip
 XCOM = [
     "$context()['ti'].xcom_push($state.Settings.key, @)",
     "given = $context()['ti'].xcom_pull(task_ids=@)",
     "given = $context()['ti'].xcom_pull(task_ids='first', key='k')",
     "given = $context()['ti'].xcom_pull(task_ids='frist')",
+    "given = $context()['ti'].task_id",
 ]
 CALLS = [
     "given = CALL", "CALL", "for _ in range(3): CALL", "for _ in $pd.read_csv('b').values: CALL",
@@ -78,6 +84,15 @@ class Box:
     def put(self, value):
         self.value.append(value)
 """
+STEP = """
+class Step($Base):
+    def __init__(self, given="a", **kwargs):
+        super().__init__(**kwargs)
+        self.given = given
+    def execute(self, context):
+        self.log.info(context["ti"].task_id)
+        given, box, kept = self.given, [self.task_id], []
+"""
 HELPERS = 4
 
 
@@ -86,7 +101,7 @@ def filled(rng, text):
     return first + "".join(rng.choice(VALUES) + after for after in rest)
 
 
-def body(rng, helpers, prefix="", xcom=0.08):
+def body(rng, helpers, prefix="", xcom=0.08, indent=4):
     lines = []
     for _ in range(rng.randint(2, 5)):
         if helpers and rng.random() < 0.55:
@@ -95,7 +110,7 @@ def body(rng, helpers, prefix="", xcom=0.08):
         else:
             text = rng.choice(XCOM if rng.random() < xcom else STATEMENTS)
         lines += filled(rng, text).split("\n")
-    return "".join(f"    {line}\n" for line in [*lines, filled(rng, "return @")])
+    return "".join(f"{' ' * indent}{line}\n" for line in [*lines, filled(rng, "return @")])
 
 
 def dag_file(rng, number):
@@ -104,11 +119,16 @@ def dag_file(rng, number):
     for name in ("produce", "consume"):
         start = f"def {name}(given=None):\n    box, kept = [], []\n"
         lines.append(start + body(rng, HELPERS, "$helpers.", 0.5))
+    texts = rng.choice(['"first", "config"', '"second", $state.NAME', '"k", ""'])
+    one, other = (f"$helpers.helper_{rng.randrange(HELPERS)}" for _ in range(2))
     lines.append(f"""
 with $DAG("dag_{number}"):
     made = [$Python(task_id=name, python_callable=produce) for name in $state.IDS]
     made >> $helpers.Step(task_id="step") >> $task(consume)({rng.choice(["1", "made[0].output"])})
     $helpers.shared_task()
+    for given in ({texts}, "a"):
+        $helpers.Step(task_id=f"step_{{{one}(given, [])}}", given=given)
+        $task({other})({rng.choice(["given", "made[0].output"])}, [given])
 """)
     return "\n".join(lines)
 
@@ -121,7 +141,7 @@ def project(rng, dag_files=3):
     start = "    given, box, kept = 'first', [], []\n"
     helpers += [
         f"@$task\ndef shared_task():\n{start}{body(rng, HELPERS)}",
-        "class Step($Base):\n    def execute(self, context):\n        return helper_3('a', [])\n",
+        STEP + body(rng, HELPERS, indent=8),
     ]
     files = {
         "state.py": STATE,

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from tests.analysis.projects import project, rendered
+from tests.analysis.projects import HELPERS, project, rendered
 from tests.support.files import write
 from xcomlint.dags.analyse import Analyser
 from xcomlint.interp.interpreter import Interpreter
@@ -61,7 +61,7 @@ def test_sharing_changes_no_fact(tmp_path, monkeypatch, blocks_run, seed):
         assert facts_of(tmp_path, entries) == expected, files
         saved.subtract(blocks_run)
     assert saved["state.py"] > 0
-    assert saved["helper_0"] > 0
+    assert sum(saved[f"helper_{number}"] for number in range(HELPERS)) > 0
 
 
 @pytest.mark.parametrize(
@@ -137,3 +137,80 @@ def test_a_changed_file_is_noticed_and_the_rest_is_kept(tmp_path, blocks_run, ch
     sources.forget({Question.CONTENT + path})
     assert task_ids(analyser.analyse(entry, None)) == ["b"]
     assert (blocks_run["loaded.py"], blocks_run["other.py"]) == (2, 1)
+
+
+TASKS = """
+import requests
+from airflow import DAG
+from airflow.decorators import task
+from airflow.models import BaseOperator
+NAME = "b"
+{code}
+with DAG("d"):
+    for name in ("a", NAME, "c", "config", "e"):
+        {make}
+"""
+
+
+@pytest.fixture
+def follow(tmp_path, monkeypatch, blocks_run):
+    """Gives a DAG's tasks, and how often `work` was followed for them."""
+    monkeypatch.setattr(calls, "_SHARE_FOR_TRYING", 1000)
+
+    def follow(code, make="task(work)(name)", counted="work"):
+        write(tmp_path, {"flow.py": TASKS.format(code=code, make=make)})
+        expected = facts_of(tmp_path, ["flow.py"], sharing=False)
+        blocks_run.clear()
+        assert facts_of(tmp_path, ["flow.py"]) == expected
+        return expected[0].dags[0].tasks, blocks_run[counted]
+
+    return follow
+
+
+def test_a_call_that_only_passes_a_string_on_is_shared_with_any_other(follow):
+    code = "def work(name):\n    print(name)\n    return f'load_{name}' + '!'"
+    tasks, runs = follow(code, "BaseOperator(task_id=work(name))")
+    assert [each.task_id for each in tasks][-2:] == ["load_config!", "load_e!"]
+    assert runs == 2  # the first earns the time for comparing
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return open(f'/data/{name}.json').read()",
+        "return {name: 1}",
+        "return 1 if name == 'c' else 'one'",
+        "return helper(name + '.json')",
+    ],
+)
+def test_a_call_that_looks_at_a_string_is_followed_for_each(follow, body):
+    code = f"def helper(path):\n    return open(path).read()\ndef work(name):\n    {body}"
+    tasks, runs = follow(code)
+    assert len({each.pushes[0].content for each in tasks}) > 1
+    assert runs == 5
+
+
+@pytest.mark.parametrize("header", ["def work(name):", "def work(name, NAME=NAME):"])
+def test_a_global_is_not_taken_for_the_argument_that_it_also_was(follow, header):
+    tasks, _ = follow(f"{header}\n    return name + NAME", "BaseOperator(task_id=work(name))")
+    assert [each.task_id for each in tasks] == ["ab", "bb", "cb", "configb", "eb"]
+
+
+def test_each_task_that_shares_a_call_has_its_reads(follow):
+    code = "def make():\n    return {'id': 1}\ndef work(name, row):\n    print(name, row['idd'])"
+    tasks, runs = follow(code, "task(work)(name, task(make)())")
+    reads = [read.name for each in tasks for pull in each.pulls for read in pull.reads]
+    assert reads == ["idd"] * 5
+    assert runs == 2
+
+
+def test_an_operator_that_uses_its_ids_is_shared(follow):
+    code = """
+class Pick(BaseOperator):
+    def execute(self, context):
+        self.log.info(context["dag"].dag_id)
+        return self.task_id + context["ti"].task_id
+"""
+    tasks, runs = follow(code, "Pick(task_id=name)", counted="execute")
+    assert [len(each.pushes) for each in tasks] == [1] * 5
+    assert runs == 2

@@ -22,6 +22,7 @@ from xcomlint.dags.run.outcomes import note_raise
 from xcomlint.dags.state import native
 from xcomlint.dags.world import World
 from xcomlint.dags.xcom import storage
+from xcomlint.dags.xcom.python_reads import watcher_of
 from xcomlint.dags.xcom.surroundings import caught_errors
 from xcomlint.dags.xcom.traffic import task_regions
 from xcomlint.interp.api import find_in_class
@@ -115,8 +116,8 @@ class AirflowHost:
             for each in args.values():
                 if found := native(each, Special):
                     found.escape(it, name, args.node)
-        elif world.dag and not trusted:
-            note_unseen_call(world, world.dag, name, args)
+        elif world.open_dags and not trusted:
+            note_unseen_call(world, name, args)
         return None
 
     def not_followed(self, name: str, node: Node) -> None:
@@ -194,15 +195,20 @@ class AirflowHost:
                     node, "this block may be a task group from code that is not here", tasks=True
                 )
 
-    def caught_here(self) -> Hashable:
-        return frozenset(caught_errors(task_regions(self.world), None))
+    def surroundings(self, *, reads: bool) -> Hashable:
+        world = self.world
+        if not world.it.in_task:
+            return self.is_collecting(), bool(world.open_dags)
+        if reads:
+            return watcher_of(world).surroundings()
+        return frozenset(caught_errors(task_regions(world), None) if world.it.guarded else ())
 
     def raised(self, statement: Node) -> None:
         note_raise(self.world, statement)
 
-    def undecided_for(self, text: str) -> None:
+    def undecided_for(self, text: Str) -> None:
         if self.world.task:
-            self.world.task.filtered_texts.add(text)
+            self.world.task.filtered_texts.add(text.raw_text)
 
     def shift(self, op: str, left: Value, right: Value, node: Node) -> Value:
         if dag := native(left, DagValue):  # Airflow 1 allowed `dag >> task`

@@ -7,9 +7,10 @@ from typing import Any, Protocol
 from xcomlint.dags.state import DagState, GroupState, TaskState
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.values.arguments import Args
-from xcomlint.interp.values.kinds import Value
+from xcomlint.interp.values.kinds import Str, Value
 from xcomlint.model.dag import VariableUse
 from xcomlint.model.facts import Misuse, MisuseKind
+from xcomlint.model.names import HOLE
 from xcomlint.model.span import Note, Span
 from xcomlint.source.tree import Node, span_of
 
@@ -54,7 +55,7 @@ class World:
         self.functions_parsed: set[Node] = set()  # those that were called before any task ran
         self.misuses: dict[Misuse, None] = {}
         self.unread: dict[Node, Note] = {}  # calls that build DAGs which we cannot see
-        self._task: TaskState | None = None
+        self.task = None
         self.task_region = self.it.region
         self.in_callback = False
         self.in_failure_callback = False
@@ -69,6 +70,10 @@ class World:
     @task.setter
     def task(self, task: TaskState | None) -> None:
         self._task = task
+        self.running_ids: dict[str, Value] = {}  # as attributes of `ti`
+        if task:
+            dag_id = task.dag.dag_id if task.dag else HOLE
+            self.running_ids = {"task_id": Str(task.task_id), "dag_id": Str(dag_id)}
 
     def state(self) -> tuple[object, ...]:
         """Shows what was added, besides sightings, by code that did not `give_up` sharing."""
@@ -84,7 +89,13 @@ class World:
 
     @property
     def dag(self) -> DagState | None:
-        return self.open_dags[-1] if self.open_dags else None
+        if not self.open_dags:
+            return None
+        self.it.recorder.give_up()
+        return self.open_dags[-1]
+
+    def is_running(self, task: TaskState) -> bool:
+        return task is self._task
 
     def group_in(self, dag: DagState | None) -> GroupState | None:
         return next((each for each in reversed(self.open_groups) if each.dag is dag), None)

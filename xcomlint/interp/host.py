@@ -13,6 +13,9 @@ class Watcher(Protocol):
 
     def watches(self, value: Value) -> bool: ...
 
+    def status(self, value: Value) -> tuple[Hashable, Hashable] | None:
+        """Of a value that it knows by identity: its source, and all else that it acts on."""
+
     def subscript(self, value: Value, index: Value, result: Value, node: Node) -> Value:
         """Give the result to go on with."""
 
@@ -90,13 +93,13 @@ class Host(Protocol):
     def entered(self, value: Value, node: Node) -> None:
         """Note a `with` block on something that is not the host's own."""
 
-    def caught_here(self) -> Hashable:
-        """All that `raised` wants to know of the `try` blocks that are open."""
+    def surroundings(self, *, reads: bool) -> Hashable:
+        """All that it, and with `reads` its watcher, wants to know of the blocks that are open."""
 
     def raised(self, statement: Node) -> None:
         """Note a `raise`, or an `assert` that may fail."""
 
-    def undecided_for(self, text: str) -> None:
+    def undecided_for(self, text: Str) -> None:
         """Note that a test which we cannot decide may keep this string from some of the code."""
 
     def shift(self, op: str, left: Value, right: Value, node: Node) -> Value:

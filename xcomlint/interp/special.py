@@ -17,6 +17,10 @@ class Special(Value):
     constant = False  # it never changes, and means the same in every task
     unserialisable_as: str | None = None  # what to call it when a task pushes it
 
+    def parts(self, it: Machine) -> tuple[Value, ...] | None:
+        """All that code can get from it and still be shared. None if it makes no such promise."""
+        return None
+
     def attribute(self, it: Machine, name: str, node: Node) -> Value:
         return PLAIN
 

@@ -36,12 +36,17 @@ class DagValue(Special):
     def __init__(self, world: World, state: DagState) -> None:
         self.world = world
         self.state = state
+        self._id = Str(state.dag_id)
         state.value = self
 
+    def parts(self, it: Machine) -> tuple[Value, ...] | None:
+        return (self._id,) if it.in_task else None
+
     def attribute(self, it: Machine, name: str, node: Node) -> Value:
-        dag = self.state
         if name == "dag_id":
-            return Str(dag.dag_id)
+            return self._id
+        it.recorder.give_up()
+        dag = self.state
         if name == "task":
             return it.call(it.external("airflow.task"), Args(node, (), {"dag": self}))
         if name == "task_dict":
@@ -60,9 +65,11 @@ class DagValue(Special):
         return it.collect(Items(values, FORGOTTEN if dag.gaps else None))
 
     def set_attribute(self, it: Machine, name: str, value: Value, node: Node) -> None:
+        it.recorder.give_up()
         self.state.keywords[name] = value
 
     def call_method(self, it: Machine, name: str, args: Args) -> Value:
+        it.recorder.give_up()
         if name in ("add_task", "add_tasks"):
             for task in tasks_in(args.first):
                 adopt(self.world, self.state, task)

@@ -33,6 +33,8 @@ _NEIGHBOURS = {
     "upstream_task_ids": (True, True),
     "downstream_task_ids": (False, True),
 }
+_MEMBERS = {"task_id", "node_id", "output", "dag", "task_group", "dag_id", "template_fields"}
+_MEMBERS |= {"do_xcom_push", "op_kwargs", *_NEIGHBOURS}
 
 
 class TaskValue(Scoping):
@@ -52,8 +54,17 @@ class TaskValue(Scoping):
         group = self.task.group
         return group, group.value if group else self
 
+    def parts(self, it: Machine) -> tuple[Value, ...] | None:
+        return (*self.world.running_ids.values(),) if self.world.is_running(self.task) else None
+
     def attribute(self, it: Machine, name: str, node: Node) -> Value:
-        task = self.task
+        task, world = self.task, self.world
+        if world.is_running(task):
+            if name in world.running_ids:
+                return world.running_ids[name]
+            if name not in _MEMBERS and it.recorder.ask(_lacks, world, name):
+                return PLAIN
+        it.recorder.give_up()
         if name in ("task_id", "node_id"):
             return Str(task.task_id)
         if name == "output":
@@ -107,6 +118,10 @@ class TaskValue(Scoping):
         if name in ("get_direct_relatives", "get_flat_relatives", "get_dag"):
             return FORGOTTEN
         return super().call_method(it, name, args)
+
+
+def _lacks(world: World, argument: str) -> bool:
+    return world.task is not None and world.task.setting(argument) is None
 
 
 def feed(world: World, task: TaskState, value: Value, node: Node) -> None:

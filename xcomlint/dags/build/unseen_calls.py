@@ -22,13 +22,20 @@ _STANDS_ALONE = (nodes.Expr, nodes.Assign, nodes.AnnAssign, nodes.Return, nodes.
 _SHORTEST_CLUE = 4  # characters; shorter text is part of an id by chance
 
 
-def note_unseen_call(world: World, dag: DagState, name: str, args: Args) -> None:
-    if _may_make_tasks(world.it.catalog, name, args):
-        may_make_tasks(dag, name, args.node)
-        return
-    texts = (each.text for each in walk(args.values()) if type(each) is Str and each.known)
-    clues = (name.rpartition(".")[2], *texts)
-    dag.unseen_calls[UnseenCall(args.node, name, tuple(each.lower() for each in clues))] = None
+def note_unseen_call(world: World, name: str, args: Args) -> None:
+    """The call stands in the block of a DAG."""
+    clues = None
+    if not _may_make_tasks(world.it.catalog, name, args):
+        texts = (each.text for each in walk(args.values()) if type(each) is Str and each.known)
+        clues = tuple(each.lower() for each in (name.rpartition(".")[2], *texts))
+    world.it.recorder.tell(_note, world, name, args.node, clues)
+
+
+def _note(world: World, name: str, node: Node, clues: tuple[str, ...] | None) -> None:
+    if clues is None:
+        may_make_tasks(world.open_dags[-1], name, node)
+    else:
+        world.open_dags[-1].unseen_calls[UnseenCall(node, name, clues)] = None
 
 
 def note_named_makers(dag: DagState, absent_ids: Iterable[str]) -> None:

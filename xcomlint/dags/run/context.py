@@ -59,13 +59,14 @@ class TaskInstance(Special):
     def __init__(self, world: World) -> None:
         self.world = world
 
+    def parts(self, it: Machine) -> tuple[Value, ...] | None:
+        return (*self.world.running_ids.values(),)
+
     def attribute(self, it: Machine, name: str, node: Node) -> Value:
-        task = self.world.task
-        if task and name in ("task_id", "task", "dag_id"):
-            dag_id = task.dag.dag_id if task.dag else HOLE
-            return (
-                task.value if name == "task" else Str(task.task_id if name == "task_id" else dag_id)
-            )
+        if name in self.world.running_ids:
+            return self.world.running_ids[name]
+        if name == "task" and self.world.task:
+            return self.world.task.value
         if name == "dag_run":
             return DagRun(self.world)
         if name == "map_index":

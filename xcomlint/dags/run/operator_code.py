@@ -43,6 +43,7 @@ def call_inherited(world: World, task: TaskState, name: str, args: Args) -> Valu
     if name in PUSHES + PULLS:
         return operator_xcom_call(world, name, args)
     if name == "defer":
+        it.recorder.give_up()
         method = known_text(args.keywords.get("method_name")) or ""
         task.methods += [method] * (method not in task.methods)
         return NONE

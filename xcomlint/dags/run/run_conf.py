@@ -30,6 +30,9 @@ class DagRun(Special):
     def __init__(self, world: World) -> None:
         self.world = world
 
+    def parts(self, it: Machine) -> tuple[Value, ...] | None:
+        return ()
+
     def attribute(self, it: Machine, name: str, node: Node) -> Value:
         return RunConf(self.world) if name == "conf" else PLAIN
 
@@ -45,6 +48,9 @@ class RunConf(Special):
 
     def __init__(self, world: World) -> None:
         self.world = world
+
+    def parts(self, it: Machine) -> tuple[Value, ...] | None:
+        return ()
 
     def item(self, it: Machine, index: Value, node: Node) -> Value:
         return self._field(index, OneOf((PLAIN,)))

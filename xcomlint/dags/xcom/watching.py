@@ -3,6 +3,7 @@
 Each pull gives fresh copies, so a value is known by its identity.
 """
 
+from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 from xcomlint.dags.state import ReadLog
@@ -43,6 +44,7 @@ class _Moment(NamedTuple):
 
     region: Region
     raises: int
+    in_loop_test: bool  # that of a `while` runs inside the loop's own region
 
 
 class Watched:
@@ -60,10 +62,37 @@ class Watched:
         self._number_keys: set[Origin] = set()  # dicts that the reader may have given such keys
 
     def watches(self, value: Value) -> bool:
-        return bool(self.origins(value))
+        if type(value) is OneOf and not self._origins.keys().isdisjoint(value.options):
+            return True
+        return value in self._origins
+
+    def status(self, value: Value) -> tuple[Hashable, Hashable] | None:
+        if (origin := self._origins.get(value)) is None:
+            return None
+        tests = (self._type_tests.get(origin), self._missed_fields.get(origin.log))
+        return origin.log, (
+            origin.path,
+            origin.rendered_from,
+            value in self._as_pulled,
+            origin in self._tested,
+            origin in self._number_keys,
+            *[test and self._depends_on(test) for test in tests],
+        )
+
+    def surroundings(self) -> Hashable:
+        """All that a read takes from the code around the call in which it stands."""
+        regions = self.world.it.region.beyond(self.world.task_region)
+        return (
+            caught_errors(regions, None),
+            under_a_broad_catch(regions),
+            in_a_match(regions),
+            self.task.raises > 0 or under_a_condition(regions),
+            self.world.it.region.repeats,  # which loop it is, the caller compares
+        )
 
     def add(self, value: Value, origin: Origin, *, as_pulled: bool = False) -> None:
         """Watch a value that was made for this pull, and all that it holds."""
+        self.world.it.recorder.give_up()
         if as_pulled:
             self._as_pulled.add(value)
         pending = [(value, origin)]
@@ -81,27 +110,35 @@ class Watched:
             return []
         return list(dict.fromkeys(filter(None, map(self._origins.get, value.options))))
 
+    def _holders(self, value: Value) -> list[Value]:
+        """For each of its `origins`, a value that has it."""
+        if value in self._origins:
+            return [value]
+        found = (each for each in options(value) if each in self._origins)
+        return list({self._origins[each]: each for each in found}.values())
+
     def note(self, value: Value, operation: Operation, at: Node | Span, **more: Any) -> None:
         """Record a read, if the value is watched. `more` are fields of the Read."""
-        it, origins = self.world.it, self.origins(value)
+        it = self.world.it
         # While one option of several is tried, only a test says something of the whole.
-        if not origins or at is None or (it.guessing and operation not in TESTS):
+        if not self.watches(value) or at is None or (it.guessing and operation not in TESTS):
             return
-        it.recorder.give_up()
         span, node = (at, None) if isinstance(at, Span) else (span_of(at), at)
         regions = it.region.beyond(self.world.task_region)
         with_fields = operation in _ASK_FOR_FIELDS
         if "caught" not in more:
-            more |= {
-                "caught": caught_errors(regions, node),
-                "broadly_caught": under_a_broad_catch(regions),
-            }
-        more.setdefault("subject", type_as_read(self.without_fallback(value), fields=with_fields))
-        if with_fields and any(map(_has_own_keys, options(value))):
-            self.may_get_any_key(value)
-        # An earlier turn of a loop may have added what this turn does not see yet.
-        may_grow = any(type(each) is Map and not it.settled(each) for each in options(value))
-        for origin in origins:
+            more["caught"] = caught_errors(regions, node)
+            more["broadly_caught"] = bool(more["caught"]) and under_a_broad_catch(regions)
+        if "subject" not in more:
+            more["subject"] = type_as_read(self.without_fallback(value), fields=with_fields)
+        growing = None
+        if with_fields and (dicts := [each for each in options(value) if type(each) is Map]):
+            if any(map(_has_own_keys, dicts)):
+                self.may_get_any_key(value)
+            # An earlier turn of a loop may have added what this turn does not see yet.
+            growing = None if all(map(it.settled, dicts)) else value
+        for holder in self._holders(value):
+            origin = self._origins[holder]
             read = Read(
                 span,
                 operation,
@@ -111,8 +148,8 @@ class Watched:
                 rendered_from=origin.rendered_from,
                 **more,
             )
-            origin.log.add(read, value if may_grow and with_fields else None)
-            self._remember(origin, read)
+            in_loop_test = it.region.repeats and under_a_condition([it.region])
+            it.recorder.tell(_log, self.world, holder, read, growing, in_loop_test)
 
     def without_fallback(self, value: Value) -> Value:
         """The `[]` of `value or []` stands in for None, and makes no wrong type right."""
@@ -139,12 +176,12 @@ class Watched:
         if test is None:
             return False
         since = self.world.it.region.beyond(test.region)
-        # The test of a `while` runs inside the loop's own region.
-        loop = [test.region] if test.region.repeats else []
-        return self.task.raises > test.raises or under_a_condition(since + loop)
+        return self.task.raises > test.raises or test.in_loop_test or under_a_condition(since)
 
-    def _remember(self, origin: Origin, read: Read) -> None:
-        now = _Moment(self.world.it.region, self.task.raises)
+    def log(self, holder: Value, read: Read, growing: Value | None, in_loop_test: bool) -> None:
+        origin = self._origins[holder]
+        origin.log.add(read, growing)
+        now = _Moment(self.world.it.region, self.task.raises, in_loop_test)
         if read.operation in TESTS:
             self._tested.add(origin)
         if read.operation is Operation.TEST_TYPE:
@@ -155,7 +192,17 @@ class Watched:
             self._missed_fields.setdefault(origin.log, now)
 
     def may_get_any_key(self, value: Value) -> None:
+        self.world.it.recorder.give_up()
         self._number_keys.update(self.origins(value))
+
+
+def _log(
+    world: World, holder: Value, read: Read, growing: Value | None, in_loop_test: bool
+) -> None:
+    """A shared call tells this to the watcher of whichever task is running."""
+    watcher = world.it.watcher
+    assert isinstance(watcher, Watched)
+    watcher.log(holder, read, growing, in_loop_test)
 
 
 def _may_miss(read: Read) -> bool:
@@ -164,10 +211,8 @@ def _may_miss(read: Read) -> bool:
     return not any(name == asked or is_near_miss(asked, name) for name in names)
 
 
-def _has_own_keys(value: Value) -> bool:
-    """Whether it is a dict that holds, or makes, keys which no round trip has turned into text."""
-    if type(value) is not Map:
-        return False
+def _has_own_keys(value: Map) -> bool:
+    """Whether it holds, or makes, keys which no round trip has turned into text."""
     return value.factory is not None or not all(isinstance(key, str) for key in value.entries)
 
 

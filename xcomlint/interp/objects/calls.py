@@ -68,7 +68,7 @@ def _call_external(it: Machine, name: str, args: Args) -> Value:
         it.watcher.function(name, args)
     implementation = _IMPLEMENTED.get(name)
     rule = it.catalog.function(name)
-    if not it.in_task and type(text := args.get(0)) is Str and it.host.is_template(text.text):
+    if not it.in_task and type(text := args.get(0)) is Str and it.host.is_template(text.raw_text):
         it.host.template_given(name, text, args.node)
     if (implementation or rule) and name not in _TAKE_ANYTHING:
         args.positional = [

@@ -177,6 +177,7 @@ def native_of(it: Machine, instance: Instance) -> Value:
     if instance.native is None and instance.cls.foreign_bases:
         base = instance.cls.foreign_bases[0]
         if type(base) is External and it.catalog.function(base.name):
+            it.recorder.give_up()  # calls are compared without the places of their arguments
             instance.native = it.call(base, Args(instance.node))
     return instance.native or (UNKNOWN if instance.cls.foreign_bases else PLAIN)
 

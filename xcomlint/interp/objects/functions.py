@@ -138,8 +138,12 @@ def call(it: Machine, function: Function, args: Args) -> Value:
         it.host.not_followed(f"the decorator of {function.name}", args.node)
     it.step(args.node)
     # A call that runs its caller's block does more than its arguments tell, so it is never shared.
-    is_own_work = it.in_task and not _block_for(it, function, args)
-    returned = _run_in_task(it, function, args) if is_own_work else _run(it, function, args)
+    if it.frame.waiting_block and _block_for(it, function, args):
+        returned = _run(it, function, args)
+    elif it.in_task:
+        returned = _run_in_task(it, function, args)
+    else:
+        returned = shared_call(it, function, args, _run)
     if node in it.last_returns:
         it.last_returns[node] = returned
     return returned.value
@@ -161,7 +165,7 @@ def _run_in_task(it: Machine, function: Function, args: Args) -> Returned:
         held_back = steps_held_back(it, function, args)
         it.steps_left -= held_back
         try:
-            return shared_call(it, function, args, _run) if it.sharing else _run(it, function, args)
+            return shared_call(it, function, args, _run)
         except OutOfStepsError:
             if not held_back:
                 raise

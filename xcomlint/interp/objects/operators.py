@@ -69,7 +69,7 @@ def truth(it: Machine, value: Value, node: Node) -> bool | None:
     if type(value) is Const:
         return bool(value.value)
     if type(value) is Str:
-        return True if value.text.strip(HOLE) else None if value.text else False
+        return value.truth
     if isinstance(value, (Seq, Map)):
         sure = value.items if isinstance(value, Seq) else len(value.entries) > len(value.maybe)
         if sure:

@@ -1,4 +1,4 @@
-"""Telling when two calls get equal arguments."""
+"""Telling when two calls get arguments of the same shape."""
 
 from collections.abc import Hashable
 from operator import attrgetter
@@ -9,14 +9,23 @@ from astroid import nodes
 from xcomlint import limits
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.sharing.recording import DEFINITIONS
-from xcomlint.interp.sharing.states import FIELDS
+from xcomlint.interp.sharing.states import PLACES, ByKind, field_names, reader_of
 from xcomlint.interp.special import Special
 from xcomlint.interp.values.arguments import Args, Builtin
-from xcomlint.interp.values.kinds import Const, Data, Instance, Map, Seq, Str, Unknown, Value
+from xcomlint.interp.values.joins import ANY_TEXT
+from xcomlint.interp.values.kinds import Const, Str, Unknown, Value
 from xcomlint.interp.values.regions import Region
 
-_CHANGEABLE = frozenset((Seq, Map, Data, Instance))
 _LOOP_FACTS = attrgetter("node", "repeats", "few", "bulk", "turns")
+_STANDS_FOR_ITSELF = ByKind(
+    lambda kind: (
+        issubclass(kind, (Unknown, *DEFINITIONS))
+        or not (issubclass(kind, (Value, Region)) or kind in (list, tuple, dict, set))
+    )
+)
+_CONTENTS = ByKind(
+    lambda kind: reader_of([name for name in field_names(kind) if name not in PLACES])
+)
 
 
 class NotComparableError(Exception):
@@ -29,51 +38,82 @@ def is_opaque(value: object) -> bool:
 
 
 class Description:
-    """Equal keys mean arguments of equal content, linked in the same way, in the same loops."""
+    """A call's arguments, and the loops around it.
+
+    Equal shapes mean equal arguments that are linked in the same way, but for the texts of
+    their strings and the places where their objects were made.
+    """
 
     def __init__(self, it: Machine) -> None:
-        self.objects: dict[Value, int] = {}  # the changeable ones, numbered as they were met
-        self._watches = it.watcher and it.watcher.watches
-        self._loops: list[Hashable] = []
+        self._it = it
+        self.shape: list[object] = [it.in_task, it.guarded > 0, it.region.parent is None]
+        self.given: dict[Value, int] = {}  # the values in the arguments, numbered as they were met
+        self.texts: list[Str] = []  # those that are strings
+        self.objects: list[Value] = []  # and those that have fields
+        self._sources: dict[Hashable, int] = {}  # of those that are watched
         self._distances: dict[Region | None, int] = {}
+        loops = 0
         for region in it.region.outwards():
-            self._distances[region] = len(self._loops) + (region is not it.region)
+            self._distances[region] = loops + (region is not it.region)
             if region.repeats or region.few or type(region.node) is nodes.While:
-                self._loops.append(_LOOP_FACTS(region))
+                loops += 1
+                self.shape.append(_LOOP_FACTS(region))
 
-    def key(self, args: Args) -> Hashable:
-        given = args.positional, args.keywords, args.more_positional, args.more_keywords
-        return tuple(self._loops), self._of(given)
+    def add(self, args: Args) -> None:
+        """Raises NotComparableError."""
+        add, given, watcher = self.shape.append, self.given, self._it.watcher
+        pending: list[Any] = [args.positional, args.keywords]
+        pending += args.more_positional, args.more_keywords
+        for each in pending:
+            kind = type(each)
+            if _STANDS_FOR_ITSELF[kind] or each is ANY_TEXT:
+                add(each)
+            elif not isinstance(each, Value):
+                pending += self._inside(each)
+            elif each in given:
+                add((given[each],))
+            else:
+                given[each] = len(given)
+                pending += self._fields(each)
+                if watcher and (watched := watcher.status(each)):
+                    source, status = watched
+                    add((self._sources.setdefault(source, len(self._sources)), status))
+                if len(pending) > limits.COMPARED_PARTS:
+                    raise NotComparableError
+        add(self._it.host.surroundings(reads=bool(self._sources)))
 
-    def _of(self, each: Any) -> Hashable:
-        kind = type(each)
-        if kind is Str and not self._watches and not each.embedded:
-            return each.text, each.origin, ()
-        if kind is list or kind is tuple:
-            return tuple([self._of(part) for part in each])
-        if kind is dict:
-            keys = [key if type(key) is str else self._of(key) for key in each]
-            return *keys, *[self._of(part) for part in each.values()]
-        if kind is set:
-            return frozenset(each)
-        if kind is Region:
-            return self._distance(each)
-        if kind is Unknown or not isinstance(each, Value) or kind in DEFINITIONS:
-            return each  # type: ignore[no-any-return]
-        if self._watches and self._watches(each):
-            raise NotComparableError
-        if type(each) is Str:
-            return each.text, each.origin, each.embedded and self._of(each.embedded)
-        if type(each) is Const:
-            return repr(each.value), each.why
-        if kind in _CHANGEABLE:
-            if each in self.objects:
-                return self.objects[each]
-            self.objects[each] = len(self.objects)
-        if len(self.objects) > limits.COMPARED_OBJECTS or is_opaque(each):
-            raise NotComparableError
-        fields = FIELDS[kind](each)
-        return kind, *[self._of(field) if field else field is None for field in fields]
+    def _fields(self, value: Value) -> tuple[Any, ...]:
+        """Add what the value is by itself, and give its parts."""
+        if type(value) is Str:
+            self.texts.append(value)
+            text = value.raw_text
+            is_template = self._it.host.is_template(text)
+            self.shape.append((value.known, value.truth, is_template, len(text) // 1000))
+            return (value.embedded,) if value.embedded else (None,)
+        if type(value) is Const:
+            self.shape.append((repr(value.value), value.why))
+            return ()
+        if is_opaque(value):
+            if not isinstance(value, Special) or (parts := value.parts(self._it)) is None:
+                raise NotComparableError
+            self.shape.append(type(value))
+            return parts
+        self.objects.append(value)
+        self.shape.append(type(value))
+        return _CONTENTS[type(value)](value)
+
+    def _inside(self, field: Any) -> Any:
+        if type(field) is Region:
+            self.shape.append(self._distance(field))
+            return ()
+        if type(field) is set:
+            self.shape.append(frozenset(field))
+            return ()
+        if type(field) is dict:
+            self.shape.append(tuple(field))
+            return field.values()
+        self.shape.append(len(field))
+        return field
 
     def _distance(self, region: Region | None) -> int:
         """Zero for the call's own region, and else one more than the loops since that one."""

@@ -1,37 +1,31 @@
-"""Sharing the result and the effects of a call in task code among the calls that equal it."""
+"""Sharing the result and the effects of a call among the calls that it stands for."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, NamedTuple
 
 from xcomlint import limits
 from xcomlint.interp.machine import Machine, Returned
-from xcomlint.interp.sharing.arguments import Description, NotComparableError, is_opaque
-from xcomlint.interp.sharing.recording import DEFINITIONS, Recording
-from xcomlint.interp.sharing.replay import fits, record, replay
-from xcomlint.interp.sharing.states import States, changed, set_state, state_of
+from xcomlint.interp.sharing.arguments import Description, NotComparableError
+from xcomlint.interp.sharing.replay import fits, record
+from xcomlint.interp.sharing.states import state_of
+from xcomlint.interp.sharing.summaries import Summary, redone, suits, summarised
+from xcomlint.interp.sharing.texts import Looks, look_again, looks_at, seen, unmarked
 from xcomlint.interp.values.arguments import Args
-from xcomlint.interp.values.kinds import Function, Value
-from xcomlint.interp.values.regions import Region
+from xcomlint.interp.values.kinds import Function
 from xcomlint.source.tree import Node, once_per_node
 
 Run = Callable[[Machine, Function, Args], Returned]
+_Summaries = dict[Looks, dict[Hashable, Summary]]  # by what each looked at, and what it saw there
 
 _SHARE_FOR_TRYING = 0.1  # of the steps that a function takes
-
-
-class _Summary(NamedTuple):
-    recording: Recording
-    given: list[Value]  # the changeable objects in the arguments
-    outer: set[Any]  # those that it read elsewhere
-    returned: Returned
-    states: States  # of the objects that it made, or was given and changed
+_PARTS_PER_STEP = 20  # describing so many takes about as long as a step
 
 
 class _History:
     """Comparing takes time too, so it may spend only what a `def` has earned, counted in steps."""
 
     def __init__(self) -> None:
-        self.summaries: dict[Hashable, _Summary] = {}
+        self.by_shape: dict[Hashable, _Summaries] = {}
+        self.count = 0
         self.credit = 0.0
 
 
@@ -41,7 +35,9 @@ def _history_of(definition: Node) -> _History:
 
 
 def shared_call(it: Machine, function: Function, args: Args, run: Run) -> Returned:
-    """What an equal call gave, if there was one, and otherwise what `run` gives."""
+    """What a call like it gave, if there was one, and otherwise what `run` gives."""
+    if not it.sharing:
+        return run(it, function, args)
     history, steps_before = _history_of(function.node), it.steps_left
     if history.credit > 0 and (returned := _compared(it, function, args, run, history)):
         return returned
@@ -55,73 +51,40 @@ def _compared(
 ) -> Returned | None:
     description = Description(it)
     try:
-        key = function, it.guarded and it.host.caught_here(), description.key(args)
+        description.add(args)
     except NotComparableError:
         return None
     finally:
-        history.credit -= 2 + len(description.objects)
-    given, summary = list(description.objects), history.summaries.get(key)
-    if summary and _fits(it, summary, function, given):
-        history.credit += summary.recording.steps
-        replay(it, summary.recording)
-        _pass_outwards(it, summary.recording)
-        return _redone(it, summary, given)
+        cost = 2 + len(description.shape) / _PARTS_PER_STEP
+        history.credit -= cost
+    shape, texts = (function, *description.shape), description.texts
+    for looks, summaries in history.by_shape.get(shape, {}).items():
+        summary = summaries.get(seen(texts, looks))
+        if summary and suits(summary, description) and _fits(it, summary, function):
+            history.credit += summary.recording.steps
+            look_again(texts, looks)
+            return redone(it, summary, description)
 
-    before, steps_before = {each: state_of(each) for each in given}, it.steps_left
-    returned, recording = record(it, lambda: run(it, function, args))
-    history.credit += (steps_before - it.steps_left) * _SHARE_FOR_TRYING
-    if recording:
-        _pass_outwards(it, recording)
-        if summary := _summarised(recording, before, returned):
-            history.credit -= (len(summary.states) + len(summary.outer)) / 2
-            if len(history.summaries) == limits.SHARED_CALLS:
-                history.summaries.clear()
-            history.summaries[key] = summary
+    before, steps_before = {each: state_of(each) for each in description.objects}, it.steps_left
+    with unmarked(texts):
+        returned, recording = record(it, lambda: run(it, function, args))
+        looks = looks_at(texts, recording) if recording else ()
+    history.credit += (steps_before - it.steps_left) * _SHARE_FOR_TRYING - cost
+    if recording is None:
+        return returned
+    if outer := it.recorder.current:
+        outer.add(recording, len(it.callers))
+    if summary := summarised(it, recording, description, before, returned):
+        history.credit -= (len(summary.fields) + len(summary.outer)) / 2
+        if (count := history.count + 1) > limits.SHARED_CALLS:
+            history.by_shape, count = {}, 1
+        history.count = count
+        history.by_shape.setdefault(shape, {}).setdefault(looks, {})[seen(texts, looks)] = summary
+    recording.built = {}
     return returned
 
 
-def _pass_outwards(it: Machine, recording: Recording) -> None:
-    if outer := it.recorder.current:
-        outer.add(recording, len(it.callers))
-
-
-def _fits(it: Machine, summary: _Summary, function: Function, given: list[Value]) -> bool:
-    # An argument that is also a global must be so in both calls.
-    for then, now in zip(summary.given, given, strict=True):
-        if then is not now and (then in summary.outer or now in summary.outer):
-            return False
+def _fits(it: Machine, summary: Summary, function: Function) -> bool:
     # A replay knows the `return` statements of this function, but not of those that it called.
     inner = summary.recording.called.keys() & it.last_returns.keys()
     return inner <= {function.node} and fits(it, summary.recording)
-
-
-def _summarised(recording: Recording, before: States, returned: Returned) -> _Summary | None:
-    outer = recording.outer_objects()
-    if recording.modules or any(map(is_opaque, outer)) or not recording.changed_nothing():
-        return None
-    altered = {each: state_of(each) for each in changed(before)}
-    made = recording.made([returned.value, returned.statements, *altered.values()], before)
-    if any(is_opaque(each) or isinstance(each, DEFINITIONS) for each in made):
-        return None
-    return _Summary(recording, list(before), outer, returned, made | altered)
-
-
-def _redone(it: Machine, summary: _Summary, given: list[Value]) -> Returned:
-    """Make the call's objects anew, and change these arguments as it changed its own."""
-    counterparts: dict[Any, Any] = {each: object.__new__(type(each)) for each in summary.states}
-    counterparts.update(zip(summary.given, given, strict=True))
-
-    def now(part: Any) -> Any:
-        kind = type(part)
-        if kind is list or kind is tuple or kind is set:
-            return kind(map(now, part))
-        if kind is dict:
-            return {now(key): now(each) for key, each in part.items()}
-        return counterparts.get(part, part) if isinstance(part, Value) else part
-
-    for each, state in summary.states.items():
-        target = counterparts[each]
-        region = getattr(target, "region", it.region)
-        fields = [region if type(field) is Region else field and now(field) for field in state]
-        set_state(target, tuple(fields))
-    return Returned(now(summary.returned.value), now(summary.returned.statements))

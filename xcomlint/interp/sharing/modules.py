@@ -44,7 +44,7 @@ def _replayed(it: Machine, known: SharedModule) -> bool:
         set_state(each, known.states[each])
     it.modules |= {each.path: each for each in recording.modules}
     it.import_steps += recording.steps
-    replay(it, recording)
+    replay(it, recording, None)
     return True
 
 
@@ -55,7 +55,7 @@ def _stands_alone(recording: Recording) -> bool:
 
 
 def _kept(recording: Recording) -> SharedModule:
-    states = recording.made(recording.modules, ())
+    states, recording.built = recording.made(recording.modules, ()).states, {}
     for each in states:
         if isinstance(each, (Scope, Class)):
             each.born = SHARED

@@ -13,8 +13,19 @@ A recording stands for a new run as long as all its questions get the same answe
 from collections.abc import Callable, Container, Iterable
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
-from xcomlint.interp.sharing.states import States, changed, is_atom, states_from
-from xcomlint.interp.values.kinds import Class, Function, Module, Scope, Value, next_birth
+from xcomlint.interp.sharing.states import Contents, States, changed, contents_of
+from xcomlint.interp.values.kinds import (
+    Class,
+    Const,
+    External,
+    Function,
+    Module,
+    Scope,
+    Str,
+    Unknown,
+    Value,
+    next_birth,
+)
 from xcomlint.source.tree import Node
 
 T = TypeVar("T")
@@ -33,7 +44,7 @@ SHARED = 0
 class Answer(NamedTuple):
     value: Any
     owner: Scope | Class | None  # where the name was looked up
-    states: States | None  # all that the value held at that moment
+    contents: Contents | None  # all that the value held at that moment
 
 
 class Recording:
@@ -42,7 +53,9 @@ class Recording:
         self.first_depth = self.depth = depth
         self.steps = 0  # without those of the shared modules that it imported
         self.answers: dict[Call, Answer] = {}
-        self.effects: dict[Call, None] = {}
+        self.possible_errors = 0
+        self.effects: list[Call] = []
+        self.built: dict[Str, list[Str]] = {}  # each string that it joined, with the pieces
         self.called: dict[Node, int] = {}
         self.modules: list[Module] = []  # those that it ran, and that are not shared by themselves
 
@@ -51,8 +64,8 @@ class Recording:
 
     def still_holds(self) -> bool:
         """Whether each question gets the answer that it got."""
-        for (question, arguments), (value, _, states) in self.answers.items():
-            if question(*arguments) != value or (states and changed(states)):
+        for (question, arguments), (value, _, held) in self.answers.items():
+            if question(*arguments) != value or (held and held.states and changed(held.states)):
                 return False
         return True
 
@@ -60,15 +73,16 @@ class Recording:
         """Whether, at its end, all that it read is still as it found it."""
         return not any(
             (question is _value_of and _value_of(*arguments) is not value)
-            or (states and changed(states))
-            for (question, arguments), (value, _, states) in self.answers.items()
+            or (held and changed(held.states))
+            for (question, arguments), (value, _, held) in self.answers.items()
         )
 
     def outer_objects(self) -> set[Any]:
         """The changeable objects that it read, and did not make."""
-        return {each for answer in self.answers.values() for each in answer.states or ()}
+        held = (answer.contents for answer in self.answers.values() if answer.contents)
+        return {each for contents in held for each in contents.states}
 
-    def made(self, results: Iterable[Any], given: Container[Any]) -> States:
+    def made(self, results: Iterable[Any], given: Container[Any]) -> Contents:
         """The objects in its results that it made, and neither was given nor read."""
         outer = self.outer_objects()
 
@@ -78,14 +92,15 @@ class Recording:
                 return not self.owns(home)
             return each in given or each in outer
 
-        return states_from(results, was_there)
+        return contents_of(results, was_there)
 
-    def add(self, inner: "Recording", depth: int) -> None:
+    def add(self, inner: "Recording", depth: int, effects: list[Call] | None = None) -> None:
         """Take in what a call or an import did, which started at this depth."""
         for question, answer in inner.answers.items():
             if question not in self.answers and not self.owns(answer.owner):
                 self.answers[question] = answer
-        self.effects |= inner.effects
+        self.effects += inner.effects if effects is None else effects
+        self.built |= inner.built
         for node, count in inner.called.items():
             self.called[node] = self.called.get(node, 0) + count
         self.depth = max(self.depth, depth + inner.depth - inner.first_depth)
@@ -114,9 +129,9 @@ class Recorder:
         """All calls get the same default, so one call can change it for the next."""
         value = function.defaults.get(name)
         recording = self.current
-        if recording and not recording.owns(function.scope) and (states := _contents(value)):
+        if recording and not recording.owns(function.scope) and (held := _contents(value)):
             question = function.defaults.get, (name,)
-            recording.answers.setdefault(question, Answer(value, function.scope, states))
+            recording.answers.setdefault(question, Answer(value, function.scope, held))
         return value
 
     def imported(self, module: Module, load: Call) -> None:
@@ -133,12 +148,17 @@ class Recorder:
         return answer
 
     def tell(self, effect: Callable[[*Arguments], object], *arguments: *Arguments) -> None:
-        """A replay repeats the effect once, however often the code had it."""
+        """A replay repeats the effect, on the counterparts of the values among its arguments."""
         recording, self.current = self.current, None
         effect(*arguments)
         self.current = recording
         if recording:
-            recording.effects[effect, arguments] = None
+            recording.effects.append((effect, arguments))
+
+    def joined(self, text: Str, pieces: list[Str]) -> None:
+        """Note that a string was made of others, without a look at their texts."""
+        if self.current:
+            self.current.built[text] = pieces
 
     def changes(self, home: Scope) -> None:
         """Note a change to a function that was defined in this scope."""
@@ -153,7 +173,7 @@ def _value_of(holder: Scope | Class, name: str) -> Value | None:
     return holder.names.get(name)
 
 
-def _contents(value: Value | None) -> States | None:
-    if value is None or isinstance(value, DEFINITIONS) or is_atom(value):
+def _contents(value: Value | None) -> Contents | None:
+    if value is None or isinstance(value, (*DEFINITIONS, Const, External, Unknown)):
         return None
-    return states_from([value], lambda each: isinstance(each, (*DEFINITIONS, Scope)))
+    return contents_of([value], lambda each: isinstance(each, (*DEFINITIONS, Scope)))

@@ -6,6 +6,7 @@ from typing import TypeVar
 from xcomlint import limits
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.sharing.recording import Recording
+from xcomlint.interp.values.kinds import Value
 
 T = TypeVar("T")
 
@@ -17,6 +18,7 @@ def record(it: Machine, action: Callable[[], T]) -> tuple[T, Recording | None]:
     """
     recorder, host_state = it.recorder, it.host.state()
     outer, steps_before = recorder.current, it.steps_left + it.import_steps
+    errors_before = it.possible_errors
     recording = recorder.current = Recording(len(it.callers))
     try:
         result = action()
@@ -28,6 +30,7 @@ def record(it: Machine, action: Callable[[], T]) -> tuple[T, Recording | None]:
         return result, None
     recorder.current = outer
     recording.steps = steps_before - (it.steps_left + it.import_steps)
+    recording.possible_errors = it.possible_errors - errors_before
     return result, recording
 
 
@@ -45,12 +48,24 @@ def fits(it: Machine, recording: Recording) -> bool:
     return holds
 
 
-def replay(it: Machine, recording: Recording) -> None:
-    """It costs the steps that it did, so that a limit ends the same work with or without it."""
+def replay(it: Machine, recording: Recording, now: Callable[[Value], Value] | None) -> None:
+    """It costs the steps that it did, so that a limit ends the same work with or without it.
+
+    For a call, `now` gives the counterpart of a value. It joins the recording around it.
+    """
     it.steps_left -= recording.steps
+    it.possible_errors += recording.possible_errors
     for node, count in recording.called.items():
         it.called[node] = it.called.get(node, 0) + count
+    effects = recording.effects
+    if now:
+        effects = [
+            (effect, tuple([now(e) if isinstance(e, Value) else e for e in arguments]))
+            for effect, arguments in effects
+        ]
     outer, it.recorder.current = it.recorder.current, None
-    for effect, arguments in recording.effects:
+    for effect, arguments in effects:
         effect(*arguments)
     it.recorder.current = outer
+    if outer and now:
+        outer.add(recording, len(it.callers), effects)

@@ -31,6 +31,7 @@ from xcomlint.model.payload import PayloadKind
 from xcomlint.source.tree import Node
 
 _PERCENT_FIELD = re.compile(r"%(?:\((\w+)\))?([-+ #0]*\d{0,3}(?:\.\d{1,3})?[a-zA-Z%])")
+_CHARACTERS_PER_STEP = 10_000
 _LARGE_WIDTH = re.compile(r"\d{4}")
 
 # These give a right pattern even when the string has holes.
@@ -70,20 +71,24 @@ def _prints_its_contents(value: Value) -> bool:
     return not isinstance(value, Unknown)
 
 
-def concatenate(it: Machine, pieces: Iterable[Str], node: Node) -> Str:
-    texts, length, origin = [], 0, None
+def concatenate(it: Machine, given: Iterable[Str], node: Node) -> Str:
+    pieces = list(given)
+    texts = [piece.raw_text for piece in pieces]
     embedded: tuple[Value, ...] = ()
     for piece in pieces:
-        texts.append(piece.text)
-        length += len(piece.text)
         if piece.embedded and len(embedded) < limits.EMBEDDED_VALUES:
             embedded = tuple(dict.fromkeys(embedded + piece.embedded))[: limits.EMBEDDED_VALUES]
-        if origin is None and it.host.is_template(piece.text):
-            origin = piece.origin
-    if length > limits.TEXT_LENGTH:
-        return Str(HOLE, node, embedded)
-    it.step(node, length // 10_000)
-    return Str("".join(texts), origin or node, embedded)
+    if (length := sum(map(len, texts))) >= _CHARACTERS_PER_STEP:
+        texts = [piece.text for piece in pieces]  # a look at each, since they set the cost
+        if length > limits.TEXT_LENGTH:
+            return Str(HOLE, node, embedded)
+        it.step(node, length // _CHARACTERS_PER_STEP)
+    text = "".join(texts)
+    if it.host.is_template(text):
+        templates = (piece.origin for piece in pieces if it.host.is_template(piece.raw_text))
+        node = next(filter(None, templates), node)
+    it.recorder.joined(joined := Str(text, node, embedded), pieces)
+    return joined
 
 
 def formatted(it: Machine, value: Value, conversion: str | None, spec: str, node: Node) -> Str:
@@ -172,7 +177,7 @@ def call_method(it: Machine, receiver: Str, name: str, args: Args) -> Value:
         receiver.known and name in _GIVE_TEXT | _GIVE_LIST | _GIVE_SCALAR
     )
     if known and NO_KEY not in (*plain, *options.values()) and _stays_short(receiver, name, plain):
-        it.step(node, len(receiver.text) // 10_000)
+        it.step(node, len(receiver.text) // _CHARACTERS_PER_STEP)
         try:
             return _result(it, getattr(receiver.text, name)(*plain, **options), receiver)
         except (TypeError, ValueError, OverflowError):

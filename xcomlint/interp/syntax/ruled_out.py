@@ -36,8 +36,9 @@ def remaining(it: Machine, test: Node, when: bool) -> dict[str, Value]:
 
 
 def _note_undecided(it: Machine, test: Node, name: str, values: Iterable[Value]) -> None:
-    for text in filter(None, map(known_text, values if name in _asked_about(test) else ())):
-        it.recorder.tell(it.host.undecided_for, text)
+    for value in values if name in _asked_about(test) else ():
+        if type(value) is Str and value.known and value.truth:
+            it.recorder.tell(it.host.undecided_for, value)
 
 
 def is_watched(it: Machine, value: Value) -> bool:

@@ -28,11 +28,11 @@ _HOLDERS = frozenset((Seq, Map, OneOf, Instance))
 NO_KEY = object()
 
 # Each stands for a family of options that grew too large, and absorbs its later members.
-_ANY_TEXT = Str(HOLE)
+ANY_TEXT = Str(HOLE)
 _ANY_NUMBER = Unknown(Reason.MANY_NUMBERS)
 _ANY_OBJECT = Unknown(Reason.MANY_OBJECTS)
 _FAMILY_LIMITS: dict[Value, int] = {
-    _ANY_TEXT: limits.CONSTANT_OPTIONS,
+    ANY_TEXT: limits.CONSTANT_OPTIONS,
     _ANY_NUMBER: limits.CONSTANT_OPTIONS,
     _ANY_OBJECT: limits.OBJECT_OPTIONS,
 }
@@ -88,7 +88,7 @@ def join_all(values: Iterable[Value], empty: Value = NONE) -> Value:
 
 def identity(option: Value) -> Hashable:
     """What is equal between two options that need not be told apart."""
-    if type(option) is Str and option is not _ANY_TEXT:
+    if type(option) is Str and option is not ANY_TEXT:
         return option.text, option.embedded
     if type(option) is Const:
         return type(option.value).__name__, option.value, option.why
@@ -114,7 +114,7 @@ def _condensed(merged: list[Value]) -> list[Value]:
 def _family(option: Value) -> Value | None:
     """None, the unknowns, library data and whatever holds bulk are in no family: they stay."""
     if type(option) is Str:
-        return None if option.embedded and _holds_evidence(option.embedded) else _ANY_TEXT
+        return None if option.embedded and _holds_evidence(option.embedded) else ANY_TEXT
     if type(option) is Const:
         return None if option.value is None else _ANY_NUMBER
     if isinstance(option, (Unknown, Data)):

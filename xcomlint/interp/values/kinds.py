@@ -64,19 +64,45 @@ class Const(Value):
 NONE, TRUE, FALSE = Const(None), Const(True), Const(False)
 
 
-class Str(Value):
-    """A string whose unknown parts are holes."""
+TEXT, ORIGIN = 1, 2
 
-    __slots__ = ("embedded", "origin", "text")
+
+class Str(Value):
+    """A string whose unknown parts are holes.
+
+    It notes a look at its `text` or `origin`: a call that takes none does the same for any string.
+    The `raw_` fields leave no such mark, so code that reads them must not decide by them.
+    """
+
+    __slots__ = ("embedded", "looked_at", "raw_origin", "raw_text")
 
     def __init__(self, text: str, origin: Node = None, embedded: tuple[Value, ...] = ()) -> None:
-        self.text = text
-        self.origin = origin  # the literal; of several, the one that holds a template
+        self.raw_text = text
+        self.raw_origin = origin  # the literal; of several, the one that holds a template
         self.embedded = embedded  # what was formatted into it
+        self.looked_at = 0
+
+    def __copy__(self) -> Str:
+        return Str(self.text, self.origin, self.embedded)
 
     @property
+    def text(self) -> str:
+        self.looked_at |= TEXT
+        return self.raw_text
+
+    @property
+    def origin(self) -> Node:
+        self.looked_at |= ORIGIN
+        return self.raw_origin
+
+    # Calls that differ in these two are told apart in any case.
+    @property
     def known(self) -> bool:
-        return HOLE not in self.text
+        return HOLE not in self.raw_text
+
+    @property
+    def truth(self) -> bool | None:
+        return True if self.raw_text.strip(HOLE) else None if self.raw_text else False
 
 
 class Seq(Value):
