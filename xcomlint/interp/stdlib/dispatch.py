@@ -7,7 +7,7 @@ from xcomlint.interp.objects import classes
 from xcomlint.interp.special import Special
 from xcomlint.interp.values.arguments import Args, Builtin
 from xcomlint.interp.values.joins import join_all
-from xcomlint.interp.values.kinds import PLAIN, Bound, Function, Instance, Value
+from xcomlint.interp.values.kinds import PLAIN, Bound, Data, External, Function, Instance, Value
 from xcomlint.source.signature import signature_of
 from xcomlint.source.tree import Node
 
@@ -54,12 +54,16 @@ class _Dispatcher(Special):
         return join_all([it.maybe(args.node, partial(run, each)) for each in functions])
 
     def _candidates(self, it: Machine, value: Value, node: Node) -> list[Value]:
-        test, fitting, is_sure = it.external("builtins.isinstance"), [], False
-        for wanted, function in self.by_type:
-            fits = it.truth(it.call(test, Args(node, [value, wanted])), node)
-            fitting += [function] * (fits is not False)
-            is_sure = is_sure or bool(fits)
-        return fitting if is_sure else [*fitting, self.default]
+        fits = [(_is_of(it, value, wanted, node), function) for wanted, function in self.by_type]
+        sure = [function for holds, function in fits if holds]
+        return sure or [*(function for holds, function in fits if holds is None), self.default]
+
+
+def _is_of(it: Machine, value: Value, wanted: Value, node: Node) -> bool | None:
+    """Through `isinstance`, so that it counts as a test of a pulled value's type."""
+    holds = it.truth(it.call(it.external("builtins.isinstance"), Args(node, [value, wanted])), node)
+    table = it.catalog.named(wanted.name) if type(wanted) is External else None
+    return (type(value) is Data and value.table is table) or holds
 
 
 DISPATCH: dict[str, Implementation] = {

@@ -9,7 +9,7 @@ from xcomlint.interp.machine import NEXT, RAISE, Machine
 from xcomlint.interp.objects.operators import compare
 from xcomlint.interp.syntax.annotations import annotation_name
 from xcomlint.interp.syntax.narrowing import narrowed
-from xcomlint.interp.syntax.ruled_out import is_watched, remaining
+from xcomlint.interp.syntax.ruled_out import is_watched, note_undecided, remaining
 from xcomlint.interp.values.joins import any_holds, constant, join, join_all, options, verdict
 from xcomlint.interp.values.kinds import PLAIN, External, Value
 from xcomlint.interp.values.regions import Region
@@ -107,6 +107,8 @@ def run_match(it: Machine, node: Node) -> int:
         if matched := [each for each in unmatched if fits[each] is not False]:
             paths.append(arm(case, matched))
         unmatched = [each for each in unmatched if case.guard or not fits[each]]
+        if it.in_task:
+            note_undecided(it, (each for each in unmatched if fits[each] is not False))
     paths += [arm(None, unmatched)] * bool(unmatched)
     return paths[0]() if len(paths) == 1 else either(it, node.subject, paths)
 

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from astroid import nodes
 
 from xcomlint.interp.machine import Machine
-from xcomlint.interp.values.joins import join_all, known_text, walk
-from xcomlint.interp.values.kinds import PLAIN, Const, Data, Items, OneOf, Seq, Str, Value
+from xcomlint.interp.syntax.kept_errors import is_exception, outcome_for_exception, without_errors
+from xcomlint.interp.values.joins import join_all, known_text
+from xcomlint.interp.values.kinds import Const, Map, OneOf, Seq, Str, Value
 from xcomlint.source.queries import called_name, find_all, nodes_in
 from xcomlint.source.tree import Node, once_per_node
 
@@ -21,22 +22,23 @@ def remaining(it: Machine, test: Node, when: bool) -> dict[str, Value]:
     left: dict[str, Value] = {}
     for part, holds, name in _conclusions(test)[when]:
         value = left.get(name) or it.frame.scope.names.get(name)
-        if type(value) is Seq and not holds and type(part) is nodes.Name:
-            if value.rest and any(map(_is_exception, walk([value]))):
-                left[name] = it.collect(Items([], PLAIN), value.kind)  # no error was gathered
+        if type(value) is Seq or type(value) is Map:
+            if value.rest and (emptied := without_errors(it, value, part, holds)):
+                left[name] = emptied
         elif type(value) is OneOf and not is_watched(it, value):
             outcomes = {each: _outcome(it, part, name, each) for each in value.options}
             kept = [each for each in value.options if outcomes[each] in (holds, None)]
             if 0 < len(kept) < len(value.options):
                 left[name] = join_all(kept)
-            _note_undecided(it, part, name, (each for each in kept if outcomes[each] is None))
-        elif type(value) is Str:
-            _note_undecided(it, part, name, [value])
+            if name in _asked_about(part):
+                note_undecided(it, (each for each in kept if outcomes[each] is None))
+        elif type(value) is Str and name in _asked_about(part):
+            note_undecided(it, [value])
     return left
 
 
-def _note_undecided(it: Machine, test: Node, name: str, values: Iterable[Value]) -> None:
-    for value in values if name in _asked_about(test) else ():
+def note_undecided(it: Machine, values: Iterable[Value]) -> None:
+    for value in values:
         if type(value) is Str and value.known and value.truth:
             it.recorder.tell(it.host.undecided_for, value)
 
@@ -101,11 +103,10 @@ def _head(node: Node) -> str:
 
 
 def _outcome(it: Machine, test: Node, name: str, option: Value) -> bool | None:
-    if _is_exception(option):
-        return _outcome_for_exception(test)
-    if (type(option) is not Const and known_text(option) is None) or name not in _can_be_tried(
-        test
-    ):
+    if is_exception(option):
+        return outcome_for_exception(test)
+    is_constant = type(option) is Const or known_text(option) is not None
+    if not is_constant or name not in _can_be_tried(test):
         return None
     if type(test) is nodes.Name:
         return it.truth(option, test)
@@ -118,24 +119,3 @@ def _outcome(it: Machine, test: Node, name: str, option: Value) -> bool | None:
             return it.truth(it.evaluate(test), test)
     finally:
         names[name], it.possible_errors = whole, errors
-
-
-def _is_exception(value: Value) -> bool:
-    return type(value) is Data and value.table.name == "exception"
-
-
-def _outcome_for_exception(test: Node) -> bool | None:
-    """An exception is true, is not None, and is taken to be of the class that is asked for."""
-    if type(test) is nodes.Compare and type(test.left) is nodes.Name:
-        op, other = test.ops[0]
-        return op in ("is not", "!=") if getattr(other, "value", 0) is None else None
-    if type(test) is nodes.Call and called_name(test) == "isinstance":
-        return (
-            any(map(_names_an_exception, find_all(test.args[-1], nodes.Name, nodes.Attribute)))
-            or None
-        )
-    return True if type(test) is nodes.Name else None
-
-
-def _names_an_exception(node: Node) -> bool:
-    return called_name(node).endswith(("Exception", "Error"))

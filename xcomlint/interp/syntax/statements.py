@@ -13,6 +13,7 @@ from xcomlint.interp.payload.call_sizes import loop_bulk
 from xcomlint.interp.stdlib import containers
 from xcomlint.interp.syntax import branches, loops, with_blocks
 from xcomlint.interp.syntax.annotations import informed
+from xcomlint.interp.syntax.ruled_out import remaining
 from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import join, join_all, options, present
 from xcomlint.interp.values.kinds import (
@@ -168,6 +169,8 @@ def _raise(it: Machine, node: Node) -> int:
 def _assert(it: Machine, node: Node) -> None:
     if not it.truth(it.evaluate(node.test), node.test):
         it.host.raised(node)
+        if it.in_task:
+            it.frame.scope.names.update(remaining(it, node.test, True))
 
 
 def _delete(it: Machine, node: Node) -> None:
