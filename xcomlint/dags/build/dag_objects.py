@@ -147,7 +147,7 @@ def dag_for(
         return dag.state
     if given is not NONE and not world.dag:
         world.unseen_dag = world.unseen_dag or node
-        # A library cannot give back a DAG that it never got.
+        # A `dag=` that unseen code made is none of this file's DAGs; any other unknown may be.
         for each in () if given is UNKNOWN or type(given) is External else world.dags:
             each.gap(node, "which DAG this belongs to is not known from the source", tasks=True)
     return group.dag if group else world.dag

@@ -52,7 +52,7 @@ def may_make_tasks(dag: DagState, name: str, node: Node) -> None:
 
 
 def may_hold_tasks(manager: Node) -> bool:
-    """Whether the `with` block of this manager does more than work with what that gives."""
+    """Whether the `with` block may make tasks, and does not merely use the manager's value."""
     block = next(
         each for each in (manager, *manager.node_ancestors()) if isinstance(each, nodes.With)
     )

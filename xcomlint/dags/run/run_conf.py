@@ -66,7 +66,7 @@ class RunConf(Special):
     def call_method(self, it: Machine, name: str, args: Args) -> Value:
         if name != "get":
             return it.call_method(PLAIN, name, args)
-        # A None with a reason outlives a merge with other values, as after `conf or {}`.
+        # `join` never drops a None with a reason, so it still marks the value after `conf or {}`.
         return self._field(args.first, OneOf((PLAIN, Const(None, why=args.node))))
 
     def iterate(self, it: Machine, node: Node) -> Items:

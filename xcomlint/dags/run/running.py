@@ -27,7 +27,7 @@ class Runner:
     def __init__(self, world: World) -> None:
         self.world = world
         self._steps_left = limits.FILE_TASK_STEPS
-        self._running: dict[TaskState, set[TaskState] | None] = {}  # with what follows, once asked
+        self._running: dict[TaskState, set[TaskState] | None] = {}  # with all downstream, if asked
         self._has_started = False
 
     def follow(self, task: TaskState) -> None:
@@ -109,7 +109,7 @@ def _note_mapping(world: World, task: TaskState) -> None:
 
 
 def _pokes_in_place(task: TaskState) -> bool:
-    """Only a sensor that is rescheduled starts each poke without its rows."""
+    """Whether a sensor keeps its XCom rows between pokes, as all but a rescheduled one do."""
     own_poke = task.instance and find_in_class(task.instance.cls, "poke")
     pokes = own_poke or task.facts.runs == Runs.SENSOR
     return bool(pokes) and known_text(task.setting("mode")) != "reschedule"

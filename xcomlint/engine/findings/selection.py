@@ -68,7 +68,7 @@ def _enabled(analysis: Analysis, flow: Flow) -> list[Finding]:
 
 
 def _concerning_paths(analysis: Analysis, findings: Sequence[Finding]) -> list[Finding]:
-    """Those with a place in a named file, those of its DAGs, and those it causes elsewhere."""
+    """The findings in a named file, those of its DAGs, and those that it causes elsewhere."""
     sites = {each.span for each in findings if any(map(analysis.is_named, _places(each)))}
     if any(finding.span not in sites for finding in findings):
         own = (facts for path, facts in analysis.facts.items() if path in analysis.named_entries)
