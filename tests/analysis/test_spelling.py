@@ -1,7 +1,9 @@
 """Comments, aliases and layout change no finding, in projects with shared modules and state."""
 
 import ast
+import io
 import random
+import tokenize
 
 import pytest
 
@@ -35,7 +37,10 @@ def commented(rng, text):
 
 
 def spread_out(text):
-    return ast.unparse(ast.parse(text)).replace("(", "(\n" + "\n" * 20)
+    tokens = tokenize.generate_tokens(io.StringIO(ast.unparse(ast.parse(text))).readline)
+    return tokenize.untokenize(
+        (each.type, each.string + "\n" * 20 * (each.string == "(")) for each in tokens
+    )
 
 
 @pytest.mark.parametrize("seed", range(3))
