@@ -5,13 +5,16 @@ from collections.abc import Iterable
 from astroid import nodes
 
 from xcomlint.model.span import Literal
-from xcomlint.source.tree import Node, span_of, text_of_node
+from xcomlint.source.tree import Node, once_per_node, span_of, text_of_node
 
 
 def literal_of(node: Node) -> Literal | None:
     """None unless the node is a string in plain quotes on one line, without escapes."""
-    if type(node) is not nodes.Const or type(node.value) is not str:
-        return None
+    return _literal(node) if type(node) is nodes.Const and type(node.value) is str else None
+
+
+@once_per_node
+def _literal(node: Node) -> Literal | None:
     span = span_of(node)
     if span.line != span.end_line or text_of_node(node)[1:-1] != node.value:
         return None

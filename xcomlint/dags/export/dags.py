@@ -8,10 +8,10 @@ from xcomlint.dags.export.schedules import schedule_of, trigger_of
 from xcomlint.dags.run.outcomes import running_of
 from xcomlint.dags.state import DagState, PushRecord, ReadLog, TaskState
 from xcomlint.dags.world import World
-from xcomlint.dags.xcom.storage import Saved
-from xcomlint.dags.xcom.value_types import type_as_pushed, type_as_read
-from xcomlint.interp.values.joins import known_int, walk
+from xcomlint.dags.xcom.value_types import type_as_read
+from xcomlint.interp.values.joins import known_int
 from xcomlint.model.dag import Dag, Push, Task, VariableUse
+from xcomlint.model.memory import MemoryUse
 from xcomlint.model.names import HOLE
 from xcomlint.model.reads import Read
 from xcomlint.model.span import Note
@@ -42,7 +42,7 @@ def export_dag(world: World, dag: DagState) -> Dag:
     tasks: dict[str, Task] = {}
     members, memory = set(dag.tasks), memory_uses(world, dag.tasks)
     for state in upstream_first(dag.tasks):
-        task = _export_task(world, state, members)._replace(memory=memory.get(state, ()))
+        task = _export_task(world, state, members, memory.get(state, ()))
         tasks[task.task_id] = _merged(tasks[task.task_id], task) if task.task_id in tasks else task
     return Dag(
         dag_id=dag.dag_id,
@@ -65,9 +65,11 @@ def export_dag(world: World, dag: DagState) -> Dag:
     )
 
 
-def _export_task(world: World, task: TaskState, members: set[TaskState]) -> Task:
+def _export_task(
+    world: World, task: TaskState, members: set[TaskState], memory: tuple[MemoryUse, ...]
+) -> Task:
     instances: int | None = 1
-    for expansion in task.expansions():
+    for expansion in (expansions := task.expansions()):
         instances = (
             None if instances is None or expansion.count is None else instances * expansion.count
         )
@@ -82,6 +84,7 @@ def _export_task(world: World, task: TaskState, members: set[TaskState]) -> Task
         pushes=tuple(_export_push(world, each) for each in task.pushes.values()),
         pulls=tuple(each.pull._replace(reads=_reads(each.reads)) for each in task.pulls.values()),
         variables=tuple(dict.fromkeys(_read_while_parsing(world, task) + task.variables)),
+        memory=memory,
         mapped_over=tuple(task.mapped_over),
         trigger=trigger_of(task),
         choices=tuple(task.choices),
@@ -91,7 +94,7 @@ def _export_task(world: World, task: TaskState, members: set[TaskState]) -> Task
         function_name=task.function_name,
         callbacks=tuple(map(span_of, task.callbacks)),
         group=groups[0].group_id if groups else None,
-        mapped=bool(task.expansions()),
+        mapped=bool(expansions),
         mapped_group=next((each.group_id for each in groups if each.expansion), None),
         instances=instances,
         do_xcom_push=task.do_xcom_push,
@@ -105,18 +108,19 @@ def _export_task(world: World, task: TaskState, members: set[TaskState]) -> Task
 
 def _read_while_parsing(world: World, task: TaskState) -> list[VariableUse]:
     """A Variable that shapes the DAG is read before any task can write it."""
-    written = {use.name for use in task.variables if use.writes}
+    if not (written := {use.name for use in task.variables if use.writes}):
+        return []
     return sorted(use for use in world.seen.variables if use.name in written and not use.writes)
 
 
 def _export_push(world: World, record: PushRecord) -> Push:
     content = content_of(record.value, record.node, world.it.max_items, world.major)
-    saved = any(isinstance(each, Saved) for each in walk([record.value]))
-    content = content._replace(saved=saved, arrives=type_as_pushed(record.value))
     return record.push._replace(content=content)
 
 
 def _reads(log: ReadLog) -> tuple[Read, ...]:
+    if not log.reads:
+        return ()
     reads = (
         read._replace(subject=type_as_read(grown, fields=True)) if grown else read
         for read, grown in log.reads.items()

@@ -1,6 +1,6 @@
 """What the tasks of a DAG write to, and read from, the variables that the DAG file made."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from astroid import nodes
@@ -37,11 +37,28 @@ def memory_uses(world: World, tasks: list[TaskState]) -> dict[TaskState, tuple[M
     tasks = [task for task in tasks if task.runs is not Runs.ISOLATED]
     if len(tasks) < 2:
         return {}
-    writes = {task: list(_uses(world, task, writes=True)) for task in tasks}
+    changers = world.it.catalog.words.adding_methods
+    run = {each for task in tasks for each in task.definitions_run}
+    accesses = {each: outer_accesses(each) for each in run if type(each) is not nodes.ClassDef}
+
+    def having(test: Callable[[Node, Access], bool]) -> dict[Node, list[Access]]:
+        """Tasks run much the same functions, so each is searched once for the whole DAG."""
+        chosen = {f: [each for each in some if test(f, each)] for f, some in accesses.items()}
+        return {function: some for function, some in chosen.items() if some}
+
+    def is_write(_: Node, access: Access) -> bool:
+        return access.stores or (bool(access.method) and access.method in changers)
+
+    writing = having(is_write)
+    writes = {task: list(_uses(world, task, writing, writes=True)) for task in tasks}
     written = {(each.use.home, each.use.path[0]) for some in writes.values() for each in some}
+    if not written:
+        return {}
+    names = {name for _, name in written}
+    reading = having(lambda f, each: not is_write(f, each) and _name(world, f, each) in names)
     found = {}
-    for task in tasks if written else ():
-        uses = _uses(world, task, writes=False)
+    for task in tasks:
+        uses = _uses(world, task, reading, writes=False)
         reads = [each for each in uses if (each.use.home, each.use.path[0]) in written]
         handed_over = [each for each in writes[task] if _is_for_others(world, each, reads)]
         unmet = [each for each in reads if not _may_meet_own_write(each, writes[task])]
@@ -49,12 +66,21 @@ def memory_uses(world: World, tasks: list[TaskState]) -> dict[TaskState, tuple[M
     return found
 
 
-def _uses(world: World, task: TaskState, *, writes: bool) -> Iterator[_Use]:
-    changers = world.it.catalog.words.adding_methods
+def _name(world: World, function: Node, access: Access) -> str | None:
+    """The start of the variable's path, which is the same in every task."""
+    if access.scope is function:
+        return next(iter(access.parts), None)
+    if access.scope.parent is not None:
+        return access.name
+    variable = _global(world, access.scope, (access.name, *access.parts), set())
+    return variable.path[0] if variable else None
+
+
+def _uses(
+    world: World, task: TaskState, accesses: dict[Node, list[Access]], *, writes: bool
+) -> Iterator[_Use]:
     for function in task.definitions_run:
-        for access in () if type(function) is nodes.ClassDef else outer_accesses(function):
-            if (access.stores or access.method in changers) != writes:
-                continue
+        for access in accesses.get(function, ()):
             variable = _variable(world, task, function, access)
             if variable and (not writes or _changes(world, access, variable)):
                 use = MemoryUse(span_of(access.node), variable.home, variable.path, writes)
@@ -95,14 +121,13 @@ def _attribute(
     callee = task.keywords.get("python_callable")
     owner = callee.positional[0] if type(callee) is Bound and callee.positional else None
     classes = [each.node for each in owner.cls.lineage] if type(owner) is Instance else []
-    if method.parent not in classes:
-        # Any other object may have come through XCom, with the attribute set.
-        is_shared = not method.parent.bases and _uses_global_object(world, task, method.parent)
-        classes = [method.parent] if is_shared else []
-    if not classes or any(each in task.definitions_run for each in classes):
-        return None
+    is_owner = method.parent in classes
+    classes = classes if is_owner else [method.parent]
     constructors = [each for cls in classes for each in cls.locals.get("__init__", ())]
-    if any(each in task.definitions_run for each in constructors):
+    if any(each in task.definitions_run for each in (*classes, *constructors)):
+        return None
+    # Any other object may have come through XCom, with the attribute set.
+    if not is_owner and (method.parent.bases or not _uses_global_object(world, task, classes[0])):
         return None
     assigned = (each for init in constructors for each in find_all(init, nodes.AssignAttr))
     made = [getattr(e.parent, "value", e) for e in assigned if e.attrname == parts[0]]
@@ -114,16 +139,23 @@ def _uses_global_object(world: World, task: TaskState, cls: Node) -> bool:
     """Whether the task calls a method on a variable that the file gave an object of the class."""
     functions = (each for each in task.definitions_run if type(each) is not nodes.ClassDef)
     for function in functions:
-        for access in outer_accesses(function):
-            if access.method in cls.locals and access.scope is not function:
-                variable = _variable(world, task, function, access)
-                made = (
-                    getattr(each, "func", None)
-                    for each in (variable.first_values if variable else ())
-                )
-                if any(dotted_name(each)[-1:] == [cls.name] for each in made):
-                    return True
+        calls = _method_calls(function)
+        for access in (each for name in calls.keys() & cls.locals.keys() for each in calls[name]):
+            variable = _variable(world, task, function, access)
+            made = (getattr(e, "func", None) for e in (variable.first_values if variable else ()))
+            if any(dotted_name(each)[-1:] == [cls.name] for each in made):
+                return True
     return False
+
+
+@once_per_node
+def _method_calls(function: Node) -> dict[str, list[Access]]:
+    """Those on variables other than `self`, by the name of the method."""
+    calls: dict[str, list[Access]] = {}
+    for access in outer_accesses(function):
+        if access.method and access.scope is not function:
+            calls.setdefault(access.method, []).append(access)
+    return calls
 
 
 def _changes(world: World, access: Access, variable: _Variable) -> bool:

@@ -78,7 +78,7 @@ def _finds_no_key(lookup: Lookup) -> bool:
             return False  # it reads only its own task, which is XCM204
         producers = list(dag.tasks)
         is_certain = not dag.more_tasks and not lookup.links.possible_pushers(pull.key)
-    elif _has_known_producers(lookup):
+    elif not _is_pushed(lookup) and _has_known_producers(lookup):
         # Of several tasks, as after a branch, only one has to have the key.
         tried = (lookup.links.tasks_named(name) for name in ids_tried(lookup.use))
         producers = lookup.producers + [task for tasks in tried for task in tasks]
@@ -91,6 +91,12 @@ def _finds_no_key(lookup: Lookup) -> bool:
         return misspelt_key(lookup, producers) is not None
     # A default says that the key may be absent, but it does not excuse a misspelling.
     return not pull.has_default or similar_key(pull.key, producers) is not None
+
+
+def _is_pushed(lookup: Lookup) -> bool:
+    """Whether a task that the pull names is seen to push that very key, as nearly always."""
+    key, named = lookup.use.pull.key, map(lookup.links.tasks_named, lookup.names)
+    return any(push.key == key for tasks in named for task in tasks for push in task.pushes)
 
 
 def _has_known_producers(lookup: Lookup) -> bool:

@@ -8,7 +8,7 @@ from xcomlint.model.dag import Push, PushVia, Task
 from xcomlint.model.index import PullUse
 from xcomlint.model.links import Links, pushes_under
 from xcomlint.model.names import RETURN_KEY, is_known
-from xcomlint.model.outcomes import When
+from xcomlint.model.outcomes import DEFAULT_RULE, When
 from xcomlint.model.span import Note
 from xcomlint.rules.reads.schedule import Event, State, Turns, failure_of
 from xcomlint.rules.wording import quoted
@@ -31,8 +31,11 @@ def _absence_of(links: Links, reader_id: str, producer_id: str, key: str | None)
     pushes = pushes_under(producer, key)
     if not links.is_upstream(producer, reader) or not (pushes or producer.unseen_pushes):
         return None  # other rules report these
-    turns = Turns(links, reader)
     only_on_failure = is_known(key or "") and all(each.when is When.ON_FAILURE for each in pushes)
+    waits = reader.running.trigger_rule == DEFAULT_RULE and producer_id in reader.upstream
+    if waits and not (pushes and only_on_failure):
+        return None
+    turns = Turns(links, reader)
     if pushes and only_on_failure and _surely_runs(links, turns, reader, producer):
         text = f"{quoted(producer.task_id)} succeeds, as it pushes this key only on failure"
         return Absence(producer, Note(pushes[0].span, text), by_trigger_rule=False)

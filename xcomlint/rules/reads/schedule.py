@@ -92,6 +92,8 @@ class Turns:
 
     def _turn(self, task: Task, ended: Mapping[str, State]) -> State:
         rule, parents = task.running.trigger_rule or "", task.upstream
+        if rule == DEFAULT_RULE and ended.keys().isdisjoint(parents):
+            return State.SUCCESS
         if rule == TEARDOWN:
             parents = tuple(name for name in parents if self._links.by_id[name].running.is_setup)
         states = [ended.get(name, State.SUCCESS) for name in parents]
