@@ -203,6 +203,7 @@ class TaskState:
         self.unseen_pushes: Note | None = None
         self.unseen_pulls: Note | None = None
         self.missing_template: Note | None = None
+        self._defaults: list[Value] | None = None
 
     def unseen(self, node: Node, text: str, *, pushes: bool = True, pulls: bool = True) -> None:
         note = Note(span_of(node or self.node), text)
@@ -224,13 +225,21 @@ class TaskState:
         """An operator argument, given directly or through `default_args`."""
         if name in self.keywords:
             return self.keywords[name]
-        return default_argument(name, self.keywords, self.group, self.dag)
+        if not self.started:  # until then the DAG file may change them
+            return default_argument(name, self.keywords, self.group, self.dag)
+        if self._defaults is None:
+            self._defaults = _defaults(self.keywords, self.group, self.dag)
+        return _first_default(name, self._defaults)
 
 
 def default_argument(
     name: str, keywords: dict[str, Value], group: GroupState | None, dag: DagState | None
 ) -> Value | None:
-    for mapping in _defaults(keywords, group, dag):
+    return _first_default(name, _defaults(keywords, group, dag))
+
+
+def _first_default(name: str, defaults: list[Value]) -> Value | None:
+    for mapping in defaults:
         if type(mapping) is Map and name in mapping.entries:
             return mapping.entries[name]
     return None

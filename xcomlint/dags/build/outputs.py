@@ -9,13 +9,13 @@ from xcomlint.interp.machine import Machine
 from xcomlint.interp.values.kinds import Class, External, Function, Value
 from xcomlint.source.annotations import unquoted
 from xcomlint.source.queries import called_name
-from xcomlint.source.tree import Node
+from xcomlint.source.tree import Node, once_per_node
 
 
 def infers_multiple_outputs(it: Machine, function: Function) -> bool | None:
     """It does for a class that is a Mapping, if it can resolve every name in the annotation."""
     annotation = getattr(function.node, "returns", None)
-    if annotation is None or not _resolves(function, annotation):
+    if annotation is None or not (function.module.stars or _resolves(annotation)):
         return False
     annotation = unquoted(annotation)
     if _head(annotation) == "Annotated":
@@ -37,13 +37,14 @@ def _is_mapping(it: Machine, cls: Value) -> bool | None:
     return False if it.is_trusted(cls.name) else None
 
 
-def _resolves(function: Function, annotation: Node) -> bool:
+@once_per_node
+def _resolves(annotation: Node) -> bool:
     """An annotation that is kept as text is later looked up among the module's names alone."""
     module = annotation.root()
     futures = (each for each in module.body if getattr(each, "modname", "") == "__future__")
     postponed = any(name == "annotations" for each in futures for name, _ in each.names)
     names = _names_as_text(annotation, postponed)
-    return bool(function.module.stars) or all(
+    return all(
         hasattr(builtins, name) or not all(map(_only_for_type_checks, module.locals.get(name, ())))
         for name in names
     )

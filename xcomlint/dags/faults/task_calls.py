@@ -42,8 +42,8 @@ def check_task_call(world: World, task: TaskState, callee: Value, args: Args) ->
         is_mapped_late and not task.expansion
     ):
         return
-    faults = [_fault(each, task, found, args) for each in interfaces(world.major)]
-    if (fault := faults[0]) is None or None in faults:
+    faults = (_fault(each, task, found, args) for each in interfaces(world.major))
+    if (fault := next(faults)) is None or None in faults:
         return
     always = all(_fault(each, task, found, args) for each in interfaces(None))
     world.misuse(

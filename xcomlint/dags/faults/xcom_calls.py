@@ -28,8 +28,8 @@ def check_call(world: World, owner: str, name: str, args: Args, span: Span | Non
 
     `span` is given for a call in a template.
     """
-    refusals = [_refusal(each, owner, name, args) for each in interfaces(world.major)]
-    if (refusal := refusals[0]) is None or None in refusals:
+    refusals = (_refusal(each, owner, name, args) for each in interfaces(world.major))
+    if (refusal := next(refusals)) is None or None in refusals:
         return True
     others = [each for each in interfaces(None) if _refusal(each, owner, name, args) is None]
     if world.task and not (world.it.guessing or (others and serves_both_versions(world))):

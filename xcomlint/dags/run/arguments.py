@@ -53,9 +53,11 @@ def render(world: World, task: TaskState, value: Value, place: Place, depth: int
         return _one_item(world, task, value, place)
     if isinstance(value, RunParameter) or depth > limits.RENDERED_DEPTH:
         return PLAIN
+    if not isinstance(value, (OneOf, Seq, Map, Instance)):
+        return value
     if type(value) is OneOf:
         return join_all(render(world, task, each, place, depth + 1) for each in value.options)
-    inner = place._replace(nested=True)
+    inner = place if place.nested else place._replace(nested=True)
     if type(value) is Seq:
         items = [render(world, task, each, inner, depth + 1) for each in value.items]
         rest = value.rest and render(world, task, value.rest, inner, depth + 1)
@@ -82,7 +84,9 @@ def _nested_fields(value: Instance) -> dict[str, Value]:
     declared = value.attributes.get("template_fields") or find_in_class(
         value.cls, "template_fields"
     )
-    names = {known_text(each) for each in walk([declared or NONE])} if not value.native else ()
+    if declared is None or value.native:
+        return {}
+    names = {known_text(each) for each in walk([declared])}
     return {name: each for name, each in value.attributes.items() if name in names}
 
 

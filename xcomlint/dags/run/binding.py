@@ -3,7 +3,7 @@
 from xcomlint.dags.build.decorators import function_in
 from xcomlint.dags.build.xcom_args import Expanded
 from xcomlint.dags.run.arguments import Place, render
-from xcomlint.dags.run.context import new_context
+from xcomlint.dags.run.context import CONTEXT_NAMES, new_context
 from xcomlint.dags.state import ALL_KEYWORDS, TaskState
 from xcomlint.dags.world import World
 from xcomlint.interp.api import parameters, update_dict
@@ -84,6 +84,8 @@ def add_context(world: World, callee: Value, args: Args, templates_dict: Value) 
     bound = callee if type(callee) is Bound else Bound(callee, [], {})
     by_position = signature.by_position[: len(bound.positional) + len(args.positional)]
     taken = {*by_position, *bound.keywords}
+    if not signature.kwarg and CONTEXT_NAMES.isdisjoint(signature.by_keyword):
+        return
     context = new_context(world).entries | {"templates_dict": templates_dict}
     for key, value in context.items():
         if key not in taken and (signature.kwarg or key in signature.by_keyword):

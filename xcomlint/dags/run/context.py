@@ -1,5 +1,7 @@
 """What a running task can reach: its context, `ti`, and the XCom and Variable classes."""
 
+from collections.abc import Hashable
+
 from xcomlint.catalog.interfaces import interfaces
 from xcomlint.dags.faults.database import check_database_access, note_query
 from xcomlint.dags.faults.xcom_calls import broken_call, check_call, is_xcom_method
@@ -21,16 +23,16 @@ from xcomlint.model.names import HOLE, RETURN_KEY
 from xcomlint.source.tree import Node, keyword_nodes, span_of
 
 _TEXT_KEYS = ("ds", "ds_nodash", "ts", "ts_nodash", "ts_nodash_with_tz", "run_id")
-_OTHER_KEYS = sorted({name for each in interfaces(None) for name in each.context})
+CONTEXT_NAMES = {name for each in interfaces(None) for name in each.context}
+_UNKNOWN: dict[Hashable, Value] = dict.fromkeys(sorted(CONTEXT_NAMES), PLAIN)
 
 
 def new_context(world: World) -> Map:
     task = world.task
     assert task is not None
     ti = TaskInstance(world)
-    entries: dict[str, Value] = {
-        **dict.fromkeys(_OTHER_KEYS, PLAIN),
-        **{key: Str(HOLE) for key in _TEXT_KEYS},
+    entries: dict[Hashable, Value] = {
+        **_UNKNOWN,
         "dag_run": DagRun(world),
         "params": RunConf(world),
         "ti": ti,
@@ -38,7 +40,9 @@ def new_context(world: World) -> Map:
         "task": task.value,
         "dag": task.dag.value if task.dag else PLAIN,
     }
-    context = Map(dict(entries.items()), world.it.region)
+    for key in _TEXT_KEYS:
+        entries[key] = Str(HOLE)
+    context = Map(entries, world.it.region)
     context.rest = PLAIN
     return context
 

@@ -51,7 +51,7 @@ class ReadWatcher(Watched):
         return self._letter(value, result) if kinds == {Kind.TEXT} else result
 
     def store(self, value: Value, index: Value, node: Node) -> None:
-        if type(index) is not Slice:
+        if type(index) is not Slice and self.watches(value):
             self.note(value, Operation.STORE, node, **asked_for(index))
 
     def attribute(self, value: Value, name: str, node: Node | Span) -> None:
@@ -61,8 +61,8 @@ class ReadWatcher(Watched):
         place = at or args.node
         if name == "join" and type(receiver) is Str:
             self.needed(args.first, Need.TEXTS, "join", place)
-        if name in ("format", "format_map") and (template := known_text(receiver)):
-            self._fill_in(template, name, args)
+        if name in ("format", "format_map"):
+            self._fill_in(receiver, name, args)
         if not self.watches(receiver):
             return False
         dicts = [each for each in present(receiver) if type(each) is Map]
@@ -76,7 +76,7 @@ class ReadWatcher(Watched):
         self.note(receiver, operation, place, **asked_for(args.first))
         return not any(known_text(args.first) in each.entries for each in dicts)
 
-    def _fill_in(self, template: str, method: str, args: Args) -> None:
+    def _fill_in(self, template: Value, method: str, args: Args) -> None:
         """`"{table}".format(**pulled)` takes the field `table`."""
         given = [keyword.arg for keyword in getattr(args.node, "keywords", ())]
         call, fields = self._last_spread or (None, PLAIN)
@@ -84,7 +84,7 @@ class ReadWatcher(Watched):
             fields = args.first
         elif call is not args.node or given.count(None) != 1:
             return
-        for name in _names_in(template):
+        for name in _names_in(known_text(template) or "") if self.watches(fields) else ():
             if name not in given:
                 self.note(fields, Operation.SUBSCRIPT, args.node, **asked_for(Str(name)))
 
@@ -92,7 +92,7 @@ class ReadWatcher(Watched):
         if name in _TYPE_TESTS:
             self.note(args.first, Operation.TEST_TYPE, args.node)
             return
-        need, shown = self.world.it.catalog.need_of(name), name.removeprefix("builtins.")
+        need = self.world.it.catalog.need_of(name)
         if need is None or not args.positional:
             return
         if need is Need.JSON_VALUE:
@@ -106,7 +106,7 @@ class ReadWatcher(Watched):
         for value in given:
             if need in (Need.TEXT, Need.JSON_TEXT):
                 self._watch_gathered(value)
-            self.needed(value, need, shown, args.node)
+            self.needed(value, need, name.removeprefix("builtins."), args.node)
 
     def _watch_gathered(self, value: Value) -> None:
         """Watch a list that the reader has filled with pulled values, as if it were pulled."""
@@ -144,6 +144,8 @@ class ReadWatcher(Watched):
         if op in ("in", "not in"):
             self._membership(left, right, node)
             return
+        if not (self.watches(left) or self.watches(right)):
+            return
         for value, other, reflected in ((left, right, False), (right, left, True)):
             if op in _EQUALITY and is_none(other):
                 self.note(value, Operation.TEST_NONE, node)
@@ -153,11 +155,12 @@ class ReadWatcher(Watched):
                 self.note(value, Operation.OPERATOR, node, name=op, **more)
 
     def _membership(self, member: Value, container: Value, node: Node | Span) -> None:
-        self.note(container, Operation.CONTAINS, node, **asked_for(member))
-        listed = [item for each in present(container) if type(each) is Seq for item in each.items]
-        if is_none(member) or (self.watches(member) and not self.watches(container)):
-            for item in listed:
-                self.operator("==", member, item, node)
+        if is_watched := self.watches(container):
+            self.note(container, Operation.CONTAINS, node, **asked_for(member))
+        if is_none(member) or (self.watches(member) and not is_watched):
+            for each in present(container):
+                for item in each.items if type(each) is Seq else ():
+                    self.operator("==", member, item, node)
 
     def unpack(self, value: Value, target: Node) -> None:
         starred = any(type(each) is nodes.Starred for each in target.elts)
@@ -187,8 +190,9 @@ class ReadWatcher(Watched):
 
     def truth(self, value: Value, node: Node | Span) -> None:
         # What a library function does with its argument is a test, but not one that can fail.
-        more = {"subject": ValueType()} if type(node) is nodes.Call else {}
-        self.note(value, Operation.TEST_TRUTH, node, **more)
+        if self.watches(value):
+            more = {"subject": ValueType()} if type(node) is nodes.Call else {}
+            self.note(value, Operation.TEST_TRUTH, node, **more)
 
 
 def _names_in(template: str) -> list[str]:

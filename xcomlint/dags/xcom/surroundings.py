@@ -24,13 +24,14 @@ def _is_condition(region: Region) -> bool:
 
 
 def in_a_match(regions: list[Region]) -> bool:
-    return any(type(getattr(region.node, "parent", None)) is nodes.Match for region in regions)
+    return nodes.Match in [type(region.node.parent) for region in regions if region.node]
 
 
 def caught_errors(regions: list[Region], node: Node) -> tuple[str, ...]:
     """The exceptions that the code recovers from here. The regions reach into its callers."""
     names = [name for block in _tried(regions) for name in _recovered(block)]
-    return tuple(dict.fromkeys(names + (_suppressed(node) if node else [])))
+    names += _suppressed(node) if node else ()
+    return tuple(dict.fromkeys(names)) if names else ()
 
 
 def under_a_broad_catch(regions: list[Region]) -> bool:
@@ -41,8 +42,7 @@ def under_a_broad_catch(regions: list[Region]) -> bool:
 
 def _tried(regions: list[Region]) -> list[Node]:
     """Each `try` whose body is running; the regions of its handlers are conditional."""
-    bodies = (each for each in regions if not each.conditional)
-    return [each.node for each in bodies if isinstance(each.node, nodes.Try)]
+    return [e.node for e in regions if not e.conditional and isinstance(e.node, nodes.Try)]
 
 
 @once_per_node
@@ -60,6 +60,7 @@ def _error_name(node: Node) -> str:
     return ANY_ERROR if name in _CATCH_ALL else name
 
 
+@once_per_node
 def _suppressed(node: Node) -> list[str]:
     blocks = (each for each in node.node_ancestors() if type(each) is nodes.With)
     managers = (manager for block in blocks for manager, _ in block.items)
@@ -78,6 +79,7 @@ def _fails(block: Node) -> bool:
     return type(last) is nodes.Raise and raised_name(last) != SKIP and not leaves_early
 
 
+@once_per_node
 def raised_name(statement: Node) -> str:
     """The class of a `raise`, as far as its spelling tells, or of an `assert` or an `exit()`."""
     if type(statement) is not nodes.Raise:

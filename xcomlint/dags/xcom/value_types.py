@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable
+from functools import lru_cache
 
 from xcomlint import limits
 from xcomlint.interp.api import inherits
@@ -13,6 +14,7 @@ from xcomlint.interp.values.kinds import (
     Data,
     Instance,
     Map,
+    OneOf,
     Seq,
     Str,
     Value,
@@ -20,21 +22,22 @@ from xcomlint.interp.values.kinds import (
 from xcomlint.model.value_type import Field, Kind, ValueType
 from xcomlint.source.literals import literal_of
 
+_TEXT, _DICT, _UNKNOWN = (Kind.TEXT,), (Kind.DICT,), (Kind.UNKNOWN,)
 _CONSTANTS = {
-    type(None): Kind.NONE,
-    bool: Kind.BOOL,
-    int: Kind.NUMBER,
-    float: Kind.NUMBER,
-    bytes: Kind.BYTES,
+    type(None): (Kind.NONE,),
+    bool: (Kind.BOOL,),
+    int: (Kind.NUMBER,),
+    float: (Kind.NUMBER,),
+    bytes: (Kind.BYTES,),
 }
 _SEQUENCES = {
-    "list": Kind.LIST,
-    "tuple": Kind.TUPLE,
-    "set": Kind.SET,
-    "lazy": Kind.LAZY,
-    "sequence": Kind.LAZY,
+    "list": (Kind.LIST,),
+    "tuple": (Kind.TUPLE,),
+    "set": (Kind.SET,),
+    "lazy": (Kind.LAZY,),
+    "sequence": (Kind.LAZY,),
 }
-_ORDER = list(Kind)
+_ANY = ValueType()
 
 
 class NumberKey(str):
@@ -59,25 +62,31 @@ def plain_form(value: Value) -> Value | None:
 
 
 def kinds_of(*values: Value) -> tuple[Kind, ...]:
+    if len(values) == 1 and type(values[0]) is not OneOf:
+        return _kinds(values[0])
     given = [each for value in values for each in options(value)]
     # If the other options are containers, a recursive call is taken to give one too.
-    if any(isinstance(each, (Seq, Map)) for each in given):
+    if RECURSIVE in given and any(isinstance(each, (Seq, Map)) for each in given):
         given = [each for each in given if each is not RECURSIVE]
-    found = {kind for each in given for kind in _kinds(each)}
-    return tuple(sorted(found, key=_ORDER.index))
+    return _in_order(tuple([kind for each in given for kind in _kinds(each)]))
 
 
-def _kinds(value: Value) -> list[Kind]:
+@lru_cache(maxsize=1024)
+def _in_order(kinds: tuple[str, ...]) -> tuple[Kind, ...]:
+    return tuple(kind for kind in Kind if kind in kinds)
+
+
+def _kinds(value: Value) -> tuple[Kind, ...]:
     if type(value) is Str:
-        return [Kind.TEXT]
+        return _TEXT
     if type(value) is Map:
-        return [Kind.DICT]
+        return _DICT
     if type(value) is Const:
-        return [_CONSTANTS.get(type(value.value), Kind.UNKNOWN)]
+        return _CONSTANTS.get(type(value.value), _UNKNOWN)
     if type(value) is Seq:
-        return [_SEQUENCES.get(value.kind, Kind.UNKNOWN)]
+        return _SEQUENCES.get(value.kind, _UNKNOWN)
     named = value.table.facts.python if type(value) is Data else ()
-    return list(map(Kind, named)) or [Kind.UNKNOWN]
+    return _in_order(tuple(named)) if named else _UNKNOWN
 
 
 def type_as_read(value: Value, *, fields: bool) -> ValueType:
@@ -85,16 +94,18 @@ def type_as_read(value: Value, *, fields: bool) -> ValueType:
     each = options(value)
     names = _entries(each) if fields else {}
     items = _items(each)
-    return _outline(each)._replace(
-        fields=tuple(Field(name, ValueType(), was_number=_is_number(name)) for name in names),
-        item=ValueType(kinds_of(*items)) if items else None,
+    return _described(
+        each,
+        tuple([Field(name, _ANY, None, False, _is_number(name)) for name in names]),
+        ValueType(kinds_of(*items)) if items else None,
     )
 
 
 def type_as_pushed(*values: Value, depth: int = limits.TYPE_DEPTH) -> ValueType:
     each = tuple(plain_form(one) or one for value in values for one in options(value))
-    outline, entries, items = _outline(each), _entries(each), _items(each)
+    entries, items = _entries(each), _items(each)
     if depth == 0 or len(entries) > limits.TYPE_FIELDS:
+        outline = _described(each, (), None)
         return outline._replace(more_fields=outline.more_fields or bool(entries))
     dicts = [one for one in each if type(one) is Map]
 
@@ -108,28 +119,33 @@ def type_as_pushed(*values: Value, depth: int = limits.TYPE_DEPTH) -> ValueType:
             _is_number(name),
         )
 
-    return outline._replace(
-        fields=tuple(field(name, holders) for name, holders in entries.items()),
-        item=type_as_pushed(*items, depth=depth - 1) if items else None,
+    return _described(
+        each,
+        tuple([field(name, holders) for name, holders in entries.items()]),
+        type_as_pushed(*items, depth=depth - 1) if items else None,
     )
 
 
-def _outline(each: tuple[Value, ...]) -> ValueType:
+def _described(
+    each: tuple[Value, ...], fields: tuple[Field, ...], item: ValueType | None
+) -> ValueType:
     kinds = kinds_of(*each)
-    dicts = [one for one in each if Kind.DICT in _kinds(one)]
-    lengths = {_length(one) for one in each if Kind.NONE not in _kinds(one)}
-    return ValueType(
-        kinds,
-        more_fields=Kind.UNKNOWN in kinds or RECURSIVE in each or any(map(_is_open, dicts)),
-        handed_out=any(type(one) is Map and one.handed_out for one in dicts),
-        length=lengths.pop() if len(lengths) == 1 else None,
-    )
+    is_open, handed_out, lengths = Kind.UNKNOWN in kinds or RECURSIVE in each, False, set()
+    for one in each:
+        own_kinds = _kinds(one)
+        if Kind.DICT in own_kinds:
+            is_open = is_open or _is_open(one)
+            handed_out = handed_out or (type(one) is Map and one.handed_out)
+        if Kind.NONE not in own_kinds:
+            lengths.add(_length(one))
+    length = lengths.pop() if len(lengths) == 1 else None
+    return ValueType(kinds, fields, is_open, handed_out, item, length)
 
 
 def _is_open(mapping: Value) -> bool:
     if type(mapping) is not Map or mapping.rest or mapping.factory:
         return True
-    return not all(isinstance(json_key(key), str) for key in mapping.entries)
+    return not all(isinstance(key, str) or type(key) in (int, float) for key in mapping.entries)
 
 
 def _length(value: Value) -> int | None:
@@ -139,7 +155,7 @@ def _length(value: Value) -> int | None:
 def _entries(each: tuple[Value, ...]) -> dict[str, list[tuple[Map, Hashable]]]:
     """For each field name after the round trip: the dicts that have it, with their own key."""
     found = defaultdict(list)
-    for mapping in (one for one in each if type(one) is Map):
+    for mapping in [one for one in each if type(one) is Map]:
         for key in mapping.entries:
             if isinstance(name := json_key(key), str):
                 found[name].append((mapping, key))
@@ -147,6 +163,8 @@ def _entries(each: tuple[Value, ...]) -> dict[str, list[tuple[Map, Hashable]]]:
 
 
 def _items(each: tuple[Value, ...]) -> list[Value]:
+    if Seq not in map(type, each):
+        return []
     lists = [one for one in each if type(one) is Seq]
     items = list(dict.fromkeys(part for one in lists for part in parts(one)))
     of_a_library = any(type(one) is Data and Kind.LIST in _kinds(one) for one in each)

@@ -153,8 +153,7 @@ class Watched:
 
     def without_fallback(self, value: Value) -> Value:
         """The `[]` of `value or []` stands in for None, and makes no wrong type right."""
-        origins = self.origins(value)
-        if value in self._origins or any(origin in self._type_tests for origin in origins):
+        if value in self._origins or not self._type_tests.keys().isdisjoint(self.origins(value)):
             return value
         return join_all(
             each for each in options(value) if each in self._origins or not _is_empty(each)
@@ -163,14 +162,17 @@ class Watched:
     def _guards(
         self, origin: Origin, regions: list[Region], operand: tuple[Kind, ...]
     ) -> tuple[Guard, ...]:
+        guards = []
+        if origin in self._tested:
+            guards.append(Guard.NONE)
+        if self._depends_on(self._type_tests.get(origin)) or in_a_match(regions):
+            guards.append(Guard.TYPE)
         own_key = origin in self._number_keys and Kind.TEXT not in operand
-        holds = {
-            Guard.NONE: origin in self._tested,
-            Guard.TYPE: self._depends_on(self._type_tests.get(origin)) or in_a_match(regions),
-            Guard.FIELD: own_key or self._depends_on(self._missed_fields.get(origin.log)),
-            Guard.CONDITION: self.task.raises > 0 or under_a_condition(regions),
-        }
-        return tuple(guard for guard, held in holds.items() if held)
+        if own_key or self._depends_on(self._missed_fields.get(origin.log)):
+            guards.append(Guard.FIELD)
+        if self.task.raises > 0 or under_a_condition(regions):
+            guards.append(Guard.CONDITION)
+        return tuple(guards)
 
     def _depends_on(self, test: _Moment | None) -> bool:
         if test is None:

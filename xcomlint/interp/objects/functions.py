@@ -21,13 +21,17 @@ from xcomlint.interp.values.kinds import (
     RECURSIVE,
     UNKNOWN,
     Bound,
+    Const,
     Data,
     External,
     Function,
     Instance,
     Items,
     Map,
+    OneOf,
     Scope,
+    Seq,
+    Str,
     Unknown,
     Value,
 )
@@ -36,6 +40,7 @@ from xcomlint.source.signature import signature_of
 from xcomlint.source.tree import Node, once_per_node
 
 _DISPATCHERS = ("functools.singledispatch", "functools.singledispatchmethod")
+_LEFT_ALONE = frozenset((Str, Const, Unknown, Data, Seq, OneOf))  # by code that we cannot see
 _STYLES = {
     "builtins.staticmethod": "staticmethod",
     "builtins.classmethod": "classmethod",
@@ -107,9 +112,9 @@ def _bind(it: Machine, function: Function, args: Args) -> dict[str, Value]:
         default = it.recorder.read_default(function, name)
         names[name] = join(default, unseen) if unseen else default or UNKNOWN
     if signature.kwarg:
-        mapping = Map(
-            {key: value for key, value in keywords.items() if key not in names}, it.region
-        )
+        mapping = Map(dict(keywords.items()), it.region)
+        for name in names:
+            mapping.entries.pop(name, None)
         names[signature.kwarg], mapping.rest = mapping, args.more_keywords
     if signature.vararg:
         extra = args.positional[len(signature.by_position) :]
@@ -183,7 +188,7 @@ def _run(it: Machine, function: Function, args: Args) -> Returned:
     frame = Frame(
         Scope(_bind(it, function, args), function.scope, it.region), function.module, function
     )
-    frame.at_yield = _block_for(it, function, args)
+    frame.at_yield = it.frame.waiting_block and _block_for(it, function, args)
     it.callers.append(it.frame)
     it.frame, region, guessing, it.guessing = frame, it.region, it.guessing, 0
     try:
@@ -219,7 +224,7 @@ def call_unseen(it: Machine, name: str, args: Args, *, trusted: bool) -> Value:
     given = args.values()
     reached = given if trusted else walk(given, attributes=True)
     it.step(args.node, len(reached) // 10)
-    for value in reached:
+    for value in () if _LEFT_ALONE.issuperset(map(type, reached)) else reached:
         if isinstance(value, Special) and not trusted:
             value.escape(it, name, args.node)
         elif type(value) is Instance and isinstance(value.native, Special) and not trusted:

@@ -19,8 +19,10 @@ def steps_held_back(it: Machine, function: Function, args: Args) -> int:
     limit = limits.UNUSED_HELPER_STEPS if is_statement else limits.HELPER_STEPS
     if it.steps_left <= limit or not it.callers:
         return 0
-    reached = walk([function, *args.values()], attributes=True)
-    return 0 if any(map(_may_hold_special, reached)) else it.steps_left - limit
+    given = [function, *args.values()]
+    if any(map(_may_hold_special, given)):  # most do, which spares the walk
+        return 0
+    return 0 if any(map(_may_hold_special, walk(given, attributes=True))) else it.steps_left - limit
 
 
 def _may_hold_special(value: object) -> bool:

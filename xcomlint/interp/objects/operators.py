@@ -76,6 +76,8 @@ def truth(it: Machine, value: Value, node: Node) -> bool | None:
             return True if it.settled(value) else None
         return False if is_exact(it, value) else None
     if type(value) is OneOf:
+        if Unknown in map(type, value.options):
+            return None
         with it.trying_options():
             truths = {truth(it, option, node) for option in value.options}
         return agreed(truths)
@@ -99,7 +101,7 @@ def binary(it: Machine, op: str, left: Value, right: Value, node: Node) -> Value
     if op in _SHIFTS:
         return _shift(it, op, left, right, node)
     if op == "+" and type(left) is Str and type(right) is Str:
-        return strings.concatenate(it, (left, right), node)
+        return strings.concatenate(it, [left, right], node)
     if type(left) is OneOf:
         return it.each(left, node, lambda option: binary(it, op, option, right, node))
     if type(left) is Str and op == "%":
@@ -116,7 +118,7 @@ def binary(it: Machine, op: str, left: Value, right: Value, node: Node) -> Value
         and not _is_table(left)
         and not _is_table(right)
     ):
-        return strings.concatenate(it, (it.text_of(each, node) for each in (left, right)), node)
+        return strings.concatenate(it, [it.text_of(left, node), it.text_of(right, node)], node)
     if op == "*" and (isinstance(left, (Str, Seq)) or isinstance(right, (Str, Seq))):
         repeated, count = (left, right) if isinstance(left, (Str, Seq)) else (right, left)
         return _repeat(it, repeated, known_int(count), node)
@@ -217,14 +219,18 @@ def unary(it: Machine, op: str, value: Value, node: Node) -> Value:
 
 
 def compare(it: Machine, op: str, left: Value, right: Value, node: Node) -> Value:
-    operands = () if op.startswith("is") else (right,) if op.endswith("in") else (left, right)
+    operands = () if op in ("is", "is not") else (right,) if op.endswith("in") else (left, right)
     for operand in operands:
         if isinstance(operand, Special):
             operand.binary(it, op, left, right, node)  # it may be a misuse
-    negated = op in ("is not", "!=", "not in")
-    verdicts = {_compare(it, op, one, other) for one in options(left) for other in options(right)}
-    holds = agreed(verdicts)
-    return verdict(None if holds is None else holds != negated)
+    agreed_on = None
+    for one in options(left):
+        for other in options(right):
+            holds = _compare(it, op, one, other)
+            if holds is None or agreed_on not in (None, holds):
+                return PLAIN
+            agreed_on = holds
+    return verdict(agreed_on != (op in ("is not", "!=", "not in")))
 
 
 def _compare(it: Machine, op: str, left: Value, right: Value) -> bool | None:
@@ -243,6 +249,10 @@ def _compare(it: Machine, op: str, left: Value, right: Value) -> bool | None:
 
 
 def _equal(it: Machine, left: Value, right: Value) -> bool | None:
+    if type(left) is Str and type(right) is Str and left is not right:
+        if left.known and right.known:
+            return left.text == right.text
+        return None if may_match(left.text, right.text) else False
     if isinstance(left, (Unknown, Data)) or isinstance(right, (Unknown, Data)):
         return None
     if type(left) is External and type(right) is External:
@@ -253,8 +263,6 @@ def _equal(it: Machine, left: Value, right: Value) -> bool | None:
         return is_none(left) and is_none(right)
     if left is right:
         return type(left) is not Str or left.known or None
-    if type(left) is Str and type(right) is Str and not (left.known and right.known):
-        return None if may_match(left.text, right.text) else False
     if _equals_only_itself(left) and _equals_only_itself(right):
         return False
     keys = key_of(left), key_of(right)

@@ -61,7 +61,7 @@ def _asks_for_little(it: Machine, rule: Rule, args: Args) -> bool:
         return True
     if rule.source == PayloadKind.HTTP:
         return http.asks_for_little(it, args)
-    if prefix := args.named(rule.prefix):
+    if rule.prefix and (prefix := args.named(rule.prefix)):
         # One that is computed is taken to name the objects of one run or day.
         return any(known_text(each) is None for each in present(prefix))
     if rule.source == PayloadKind.ROWS and not rule.sql:
@@ -114,6 +114,8 @@ _LABELS: dict[str, str] = {
 
 
 def _queries(rule: Rule, args: Args) -> tuple[str, ...]:
+    if not rule.sql:
+        return ()
     given = present(args.named(rule.sql) or NONE)
     statements = [each for one in given for each in (one.items if type(one) is Seq else [one])]
     return tuple(filter(None, map(text_in, statements)))

@@ -187,11 +187,16 @@ def update(it: Machine, mapping: Map, other: Value, node: Node) -> None:
         it.watcher.copied(other, mapping)
     mapping.key_nodes |= other.key_nodes
     mapping.handed_out |= other.handed_out
-    for key, value in list(other.entries.items()):
-        if key in other.maybe:
-            _maybe_store(mapping, key, value)
-        else:
-            store(it, mapping, from_key(key, it.region), value)
+    is_sure = not it.region.beyond(mapping.region)
+    has_room = len(mapping.entries) + len(other.entries) <= limits.COLLECTION_ITEMS
+    if is_sure and has_room and not (mapping.maybe or other.maybe):
+        mapping.entries.update(other.entries)
+    else:
+        for key, value in list(other.entries.items()):
+            if key in other.maybe:
+                _maybe_store(mapping, key, value)
+            else:
+                store(it, mapping, from_key(key, it.region), value)
     if other.rest:
         mapping.rest_key = join(mapping.rest_key, other.rest_key or PLAIN)
         grow(mapping, other.rest, it.region.beyond(mapping.region))

@@ -1,7 +1,6 @@
 """Building strings and calling their methods, with holes for the unknown parts."""
 
 import re
-from collections.abc import Iterable
 from string import Formatter
 from typing import Any
 
@@ -41,6 +40,7 @@ _GIVE_TEXT |= {"ljust", "rjust", "center"}
 _GIVE_LIST = {"split", "rsplit", "splitlines", "partition", "rpartition"}
 _GIVE_SCALAR = {"startswith", "endswith", "find", "rfind", "index", "count", "isdigit", "isalpha"}
 _GIVE_SCALAR |= {"isalnum", "islower", "isupper", "isnumeric", "isidentifier"}
+_NEED_WHOLE_TEXT = _GIVE_TEXT | _GIVE_LIST | _GIVE_SCALAR
 
 
 def text_of(it: Machine, value: Value, node: Node) -> Str:
@@ -71,11 +71,11 @@ def _prints_its_contents(value: Value) -> bool:
     return not isinstance(value, Unknown)
 
 
-def concatenate(it: Machine, given: Iterable[Str], node: Node) -> Str:
-    pieces = list(given)
-    texts = [piece.raw_text for piece in pieces]
+def concatenate(it: Machine, pieces: list[Str], node: Node) -> Str:
+    texts = []
     embedded: tuple[Value, ...] = ()
     for piece in pieces:
+        texts.append(piece.raw_text)
         if piece.embedded and len(embedded) < limits.EMBEDDED_VALUES:
             embedded = tuple(dict.fromkeys(embedded + piece.embedded))[: limits.EMBEDDED_VALUES]
     if (length := sum(map(len, texts))) >= _CHARACTERS_PER_STEP:
@@ -173,9 +173,7 @@ def call_method(it: Machine, receiver: Str, name: str, args: Args) -> Value:
         )
     plain: list[Any] = [key_of(value) for value in args.positional]
     options: dict[str, Any] = {key: key_of(value) for key, value in args.keywords.items()}
-    known = name in _KEEP_HOLES or (
-        receiver.known and name in _GIVE_TEXT | _GIVE_LIST | _GIVE_SCALAR
-    )
+    known = name in _KEEP_HOLES or (receiver.known and name in _NEED_WHOLE_TEXT)
     if known and NO_KEY not in (*plain, *options.values()) and _stays_short(receiver, name, plain):
         it.step(node, len(receiver.text) // _CHARACTERS_PER_STEP)
         try:

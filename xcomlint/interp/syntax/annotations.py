@@ -20,7 +20,7 @@ from xcomlint.interp.values.kinds import (
 )
 from xcomlint.model.payload import PayloadKind
 from xcomlint.source.annotations import unquoted
-from xcomlint.source.tree import Node, file_of
+from xcomlint.source.tree import Node, file_of, once_per_node
 
 _SCALARS = ("str", "int", "float", "bool")
 _SPEAK_FOR_THEMSELVES = frozenset((Str, Const, Map, Instance))
@@ -32,7 +32,7 @@ def informed(it: Machine, value: Value, annotation: Node, scope: Scope) -> Value
     if annotation is None or not it.in_task or type(value) in _SPEAK_FOR_THEMSELVES:
         return value
     found = present(value)
-    if annotation_name(annotation) in _SCALARS and any(map(_is_json_field, found)):
+    if _is_scalar(annotation) and any(map(_is_json_field, found)):
         return join_all(
             it.small(annotation, "cell") if _is_json_field(each) else each
             for each in options(value)
@@ -41,6 +41,11 @@ def informed(it: Machine, value: Value, annotation: Node, scope: Scope) -> Value
     if not inside or not all(map(is_unknown, inside)):
         return value
     return _declared(it, annotation, scope) or value
+
+
+@once_per_node
+def _is_scalar(annotation: Node) -> bool:
+    return annotation_name(annotation) in _SCALARS
 
 
 def _is_json_field(value: Value) -> bool:

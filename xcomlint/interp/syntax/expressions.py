@@ -38,7 +38,7 @@ from xcomlint.interp.values.kinds import (
 )
 from xcomlint.interp.values.regions import Region
 from xcomlint.model.names import HOLE
-from xcomlint.source.tree import Node
+from xcomlint.source.tree import Node, once_per_node
 
 _BUILTINS = {name: External(f"builtins.{name}") for name in dir(builtins)}
 _CONVERSIONS = {ord("r"): "r", ord("s"): "s", ord("a"): "a"}
@@ -46,11 +46,7 @@ _KINDS = {nodes.List: "list", nodes.Tuple: "tuple", nodes.Set: "set"}
 
 
 def evaluate(it: Machine, node: Node) -> Value:
-    return _EVALUATORS.get(type(node), _unsupported)(it, node)
-
-
-def _unsupported(it: Machine, node: Node) -> Value:
-    return UNKNOWN
+    return _EVALUATORS[type(node)](it, node)
 
 
 def _const(it: Machine, node: Node) -> Value:
@@ -73,7 +69,7 @@ def _name(it: Machine, node: Node) -> Value:
 
 def _attribute(it: Machine, node: Node) -> Value:
     value = evaluate(it, node.expr)
-    if it.watcher:
+    if it.watcher and it.watcher.watches(value):
         it.watcher.attribute(value, node.attrname, node)
     return it.attribute(value, node.attrname, node)
 
@@ -142,21 +138,25 @@ def _elements(it: Machine, elements: list[Node], seq: Seq) -> Seq:
 
 
 def _sequence(it: Machine, node: Node) -> Value:
-    _charge(it, node, node.elts)
+    if len(node.elts) >= 10:
+        it.step(node, _cost(node))
     seq = _elements(it, node.elts, Seq(_KINDS[type(node)], [], it.region, node))
     if seq.kind == "set":
         seq.items = containers.new_members([], seq.items)
     return seq
 
 
-def _charge(it: Machine, literal: Node, elements: list[Node]) -> None:
+@once_per_node
+def _cost(literal: Node) -> int:
     """A table of constants is cheap, however long it is."""
+    elements = [each for _, each in literal.items] if type(literal) is nodes.Dict else literal.elts
     constants = sum(type(each) is nodes.Const for each in elements)
-    it.step(literal, (len(elements) - constants) // 10 + constants // 100)
+    return (len(elements) - constants) // 10 + constants // 100
 
 
 def _dict(it: Machine, node: Node) -> Value:
-    _charge(it, node, [value for _, value in node.items])
+    if len(node.items) >= 10:
+        it.step(node, _cost(node))
     mapping = Map({}, it.region)
     for key, value in node.items:
         if type(key) is nodes.Const:
@@ -179,10 +179,12 @@ def _f_string(it: Machine, node: Node) -> Value:
 
 def _field(it: Machine, node: Node) -> Str:
     value = evaluate(it, node.value)
+    if node.format_spec is None and node.conversion not in _CONVERSIONS:
+        return value if type(value) is Str else it.text_of(value, node.parent)
     spec = "" if node.format_spec is None else known_text(evaluate(it, node.format_spec))
     if spec is None:
         return Str(HOLE)
-    if it.watcher and node.conversion not in _CONVERSIONS:
+    if spec and it.watcher and node.conversion not in _CONVERSIONS:
         it.watcher.formatted(value, spec, node.value)
     return strings.formatted(it, value, _CONVERSIONS.get(node.conversion), spec, node.parent)
 
@@ -286,6 +288,7 @@ def _yield(it: Machine, node: Node) -> Value:
 
 
 _EVALUATORS: dict[type, Callable[[Machine, Node], Value]] = {
+    **dict.fromkeys(nodes.ALL_NODE_CLASSES, lambda it, node: UNKNOWN),
     nodes.Const: _const,
     nodes.Name: _name,
     nodes.AssignName: _name,

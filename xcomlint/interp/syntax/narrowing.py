@@ -14,6 +14,7 @@ from xcomlint.source.queries import called_names
 from xcomlint.source.tree import Node, once_per_node
 
 T = TypeVar("T")
+_Small = tuple[str, list[Node]]  # a variable, and the bounds on its length that must be short
 
 
 def narrowed(it: Machine, branch: Node, when: bool, action: Callable[[], T]) -> T:
@@ -22,8 +23,12 @@ def narrowed(it: Machine, branch: Node, when: bool, action: Callable[[], T]) -> 
         return action()
     scope = it.frame.scope
     it.region.few = when and holds_a_few_times(it, branch.test)
-    shown = [name for name in _shown_small(it, branch.test, when) if name in scope.names]
-    if not (wide := {name: scope.names[name] for name in shown if source_bulk(scope.names[name])}):
+    wide = {}
+    for name, bounds in _shown_small(branch.test)[when]:
+        value = scope.names.get(name)
+        if value and source_bulk(value) and all(_is_short(it, each) for each in bounds):
+            wide[name] = value
+    if not wide:
         return action()
     narrow = {name: bounded(it, value, branch) for name, value in wide.items()}
     scope.names.update(narrow)
@@ -41,31 +46,35 @@ def _rebinds(branch: Node, name: str) -> bool:
     return any(getattr(target, "name", None) == name for target in targets)
 
 
-def _shown_small(it: Machine, test: Node, when: bool) -> list[str]:
+@once_per_node
+def _shown_small(test: Node) -> dict[bool, list[_Small]]:
+    return {when: _small_when(test, when) for when in (True, False)}
+
+
+def _small_when(test: Node, when: bool) -> list[_Small]:
     if isinstance(test, nodes.UnaryOp) and test.op == "not":
-        return _shown_small(it, test.operand, not when)
+        return _small_when(test.operand, not when)
     if isinstance(test, nodes.BoolOp):
-        each = [_shown_small(it, value, when) for value in test.values]
+        each = [_small_when(value, when) for value in test.values]
         if (test.op == "and") == when:
-            return [name for names in each for name in names]
-        return [name for name in each[0] if all(name in names for names in each)]
+            return [small for some in each for small in some]
+        bounds = list(map(dict, each))
+        common = (name for name in bounds[0] if all(name in some for some in bounds))
+        return [(name, [one for some in bounds for one in some[name]]) for name in common]
     if isinstance(test, nodes.Attribute) and test.attrname == "empty":
-        return [annotation_name(test.expr)] * when
+        return [(annotation_name(test.expr), [])] * when
     if isinstance(test, nodes.Attribute) and test.attrname == "ok":
-        return [annotation_name(test.expr)] * (not when)  # the body of a failed request
+        return [(annotation_name(test.expr), [])] * (not when)  # the body of a failed request
     if not isinstance(test, nodes.Compare):
-        return [_measured(test) or annotation_name(test)] * (not when)
+        return [(_measured(test) or annotation_name(test), [])] * (not when)
     op, right = test.ops[0]
     if isinstance(right, nodes.Const) and right.value is None:
-        return [annotation_name(test.left)] * (when == (op in ("is", "==")))
+        return [(annotation_name(test.left), [])] * (when == (op in ("is", "==")))
     if getattr(test.left, "attrname", None) == "status_code" and isinstance(right, nodes.Const):
         is_success = right.value == 200
         failed = (op == "!=") == when if is_success else when and op in ("==", ">=")
-        return [annotation_name(test.left.expr)] * failed
-    measured = _measured(test.left)
-    return [measured] * bool(
-        measured and when == (op in ("==", "<", "<=")) and _is_short(it, right)
-    )
+        return [(annotation_name(test.left.expr), [])] * failed
+    return [(_measured(test.left), [right])] * (when == (op in ("==", "<", "<=")))
 
 
 def _measured(node: Node) -> str:

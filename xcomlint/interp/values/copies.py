@@ -1,8 +1,6 @@
 """Copies of values that later changes to the original do not reach."""
 
-import copy
 from collections.abc import Callable
-from functools import partial
 
 from xcomlint import limits
 from xcomlint.interp.machine import Machine
@@ -20,30 +18,30 @@ def deep_copy(
     done: dict[Value, Value] = {}
 
     def visit(original: Value, depth: int) -> Value:
-        if original in done or depth > limits.VALUE_DEPTH:
+        kind = type(original)
+        if kind is Unknown or original in done or depth > limits.VALUE_DEPTH:
             return done.get(original, original)
-        if type(original) is Unknown:
-            return original
-        inner = partial(visit, depth=depth + 1)
+        depth += 1
         if type(original) is OneOf:
-            return OneOf(tuple(map(inner, original.options)))
+            return OneOf(tuple([visit(each, depth) for each in original.options]))
         if type(original) is Str and original.embedded and change_bulk:
-            return Str(original.text, original.origin, tuple(map(inner, original.embedded)))
-        if not (isinstance(original, (Seq, Map)) or (type(original) is Data and change_bulk)):
+            embedded = tuple([visit(each, depth) for each in original.embedded])
+            return Str(original.text, original.origin, embedded)
+        if not (kind is Seq or kind is Map or (kind is Data and change_bulk)):
             return change_other(original) if change_other else original
-        done[original] = clone = copy.copy(original)
+        clone = done[original] = original.__copy__()
         assert isinstance(clone, (Seq, Map, Data))
         if clone.bulk and change_bulk:
             clone.bulk = change_bulk(clone.bulk)
         if isinstance(clone, Data):
-            assert isinstance(original, Data)
-            clone.packed, clone.original = clone.packed and inner(clone.packed), original
+            assert type(original) is Data
+            clone.packed, clone.original = clone.packed and visit(clone.packed, depth), original
             return clone
-        clone.region, clone.rest = it.region, clone.rest and inner(clone.rest)
+        clone.region, clone.rest = it.region, clone.rest and visit(clone.rest, depth)
         if isinstance(clone, Seq):
-            clone.items = [inner(each) for each in clone.items]
+            clone.items = [visit(each, depth) for each in clone.items]
         else:
-            clone.entries = {key: inner(each) for key, each in clone.entries.items()}
+            clone.entries = {key: visit(each, depth) for key, each in clone.entries.items()}
             clone.maybe, clone.key_nodes = set(clone.maybe), dict(clone.key_nodes)
         return clone
 

@@ -36,6 +36,8 @@ _FAMILY_LIMITS: dict[Value, int] = {
     _ANY_NUMBER: limits.CONSTANT_OPTIONS,
     _ANY_OBJECT: limits.OBJECT_OPTIONS,
 }
+_STAND_INS = frozenset(_FAMILY_LIMITS)
+_ALIKE = frozenset((Str, Const, Data, External))  # two of these may be one option
 
 
 def options(value: Value) -> tuple[Value, ...]:
@@ -65,25 +67,31 @@ def is_unknown(value: Value) -> bool:
 
 
 def join(first: Value | None, second: Value) -> Value:
-    return second if first is second or first is None else join_all((first, second))
+    if first is second or first is None:
+        return second
+    if type(first) is OneOf:
+        if second in first.options:
+            return OneOf(first.options)
+    elif type(second) not in (type(first), OneOf) and _STAND_INS.isdisjoint((first, second)):
+        return OneOf((first, second))  # which takes no look at the text of a string
+    return join_all((first, second))
 
 
 def join_all(values: Iterable[Value], empty: Value = NONE) -> Value:
     """A value that may be any of these. Their order and grouping do not change its options."""
-    given = list(dict.fromkeys(values))
-    if len(given) == 1:
-        return given[0]
+    given = list(values)
+    if len(given) > 1:
+        given = list(dict.fromkeys(given))
+    if len(given) < 2:
+        return given[0] if given else empty
     distinct: dict[Hashable, Value] = {}
     for value in given:
-        if type(value) is OneOf:
-            for option in value.options:
-                distinct.setdefault(identity(option), option)
-        else:
-            distinct.setdefault(identity(value), value)
+        for option in value.options if type(value) is OneOf else (value,):
+            distinct.setdefault(identity(option) if type(option) in _ALIKE else option, option)
     merged = list(distinct.values())
-    if len(merged) > limits.CONSTANT_OPTIONS or not _FAMILY_LIMITS.keys().isdisjoint(merged):
+    if len(merged) > limits.CONSTANT_OPTIONS or not _STAND_INS.isdisjoint(merged):
         merged = _condensed(merged)
-    return OneOf(tuple(merged)) if len(merged) > 1 else merged[0] if merged else empty
+    return OneOf(tuple(merged)) if len(merged) > 1 else merged[0]
 
 
 def identity(option: Value) -> Hashable:
@@ -102,24 +110,31 @@ def identity(option: Value) -> Hashable:
 def _condensed(merged: list[Value]) -> list[Value]:
     """Replace each family that has too many members with the value that stands for it."""
     families = list(map(_family, merged))
-    too_large = [
-        family
-        for family, limit in _FAMILY_LIMITS.items()
-        if families.count(family) > limit or family in merged
-    ]
-    kept = [each for each, family in zip(merged, families, strict=True) if family not in too_large]
-    return kept + too_large
+    for family, limit in _FAMILY_LIMITS.items():
+        if families.count(family) <= limit and family not in merged:
+            continue
+        pairs = list(zip(merged, families, strict=True))
+        members = {each for each, its in pairs if its is family and not _stays(each)}
+        if len(members) > limit or family in members:
+            merged = [each for each in merged if each not in members] + [family]
+            families = [its for each, its in pairs if each not in members] + [family]
+    return merged
 
 
 def _family(option: Value) -> Value | None:
-    """None, the unknowns, library data and whatever holds bulk are in no family: they stay."""
+    """None, the unknowns and library data are in no family."""
     if type(option) is Str:
-        return None if option.embedded and _holds_evidence(option.embedded) else ANY_TEXT
+        return ANY_TEXT
     if type(option) is Const:
         return None if option.value is None else _ANY_NUMBER
-    if isinstance(option, (Unknown, Data)):
-        return option if option in _FAMILY_LIMITS else None
-    return None if _holds_evidence([option, *parts(option)]) else _ANY_OBJECT
+    if type(option) is Unknown or type(option) is Data:
+        return option if option in _STAND_INS else None
+    return _ANY_OBJECT
+
+
+def _stays(option: Value) -> bool:
+    """Whatever holds bulk or a secret is never replaced."""
+    return _holds_evidence(option.embedded if type(option) is Str else [option, *parts(option)])
 
 
 def _holds_evidence(values: Iterable[Value]) -> bool:

@@ -21,9 +21,10 @@ class Value:
     def __copy__(self) -> Self:
         """Several times faster than `copy.copy` is by itself on a class with slots."""
         clone = object.__new__(type(self))
-        for name in self.__slots__ or ("__dict__",):
-            field = getattr(self, name)
-            setattr(clone, name, field.copy() if name == "__dict__" else field)
+        for name in self.__slots__:
+            setattr(clone, name, getattr(self, name))
+        if not self.__slots__:
+            vars(clone).update(vars(self))
         return clone
 
 
