@@ -40,7 +40,7 @@ def load_catalog(files: Sequence[str] = ()) -> Catalog:
 @cache
 def built_in_words() -> Words:
     """For discovery, and for the fix, whose proof a team's additions must not loosen."""
-    lists = _read(os.path.join(_DATA, "words.toml"))[TABLE]
+    lists = _built_in("words.toml")[TABLE]
     return Words(**{name: WordList(row) for name, row in lists.items()})
 
 
@@ -48,9 +48,14 @@ def built_in_words() -> Words:
 def built_in_tables() -> Tables:
     tables: Tables = {}
     for name in sorted(os.listdir(_DATA)):
-        for table, rows in _read(os.path.join(_DATA, name)).items():
+        for table, rows in _built_in(name).items():
             tables[table] = tables.get(table, {}) | rows
     return tables
+
+
+@cache
+def _built_in(name: str) -> Tables:
+    return _read(os.path.join(_DATA, name))
 
 
 def _read_addition(path: str) -> Tables:

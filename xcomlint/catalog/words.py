@@ -3,16 +3,17 @@
 import fnmatch
 import re
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 TABLE = "xcomlint.words"
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
 
 
-def words_in(name: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def words_in(name: str) -> tuple[str, ...]:
     """The lower-case words of `salesByState`, `SALES_BY_STATE` or `/sales/by-state`."""
-    return [word.lower() for word in _WORD.findall(name)]
+    return tuple(word.lower() for word in _WORD.findall(name))
 
 
 class WordList:

@@ -21,7 +21,6 @@ from xcomlint.interp.values.kinds import Value
 from xcomlint.model.dag import Dag
 from xcomlint.model.facts import WRONG_IN_ANY_DAG, FileFacts, Misuse, Problem, ProblemKind
 from xcomlint.model.span import Note, Span
-from xcomlint.source.disk import Question
 from xcomlint.source.sources import Sources
 from xcomlint.source.tree import Node, span_of
 
@@ -57,15 +56,7 @@ class Analyser:
             self._worlds[airflow_version] = self._new_world(airflow_version)
         entry = _Entry(*self._worlds[airflow_version], path)
         facts = with_deep_stack(lambda: entry.facts(used_elsewhere))
-        asked = sorted(disk.asked)
-        return facts._replace(
-            files=tuple(
-                key.removeprefix(Question.CONTENT)
-                for key in asked
-                if key.startswith(Question.CONTENT)
-            ),
-            inputs=tuple((key, disk.fingerprint(key)) for key in asked),
-        )
+        return facts._replace(files=disk.files_read(), inputs=disk.fingerprints(disk.asked))
 
     def _new_world(self, version: tuple[int, ...] | None) -> tuple[Interpreter, World]:
         it = Interpreter(self._sources, self._catalog, self._max_items, self._sharing)

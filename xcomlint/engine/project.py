@@ -4,7 +4,6 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence, Set
-from operator import itemgetter
 from typing import NamedTuple
 
 from xcomlint.config import Config, ConfigError
@@ -65,7 +64,7 @@ class Project:
         self._earlier = {
             path: (version, facts)
             for path, (version, facts) in (self._earlier | known).items()
-            if keys.isdisjoint(map(itemgetter(0), facts.inputs))
+            if keys.isdisjoint(facts.inputs)
         }
         if not all(map(_is_code, keys)):
             self._find_files()

@@ -1,6 +1,6 @@
 """What the analysis learns from one file, and from all of them together."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -114,7 +114,7 @@ class FileFacts(NamedTuple):
     called: tuple[Note, ...] = ()  # task functions also called directly: their `def`, and name
     unread: tuple[Note, ...] = ()  # calls that build DAGs which cannot be seen, and why
     files: tuple[str, ...] = ()  # every file read, this one included
-    inputs: tuple[tuple[str, str], ...] = ()  # (key, Disk.fingerprint(key)) of all it relies on
+    inputs: Mapping[str, str] = {}  # the key and the `Disk.fingerprint` of all it relies on
 
 
 class Flow(NamedTuple):

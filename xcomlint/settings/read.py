@@ -15,13 +15,14 @@ from xcomlint.source.disk import Disk, Question, TooLargeError
 from xcomlint.source.text import decode_lines
 
 _WORTH_READING = [option.encode() for option in SECTIONS if option != IGNORE_SYNTAX]
+_STEMS = {b"xcom" if b"xcom" in option else option for option in _WORTH_READING}  # fewer to seek
 _EXAMPLE = re.compile(r"example|sample|template|\.dist$", re.IGNORECASE)
 
 
 def read_settings(path: str, disk: Disk, root: str | None = None) -> FileFacts:
     syntax = syntax_of(path)
     key = Question.CONTENT + path
-    facts = FileFacts(path, files=(path,), inputs=((key, disk.fingerprint(key)),))
+    facts = FileFacts(path, files=(path,), inputs={key: disk.fingerprint(key)})
     try:
         data = disk.read(path)
     except OSError as error:
@@ -32,7 +33,7 @@ def read_settings(path: str, disk: Disk, root: str | None = None) -> FileFacts:
         problem = Problem(kind, Span(path, 1, 1, 1, 1), error.strerror or str(error))
         return facts._replace(problems=(problem,))
     lowered = data.lower()
-    if not any(option in lowered for option in _WORTH_READING):
+    if not all(any(word in lowered for word in words) for words in (_STEMS, _WORTH_READING)):
         return facts
     lines = decode_lines(data, path)
     settings = [each for each in settings_in(path, lines) if each.option != IGNORE_SYNTAX]

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from enum import StrEnum
 from hashlib import blake2b
 
@@ -81,6 +81,15 @@ class Disk:
         if (answer := self._fingerprints.get(key)) is None:
             answer = self._fingerprints[key] = self._answer(*question_in(key))
         return answer
+
+    def fingerprints(self, keys: Set[str]) -> dict[str, str]:
+        known = self._fingerprints
+        return {key: known[key] if key in known else self.fingerprint(key) for key in keys}
+
+    def files_read(self) -> tuple[str, ...]:
+        """Those in `asked`."""
+        start = Question.CONTENT
+        return tuple(sorted(key.removeprefix(start) for key in self.asked if key.startswith(start)))
 
     def forget(self, path: str) -> None:
         """Look at the file or folder again when it is next asked about."""

@@ -40,8 +40,15 @@ class ImportGraph:
         """A name may stand for several files. A file that does not parse has no imports."""
         if path not in self._imports:
             requests = self._requests(path) or ()
+            # Most are of libraries or of members. Only a renamed package differs from its file.
+            packages = {each.dotted.rpartition(".")[0] for each in requests}
             self._imports[path] = [
-                found for each in requests for found in self._resolve(path, each)
+                found
+                for each in requests
+                if each.computed
+                or each.dotted in packages
+                or each.dotted.rpartition(".")[2] in self._last_names
+                for found in self._resolve(path, each)
             ]
         return self._imports[path]
 
@@ -145,6 +152,10 @@ class ImportGraph:
             for word in (None,) if words is None else words:
                 files[word].append(path)
         return dict(files)
+
+    @cached_property
+    def _last_names(self) -> set[str]:
+        return {"", *map(module_name, self.files)}  # `from . import x` asks for "."
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:

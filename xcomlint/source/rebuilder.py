@@ -8,7 +8,7 @@ from astroid.rebuilder import TreeRebuilder
 
 
 class Rebuilder(TreeRebuilder):  # type: ignore[misc]
-    """Makes the five kinds that are two thirds of all nodes without their slow constructors.
+    """Makes the commonest kinds of node without their slow constructors.
 
     A test checks that the nodes are the same as astroid's own.
     """
@@ -29,10 +29,12 @@ class Rebuilder(TreeRebuilder):  # type: ignore[misc]
         return statement
 
     def visit_name(self, node: ast.Name, parent: Any) -> Any:
-        if type(node.ctx) is not ast.Load:
+        if (context := type(node.ctx)) is ast.Del:
             return super().visit_name(node, parent)
-        name = _placed(nodes.Name, node, parent)
+        name = _placed(nodes.Name if context is ast.Load else nodes.AssignName, node, parent)
         name.name = node.id
+        if context is ast.Store:
+            self._save_assignment(name)
         return name
 
     def visit_constant(self, node: ast.Constant, parent: Any) -> Any:

@@ -25,6 +25,7 @@ class Sources:
     def __init__(self, root: str, disk: Disk, extra_roots: Sequence[str] = ()) -> None:
         self.root = root
         self.disk = disk
+        self._real_root = os.path.realpath(root)
         self._extra_roots = extra_roots
         self._files: dict[str, SourceFile] = {}
         self._answers: dict[Hashable, tuple[Any, set[str]]] = {}
@@ -124,7 +125,7 @@ class Sources:
             if not is_inside(candidate, self.root):
                 continue
             if self.disk.is_file(candidate) or self.disk.is_folder(candidate):
-                inside = is_inside(os.path.realpath(candidate), os.path.realpath(self.root))
+                inside = is_inside(os.path.realpath(candidate), self._real_root)
                 return candidate if inside else None
         return None
 

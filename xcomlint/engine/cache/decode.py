@@ -1,6 +1,6 @@
 """Rebuilds model values from JSON, which wrote their tuples as lists and their enums as text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from enum import Enum
 from functools import cache
 from types import NoneType
@@ -22,7 +22,7 @@ def decoder_for(kind: Any) -> Decoder:
             item = decoder_for(arguments[0])
             return lambda values: tuple(map(item, values))
         return _record(tuple, arguments)
-    if kind in (str, int, float, bool):
+    if kind in (str, int, float, bool, Mapping[str, str]):
         return _unchanged
     if issubclass(kind, Enum):
         member: Decoder = kind

@@ -1,8 +1,9 @@
 """Each entry file's facts from earlier runs, kept for as long as all their inputs are the same."""
 
 import json
-from collections.abc import Container
-from itertools import chain
+from collections import defaultdict
+from collections.abc import Container, Mapping
+from itertools import count
 from typing import NamedTuple
 
 from xcomlint.config import Config
@@ -18,7 +19,7 @@ Version = tuple[int, ...] | None
 
 class _Row(NamedTuple):
     settings: str
-    inputs: tuple[tuple[str, str], ...]
+    inputs: Mapping[str, str]
     body: str  # the other facts as JSON, which is decoded only when it is of use
 
 
@@ -40,15 +41,15 @@ class FactCache:
         row = self._rows.get(path)
         if not row or row.settings != self._settings_key(version):
             return None
-        if not self._disk.still_gives(row.inputs):
+        if not self._disk.still_gives(row.inputs.items()):
             return None
         facts: FileFacts = decoder_for(FileFacts)(json.loads(row.body))
         return facts._replace(inputs=row.inputs)
 
     def put(self, facts: FileFacts, version: Version) -> None:
-        body = json.dumps(facts._replace(inputs=()), check_circular=False, separators=(",", ":"))
+        body = json.dumps(facts._replace(inputs={}), check_circular=False, separators=(",", ":"))
         # Most texts are repeated many times, in this entry and in others.
-        texts = {*body.split('"'), *dict(facts.inputs)} - self._harmless
+        texts = {*body.split('"'), *facts.inputs} - self._harmless
         if any(masked(text) != text for text in texts):  # a password in a key, field or value
             return
         self._harmless |= texts
@@ -67,17 +68,19 @@ class FactCache:
 
 def _written(rows: dict[str, _Row]) -> bytes:
     """Entries share most of their inputs, so each is written once and referred to by number."""
-    inputs = list(set(chain.from_iterable(row.inputs for row in rows.values())))
-    number_of = {each: number for number, each in enumerate(inputs)}.get
-    heads = [(path, row.settings, list(map(number_of, row.inputs))) for path, row in rows.items()]
+    numbers: dict[tuple[str, str], int] = defaultdict(count().__next__)
+    heads = [
+        (path, row.settings, [numbers[each] for each in row.inputs.items()])
+        for path, row in rows.items()
+    ]
+    inputs = list(numbers)
     return "\n".join([json.dumps([inputs, heads]), *(row.body for row in rows.values())]).encode()
 
 
 def _rows_in(saved: bytes) -> dict[str, _Row]:
     first, *bodies = saved.decode().split("\n")
-    pairs, heads = json.loads(first)
-    inputs = [(key, answer) for key, answer in pairs]
+    inputs, heads = json.loads(first)
     return {
-        path: _Row(settings, tuple([inputs[number] for number in numbers]), body)
+        path: _Row(settings, dict([inputs[number] for number in numbers]), body)
         for (path, settings, numbers), body in zip(heads, bodies, strict=True)
     }

@@ -62,8 +62,8 @@ class RecordingDisk(Disk):
         """Call before anything that clears `asked`."""
         self._kept |= self.asked
 
-    def rely_on(self, answers: Iterable[tuple[str, str]]) -> None:
-        self._answers.update(answers)
+    def rely_on(self, answers: Mapping[str, str]) -> None:
+        self._answers.update(answers.items())
 
     def answers(self) -> list[tuple[str, str]]:
         """All that the run relied on. A folder's listing stands for the kinds of all in it."""

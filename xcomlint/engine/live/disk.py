@@ -3,7 +3,7 @@
 import os
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from xcomlint.engine.cache.recording import RecordingDisk
 from xcomlint.engine.discovery.roots import ancestors
@@ -38,7 +38,7 @@ class LiveDisk(RecordingDisk):
             {path for path, stamp in self._stamps.items() if not stamp or stamp != old.get(path)}
         )
 
-    def rely_on(self, answers: Iterable[tuple[str, str]]) -> None:
+    def rely_on(self, answers: Mapping[str, str]) -> None:
         """Nothing replays an editor's run, and old answers would pile up."""
 
     def _ask_again(self, paths: set[str]) -> set[str]:
