@@ -62,6 +62,9 @@ class Words(NamedTuple):
     not_secret_names: WordList
     masked_variables: WordList
     harmless_methods: WordList
+    harmless_dag_methods: WordList
+    record_methods: WordList
+    empty_bases: WordList
     harmless_decorators: WordList
     operator_names: WordList
     operator_modules: WordList

@@ -27,7 +27,6 @@ from xcomlint.model.names import HOLE, is_known
 from xcomlint.source.tree import Node
 
 _CHANGEABLE = ("default_args", "user_defined_macros", "user_defined_filters")
-_HARMLESS_DAG_METHODS = ("test", "cli", "param", "get_doc_md", "add_result", "clear", "run")
 
 
 class DagValue(Special):
@@ -82,7 +81,7 @@ class DagValue(Special):
             link(self.world, self._task(ends[0]), self._task(ends[1]), args.node)
         elif name == "task":
             return super().call_method(it, name, args)
-        elif name not in _HARMLESS_DAG_METHODS and not name.startswith(("get_", "has_")):
+        elif name not in it.catalog.words.harmless_dag_methods:
             self.escape(it, name, args.node)
         return PLAIN
 

@@ -147,6 +147,6 @@ def _call_special(it: Machine, receiver: Special, name: str, args: Args) -> Valu
 
 def _call_inherited(it: Machine, instance: Instance, name: str, args: Args) -> Value:
     native = classes.native_of(it, instance)
-    if name in ("dict", "model_dump", "_asdict", "json", "model_dump_json") and instance.cls.fields:
+    if instance.cls.fields and name in it.catalog.words.record_methods:
         return Map(dict(instance.attributes.items()), it.region)
     return call_method(it, native, name, args)

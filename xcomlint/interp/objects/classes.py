@@ -23,8 +23,6 @@ from xcomlint.interp.values.kinds import (
 )
 from xcomlint.source.tree import Node
 
-_INERT_BASES = ("builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol")
-
 
 def define(it: Machine, node: Node) -> Class:
     cls = Class(node)
@@ -35,7 +33,7 @@ def define(it: Machine, node: Node) -> Class:
             cls.foreign_bases += base.foreign_bases
             cls.fields += base.fields
             cls.metaclass = cls.metaclass or base.metaclass
-        elif not (type(base) is External and base.name in _INERT_BASES):
+        elif not (type(base) is External and base.name in it.catalog.words.empty_bases):
             cls.foreign_bases.append(base)
     if node._metaclass and type(metaclass := it.evaluate(node._metaclass)) is Class:
         cls.metaclass = metaclass
