@@ -76,6 +76,8 @@ def test_an_annotation_means_the_same_under_an_alias(tmp_path):
 @pytest.mark.parametrize(
     ("template", "may_push"),
     [
+        ("{{ report(ti) }}", True),
+        ("{# {{ report(ti) }} #}", False),
         ("{{ report([ti]) }}", True),
         ("{% set own = ti %}{{ report(own) }}", True),
         ("{{ ti . xcom_push('rows', 1) }}", True),

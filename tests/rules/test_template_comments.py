@@ -28,21 +28,6 @@ def test_an_include_counts_only_where_jinja_runs_it(tmp_path, script, is_include
 
 
 @pytest.mark.parametrize(
-    ("script", "may_push"), [("{{ report(ti) }}", True), ("{# {{ report(ti) }} #}", False)]
-)
-def test_a_macro_in_a_comment_pushes_nothing(tmp_path, script, may_push):
-    dag = f"""
-        @task
-        def use(ti=None):
-            ti.xcom_pull("a", key="rows"){"" if may_push else "  # expect: XCM202"}
-
-        with DAG("d"):
-            BashOperator(task_id="a", bash_command="ls {script}") >> use()
-        """
-    check(tmp_path, dag)
-
-
-@pytest.mark.parametrize(
     ("expression", "is_ready"),
     [
         ("ti.xcom_pull('a', key='rows')", False),
