@@ -77,7 +77,7 @@ class DagState:
         self.factory: Span | None = None
 
     def matching(self, pattern: str) -> list[TaskState]:
-        """Some of the tasks whose id fits: enough to tell what a pull from them gives."""
+        """A sample of the tasks whose id fits, enough to tell what a pull from them gives."""
         if pattern not in self._matches:
             fitting = (task for task in self.tasks if may_match(pattern, task.task_id))
             self._matches[pattern] = list(islice(fitting, limits.MATCHED_PRODUCERS))
@@ -86,7 +86,7 @@ class DagState:
     def gap(
         self, node: Node, text: str, *, tasks: bool = False, edges: bool = False, prefix: str = ""
     ) -> None:
-        """The ids of the `tasks` that it hides start with `prefix`."""
+        """Note a gap. With `tasks`, it may hide tasks, whose ids start with `prefix`."""
         self.gaps[Note(span_of(node or self.node), text)] = None
         if tasks:
             self.unseen_ids[prefix + HOLE] = None
@@ -167,7 +167,7 @@ class TaskState:
         self.instance: Instance | None = None  # of the project's operator class
         self.foreign = False  # its operator is neither Airflow's nor in the catalogue
         self.template_fields: list[str] | None = None  # None: any argument may be one
-        self.plain_fields: frozenset[str] = frozenset()  # but surely not these
+        self.plain_fields: frozenset[str] = frozenset()  # the arguments that are surely no template
         self.library_class = ""  # the dotted name of its operator, or of that one's library base
         self.expansion: Expansion | None = None
         self.argument_nodes: dict[object, Node] = {}  # by keyword, or position in a TaskFlow call
@@ -185,7 +185,7 @@ class TaskState:
         self.finished = False  # all its code was followed, so `pushes` is whole
         self.rendered: dict[str, Value] = {}  # its arguments as a run sees them
         self.methods: list[str] = []  # those of its operator that Airflow calls, in order
-        self.keeps_rows = False  # its running code can see what an earlier poke or part pushed
+        self.keeps_rows = False  # it sees what it pushed in an earlier poke, or before a deferral
         self.pushes: dict[object, PushRecord] = {}
         self.pulls: dict[object, PullRecord] = {}
         self.variables: list[VariableUse] = []

@@ -16,7 +16,7 @@ from xcomlint.source.tree import Node, span_of
 
 
 class TaskRunner(Protocol):
-    """How code that is being followed sets other task code going."""
+    """Lets the running task have another task, or an operator's method, followed."""
 
     def follow(self, task: TaskState) -> None: ...
 
@@ -24,7 +24,7 @@ class TaskRunner(Protocol):
 
 
 class Sightings:
-    """What any module may show without building a DAG. A shared module tells it again."""
+    """Facts that a module gives without building a DAG. A replay adds them again."""
 
     def __init__(self) -> None:
         self.majors: set[int] = set()  # the versions of Airflow that its imports belong to
@@ -33,7 +33,7 @@ class Sightings:
 
 
 class World:
-    """Airflow's values hold the World, and shared modules hold them, so entry files reuse it."""
+    """One World serves all entry files, because the values of shared modules refer to it."""
 
     def __init__(self, it: Machine, version: tuple[int, ...] | None) -> None:
         self.it = it

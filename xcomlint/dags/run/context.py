@@ -94,7 +94,7 @@ class TaskInstance(Special):
 
 
 def xcom_call(world: World, name: str, args: Args, *, own: bool = True) -> Value | None:
-    """Follow `xcom_push` or `xcom_pull`. A receiver that is not surely `own` may be another's."""
+    """Follow `xcom_push` or `xcom_pull`. Unless `own`, the `ti` may be another task's."""
     if name not in PUSHES + PULLS or world.task is None:
         return None
     for other in world.task.dag.tasks if world.task.dag and name in PUSHES and not own else ():

@@ -120,7 +120,7 @@ class Watched:
     def note(self, value: Value, operation: Operation, at: Node | Span, **more: Any) -> None:
         """Record a read, if the value is watched. `more` are fields of the Read."""
         it = self.world.it
-        # While one option of several is tried, only a test says something of the whole.
+        # A read of just one option of a merged value proves nothing, but a test still guards it.
         if not self.watches(value) or at is None or (it.guessing and operation not in TESTS):
             return
         span, node = (at, None) if isinstance(at, Span) else (span_of(at), at)
@@ -152,7 +152,7 @@ class Watched:
             it.recorder.tell(_log, self.world, holder, read, growing, in_loop_test)
 
     def without_fallback(self, value: Value) -> Value:
-        """The `[]` of `value or []` stands in for None, and makes no wrong type right."""
+        """The value without the `[]` of `value or []`, which only replaces None."""
         if value in self._origins or not self._type_tests.keys().isdisjoint(self.origins(value)):
             return value
         return join_all(
