@@ -18,11 +18,10 @@ from xcomlint.source.tree import Node
 _LONGEST_NAME = 3  # in parts, as `dags.team.reports`
 
 TreeOf = Callable[[str], Node]  # None for a file that cannot be parsed
-Holders = Callable[[str], list[str]]  # the roots that have a module or folder of this name
 
 
 def renamed_packages(
-    importer: str, package: str, roots: Sequence[str], holders: Holders, disk: Disk, tree_of: TreeOf
+    importer: str, package: str, roots: Sequence[str], disk: Disk, tree_of: TreeOf
 ) -> dict[str, str]:
     """The folder behind each dotted name that starts with `package`, where the file shows one."""
     tree = tree_of(importer)
@@ -43,9 +42,7 @@ def renamed_packages(
 
     found = {}
     for name, members in asked.items():
-        firsts = {inner[0] for _, inner, _ in members}
-        likely = {folder for first in firsts for folder in holders(first)}
-        for folder in filter(likely.__contains__, roots):
+        for folder in roots:
             # A folder may share one name with a library by chance, so most names must fit.
             if sum(has(folder, *each) for each in members) * 2 >= len(members):
                 found[name] = folder

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Hashable, Sequence, Set
-from functools import partial
 from typing import Any, TypeVar
 
 from xcomlint.model.facts import ProblemKind
@@ -35,11 +34,9 @@ class Sources:
         return tuple(dict.fromkeys((*self._extra_roots, *usual))) if self._extra_roots else usual
 
     def find(self, name: str, roots: tuple[str, ...]) -> str | None:
-        def find() -> str | None:
-            holders = self._holders(name.partition(".")[0], roots)
-            return find_module(name, holders, self.root, self.disk)
-
-        return self.remembered((name, roots), find)
+        return self.remembered(
+            (name, roots), lambda: find_module(name, roots, self.root, self.disk)
+        )
 
     def find_near(self, name: str, importer: str) -> str | None:
         return self.find(name, self.roots_of(importer)) or self._find_renamed(name, importer)
@@ -48,22 +45,17 @@ class Sources:
         folder = path.rpartition(os.sep)[0]
         return self.remembered(folder, lambda: tuple(import_roots(path, self.root, self.disk)))
 
-    def _holders(self, name: str, roots: tuple[str, ...]) -> list[str]:
-        """Those of the roots that have a module or a folder of this undotted name."""
-        return self.remembered(
-            (module_in, name, roots),
-            lambda: [folder for folder in roots if module_in(folder, [name], self.disk)],
-        )
-
     def _find_renamed(self, name: str, importer: str) -> str | None:
         if is_always_installed(package := name.partition(".")[0]):
             return None
 
-        def find() -> dict[str, str]:
-            holders = partial(self._holders, roots=(roots := self._usual_roots(importer)))
-            return renamed_packages(importer, package, roots, holders, self.disk, self.tree)
-
-        for start, folder in self.remembered((importer, package), find).items():
+        renamed = self.remembered(
+            (importer, package),
+            lambda: renamed_packages(
+                importer, package, self._usual_roots(importer), self.disk, self.tree
+            ),
+        )
+        for start, folder in renamed.items():
             if f"{name}.".startswith(f"{start}."):
                 return module_in(folder, name.split(".")[start.count(".") + 1 :], self.disk)
         return None

@@ -18,7 +18,6 @@ class Files:
         self.project = project
         self._graph = project.imports
         self._imported: dict[str, list[Import]] = {}
-        self._spelt: dict[tuple[str, tuple[str, ...]], bool] = {}
         self._reaching: dict[str, list[str]] = {}
 
     def tree(self, path: str) -> Node:
@@ -36,11 +35,8 @@ class Files:
 
     def spells(self, path: str, *names: str) -> bool:
         """Whether the file can hold one of the names. It only saves parsing the others."""
-        if (answer := self._spelt.get((path, names))) is None:
-            data = self.project.disk.bytes_of(path)
-            answer = any(not name.isascii() or name.encode() in data for name in names)
-            self._spelt[path, names] = answer
-        return answer
+        data = self.project.disk.bytes_of(path)
+        return any(not name.isascii() or name.encode() in data for name in names)
 
     def trees_spelling(self, paths: Iterable[str], *names: str) -> list[Node]:
         return [self.tree(path) for path in paths if self.spells(path, *names)]
