@@ -40,6 +40,7 @@ with DAG("sales"):
         "jdbc:sqlserver://db;user=etl;password=SECRET;ssl=true",
         "https://a.blob.core.windows.net/b?sv=1&sig=SECRET",
         "https://hooks.slack.com/services/SECRET/SECRET",
+        "Hooks.Slack.Com/services/SECRET/SECRET",
         "https://api.telegram.org/botSECRET:SECRET/sendMessage",
     ],
 )

@@ -23,7 +23,7 @@ Job = tuple[str, tuple[int, ...] | None, frozenset[Span]]
 
 _FILES_PER_PROCESS = 50  # fewer do not repay starting one
 _CHUNK = 10
-_OBJECTS_KEPT = 1_200_000  # a few hundred megabytes of trees
+_OBJECTS_KEPT = 2_000_000  # about 320 MB of trees and values
 _CHANGES_KEPT = 100  # the calls that files share hold on to the old trees of edited ones
 
 

@@ -23,7 +23,8 @@ _PLACEHOLDER = re.compile(r"\$?\{[^{}]*\}|\{\{.*|%(?:\(\w+\))?s|\$[A-Z_]+|\ufffc
 
 def masked(text: str) -> str:
     """The text keeps its length, so columns stay right."""
-    if "://" in text or "=" in text or ".com/" in text or ".org/" in text:
+    lower = text.lower()
+    if "://" in text or "=" in text or ".com/" in lower or ".org/" in lower:
         return _SECRET.sub(_hidden, text)
     return text
 

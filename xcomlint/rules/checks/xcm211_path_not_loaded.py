@@ -71,7 +71,8 @@ _MISUSES = {
 
 
 def check(project: ProjectModel) -> Iterator[Finding]:
-    yield from pull_findings(project, CODE, lambda use: bool(_unloaded(use)), _describe)
+    if any(use.push.content.saved for use in project.pushes):
+        yield from pull_findings(project, CODE, lambda use: bool(_unloaded(use)), _describe)
     yield from misuse_findings(project, CODE, _MISUSES)
 
 
