@@ -1,7 +1,8 @@
 """Looking up a library name, or a member of a library type."""
 
+import sys
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from xcomlint.catalog.schema import DagFacts, OperatorFacts, Rule, TypeFacts
@@ -26,7 +27,7 @@ class Table:
         self.facts = TypeFacts(**rows.get("type", {}))
         self._rows = rows
         self._catalog = catalog
-        self._found: dict[str, Rule | None] = {}
+        self.member = cache(self._member)
 
     @cached_property
     def operator(self) -> OperatorFacts | None:
@@ -39,12 +40,10 @@ class Table:
     def makes_dag(self) -> DagFacts | None:
         return DagFacts(**self._rows["makes_dag"]) if "makes_dag" in self._rows else None
 
-    def member(self, name: str) -> Rule | None:
+    def _member(self, name: str) -> Rule | None:
         """The rule under this name or a pattern for it, here or in a base."""
-        if name not in self._found:
-            row = next(self._matching_rows(name), None)
-            self._found[name] = None if row is None else as_rule(row)
-        return self._found[name]
+        row = next(self._matching_rows(name), None)
+        return None if row is None else as_rule(row)
 
     def _matching_rows(self, name: str) -> Iterator[Any]:
         lineage = self._lineage()
@@ -89,9 +88,10 @@ class Catalog:
     def __init__(self, tables: Mapping[str, Rows]) -> None:
         self.words = Words(**{name: WordList(row) for name, row in tables[TABLE].items()})
         self._rows = tables = {name: rows for name, rows in tables.items() if name != TABLE}
-        self._tables: dict[str, Table] = {}
-        self._needs: dict[str, Need | None] = {}
-        self._functions: dict[str, Rule | None] = {}
+        # The interpreter asks the same few questions at every call.
+        self.type, self.named = cache(self._type), cache(self._named)
+        self.function, self.need_of = cache(self._function), cache(self._need_of)
+        self.is_trusted = cache(self._is_trusted)
         # A library that has operators or DAGs may have other ways to make tasks.
         makers = {name.partition(".")[0] for name, rows in tables.items() if _makes(rows)}
         self.operator_packages = tuple(f"{package}." for package in makers)
@@ -99,31 +99,27 @@ class Catalog:
             name.partition(".")[0] for name, rows in tables.items() if _is_library(name, rows)
         } - (makers - {"airflow"})
 
-    def type(self, name: str) -> Table:
-        if (table := self._tables.get(name)) is None:
-            table = self._tables[name] = Table(name, self._rows[name], self)
-        return table
+    def _type(self, name: str) -> Table:
+        return Table(name, self._rows[name], self)
 
-    def named(self, dotted: str) -> Table | None:
+    def _is_trusted(self, dotted: str) -> bool:
+        """Whether a library is known to leave DAGs, tasks and `ti` alone."""
+        package = dotted.partition(".")[0]
+        return package in sys.stdlib_module_names or package in self.packages
+
+    def _named(self, dotted: str) -> Table | None:
         """The table of a class, by whichever of its package's paths it was imported."""
         package, last = dotted.partition(".")[0], dotted.rpartition(".")[2]
         names = (dotted, f"{package}.{last}") if "." in dotted else ()
         return next((self.type(name) for name in names if name in self._rows), None)
 
-    def function(self, dotted: str) -> Rule | None:
-        """What calling a library's function or class gives."""
-        if dotted not in self._functions:
-            self._functions[dotted] = self._find_function(dotted)
-        return self._functions[dotted]
-
-    def need_of(self, dotted: str) -> Need | None:
+    def _need_of(self, dotted: str) -> Need | None:
         """What a library's function takes as its first argument."""
-        if dotted not in self._needs:
-            lists = ((need, getattr(self.words, f"takes_{need.name.lower()}", ())) for need in Need)
-            self._needs[dotted] = next((need for need, names in lists if dotted in names), None)
-        return self._needs[dotted]
+        lists = ((need, getattr(self.words, f"takes_{need.name.lower()}", ())) for need in Need)
+        return next((need for need, names in lists if dotted in names), None)
 
-    def _find_function(self, dotted: str) -> Rule | None:
+    def _function(self, dotted: str) -> Rule | None:
+        """What calling a library's function or class gives."""
         if (own := self.named(dotted)) and own.is_type:
             return own.member("__init__") or Rule(returns=own.name)
         *path, name = dotted.split(".")

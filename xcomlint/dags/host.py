@@ -1,6 +1,7 @@
 """What the interpreter asks of Airflow: above all, what a call of unseen code may do to a DAG."""
 
 from collections.abc import Callable, Hashable
+from functools import cache
 
 from astroid import nodes
 
@@ -17,7 +18,12 @@ from xcomlint.dags.faults.parse_time import check_decoding
 from xcomlint.dags.names import AirflowNames
 from xcomlint.dags.run.context import TaskInstance
 from xcomlint.dags.run.notifiers import notifier_with_pulls
-from xcomlint.dags.run.other_instances import call_on_context, call_on_unknown, library_call
+from xcomlint.dags.run.other_instances import (
+    XCOM_CALLS,
+    call_on_context,
+    call_on_unknown,
+    library_call,
+)
 from xcomlint.dags.run.outcomes import note_raise
 from xcomlint.dags.state import native
 from xcomlint.dags.world import World
@@ -52,6 +58,7 @@ class AirflowHost:
     def __init__(self, world: World) -> None:
         self.world = world
         self._names = AirflowNames(world)
+        self._may_matter = cache(self._may_matter_by_name)
 
     def is_template(self, text: str) -> bool:
         return "xcom_pull" in text
@@ -85,6 +92,8 @@ class AirflowHost:
 
     def call_unseen(self, name: str, args: Args, trusted: bool) -> Value | None:
         world, it = self.world, self.world.it
+        if (trusted or it.in_task) and not self._may_matter(name):
+            return None
         owner = name.removesuffix(".partial")
         if _makes_one_task(it.catalog.words, owner, args):
             operator = operators.OperatorClass(world, owner)
@@ -119,6 +128,13 @@ class AirflowHost:
         elif world.open_dags and not trusted:
             note_unseen_call(world, name, args)
         return None
+
+    def _may_matter_by_name(self, name: str) -> bool:
+        """Whether it is Airflow's, a class, or may be a call of XCom or a query of its table."""
+        last = name.removesuffix(".partial").rpartition(".")[2]
+        is_operator = last in self.world.it.catalog.words.operator_names
+        is_class = last[:1].isupper() or is_operator or last.endswith("TaskGroup")
+        return name.startswith("airflow.") or is_class or last in XCOM_CALLS
 
     def not_followed(self, name: str, node: Node) -> None:
         world = self.world

@@ -50,7 +50,7 @@ def unused_definitions(world: World, module: Module) -> dict[Node, Maker]:
     """Each unused definition of the entry file, with a way to make tasks of it."""
     it, found = world.it, {}
     for node, value in _members(module):
-        if node not in it.called and (maker := _maker(it, node, value)):
+        if node not in it.called and holds_task_code(node) and (maker := _maker(it, node, value)):
             found[node] = maker
     return found | unscheduled(world, module.path)
 
@@ -71,7 +71,7 @@ def _members(module: Module) -> Iterator[tuple[Node, Value]]:
             holder = function.undecorated if function else each
             node = holder.node if isinstance(holder, (Function, Class)) else None
             is_own = node and type(node) is not nodes.Lambda and file_of(node).path == module.path
-            if is_own and holds_task_code(node):
+            if is_own:
                 yield node, each
 
 

@@ -108,14 +108,17 @@ class World:
 
     def note_change(self, dag: DagState) -> None:
         """The file whose top level is running has a part in the DAG."""
-        frames = (self.it.frame, *reversed(self.it.callers))
-        dag.builders[next(frame.module.path for frame in frames if not frame.function)] = None
-        dag.own |= self.in_entry_file()
+        it = self.it
+        for frame in (it.frame, *reversed(it.callers)):
+            if not frame.function:
+                dag.builders[frame.module.path] = None
+                break
+        dag.own = dag.own or self.in_entry_file()
 
     def in_entry_file(self) -> bool:
         """Whether the running code was started by the entry file, not by an import."""
-        frames = (*self.it.callers, self.it.frame)
-        return all(frame.function or frame.module.path == self.it.entry for frame in frames)
+        it = self.it
+        return {e.module.path for e in (*it.callers, it.frame) if not e.function} <= {it.entry}
 
     def open_condition(self, dag: DagState) -> Node:
         """The condition or loop that makes the running code uncertain for this DAG."""

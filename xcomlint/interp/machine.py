@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -259,11 +258,6 @@ class Machine(ABC):
         finally:
             self.guessing -= 1
             self.region = outer
-
-    def is_trusted(self, name: str) -> bool:
-        """Whether a library is known to leave the host's objects alone."""
-        package = name.partition(".")[0]
-        return package in sys.stdlib_module_names or package in self.catalog.packages
 
     def settled(self, container: Seq | Map) -> bool:
         """Whether no earlier turn of a loop can have changed the container unseen."""

@@ -34,7 +34,7 @@ def _is_mapping(it: Machine, cls: Value) -> bool | None:
         return None
     if cls.name.rpartition(".")[2] in it.catalog.words.mapping_types:
         return True
-    return False if it.is_trusted(cls.name) else None
+    return False if it.catalog.is_trusted(cls.name) else None
 
 
 @once_per_node

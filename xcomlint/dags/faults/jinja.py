@@ -14,6 +14,7 @@ from xcomlint.dags.templates.trees import (
     DEFAULT_FILTERS,
     DEFINED_TESTS,
     UNKNOWN_NAME,
+    nodes_of,
     template_tree,
 )
 from xcomlint.dags.world import World
@@ -96,7 +97,7 @@ def _pulls(root: nodes.Node) -> bool:
     from jinja2 import nodes
 
     calls = [root] if isinstance(root, nodes.Call) else []
-    called = (each.node for each in (*calls, *root.find_all(nodes.Call)))
+    called = (each.node for each in (*calls, *nodes_of(root, nodes.Call)))
     names = (getattr(each, "attr", None) or getattr(each, "name", "") for each in called)
     return any(name.startswith("xcom_") for name in names)
 
@@ -186,14 +187,14 @@ def _bound_or_guarded(tree: nodes.Template) -> set[str]:
     """The names that the template gives a value anywhere, or is ready to find undefined."""
     from jinja2 import nodes
 
-    names = {each.name for each in tree.find_all(nodes.Name) if each.ctx != "load"}
-    names |= {each.name for each in tree.find_all(nodes.Macro)}
-    names |= {each.target for each in tree.find_all(nodes.Import)}
-    for each in tree.find_all(nodes.FromImport):
+    names = {each.name for each in nodes_of(tree, nodes.Name) if each.ctx != "load"}
+    names |= {each.name for each in nodes_of(tree, nodes.Macro)}
+    names |= {each.target for each in nodes_of(tree, nodes.Import)}
+    for each in nodes_of(tree, nodes.FromImport):
         names |= {name if isinstance(name, str) else name[1] for name in each.names}
-    if tree.find(nodes.For):
+    if nodes_of(tree, nodes.For):
         names.add("loop")
-    for guard in tree.find_all((nodes.Filter, nodes.Test)):
+    for guard in nodes_of(tree, nodes.Filter, nodes.Test):
         if guard.name in _GUARDS and isinstance(guard.node, nodes.Name):
             names.add(guard.node.name)
     return names
@@ -222,7 +223,7 @@ def _stray_syntax(world: World, tree: nodes.Template) -> _Fault | None:
     from jinja2 import nodes
 
     words = world.it.catalog.words
-    for output in tree.find_all(nodes.Output):
+    for output in nodes_of(tree, nodes.Output):
         for value, after in zip(output.nodes, output.nodes[1:], strict=False):
             if not (isinstance(after, nodes.TemplateData) and _pulls(value)):
                 continue

@@ -38,7 +38,8 @@ class Place(NamedTuple):
     position: int | None = None
 
     def fields(self) -> dict[str, Any]:
-        return {name: value for name, value in self._asdict().items() if name != "node"}
+        """All but the node, as fields of a Pull."""
+        return dict(zip(self._fields[1:], self[1:], strict=True))
 
 
 def render(world: World, task: TaskState, value: Value, place: Place, depth: int = 0) -> Value:
@@ -125,12 +126,14 @@ def _resolve(
     it = world.it
     node = place.node if result.key == RETURN_KEY else result.node
     transformed |= bool(result.steps)
-    pull = Pull(span_of(node), via, (result.task.task_id,), result.key, transformed=transformed)
+    producer, fields = result.task, place.fields()
+    if world.task and producer.dag is not world.task.dag:
+        fields["dag_id"] = producer.dag.dag_id if producer.dag else HOLE
+    ids = (producer.task_id,)
+    pull = Pull(span_of(node), via, ids, result.key, transformed=transformed, **fields)
     if result.key != RETURN_KEY:
         pull = with_literals(pull, node)
-    if world.task and result.task.dag is not world.task.dag:
-        pull = pull._replace(dag_id=result.task.dag.dag_id if result.task.dag else HOLE)
-    value = pulled_value(world, record_pull(world, pull._replace(**place.fields())), result.task)
+    value = pulled_value(world, record_pull(world, pull), producer)
     if result.key == RETURN_KEY and result.steps and result.steps[0][0] == "map":
         note_mapped_result(world, result.task, "map", result.first_step, via is PullVia.EXPAND)
     for step, given in result.steps:

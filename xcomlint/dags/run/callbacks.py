@@ -109,7 +109,7 @@ def _run_all(world: World, task: TaskState, given: list[Value]) -> None:
         function = function_in(callback)
         if function is None:
             if callback is UNKNOWN or (
-                type(callback) is External and not world.it.is_trusted(callback.name)
+                type(callback) is External and not world.it.catalog.is_trusted(callback.name)
             ):
                 task.unseen(task.node, "the source of one of its callbacks is not here")
             continue

@@ -12,6 +12,9 @@ from xcomlint.model.api_names import PULLS, PUSHES
 from xcomlint.model.facts import MisuseKind
 from xcomlint.source.tree import Node, span_of
 
+_QUERIES = ("query", "select", "delete", "select_from")
+XCOM_CALLS = (*PUSHES, *PULLS, *_QUERIES)
+
 
 class OtherInstance(Special):
     """A task instance that the code looked up in the database."""
@@ -95,6 +98,5 @@ def _checked_call(world: World, name: str, args: Args, *, own: bool) -> Value:
 
 
 def _note_table(world: World, function: str, args: Args) -> None:
-    is_query = function in ("query", "select", "delete", "select_from")
-    if is_query and any(isinstance(each, XComClass) for each in args.positional):
+    if function in _QUERIES and any(isinstance(each, XComClass) for each in args.positional):
         note_query(world, args.node)

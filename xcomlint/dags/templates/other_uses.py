@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from xcomlint.dags.templates.tags import tags_in
-from xcomlint.dags.templates.trees import UNKNOWN_NAME, tree_if_valid
+from xcomlint.dags.templates.trees import UNKNOWN_NAME, nodes_of, tree_if_valid
 from xcomlint.model.api_names import TI_NAMES
 from xcomlint.model.names import HOLE
 
@@ -36,10 +36,10 @@ def other_uses(text: str) -> OtherUses:
 def _uses_in(tree: Any) -> OtherUses:
     from jinja2 import nodes
 
-    members = list(tree.find_all((nodes.Getattr, nodes.Getitem)))
+    members = nodes_of(tree, nodes.Getattr, nodes.Getitem)
     owners = {id(each.node) for each in members}
-    names = (each for each in tree.find_all(nodes.Name) if each.ctx == "load")
-    loads = tree.find_all((nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends))
+    names = (each for each in nodes_of(tree, nodes.Name) if each.ctx == "load")
+    loads = nodes_of(tree, nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends)
     files = (name for each in loads for name in getattr(each.template, "items", [each.template]))
     return OtherUses(
         tuple(name for name in _variables(tree, members) if HOLE not in name),
@@ -57,7 +57,7 @@ def _variables(tree: Any, members: list[Any]) -> Iterator[str]:
         return owner == "var" and _member_name(node) in ("value", "json")
 
     taken = {id(each): _member_name(each) for each in members if is_store(each.node)}
-    for call in tree.find_all(nodes.Call):
+    for call in nodes_of(tree, nodes.Call):
         if taken.get(id(call.node)) == "get":
             keys = [*call.args, *(each.value for each in call.kwargs if each.key == "key")]
             taken[id(call.node)] = _text(keys[0]) if keys else HOLE

@@ -10,7 +10,7 @@ from xcomlint.dags.faults.jinja import check_template
 from xcomlint.dags.state import PullRecord, TaskState
 from xcomlint.dags.templates.other_uses import other_uses
 from xcomlint.dags.templates.tags import outside_markup, tags_in, without_tags
-from xcomlint.dags.templates.trees import DEFAULT_FILTERS, tree_if_valid
+from xcomlint.dags.templates.trees import DEFAULT_FILTERS, nodes_of, tree_if_valid
 from xcomlint.dags.world import World
 from xcomlint.dags.xcom.literals import TemplateText
 from xcomlint.dags.xcom.pull_calls import pulls_of
@@ -156,9 +156,9 @@ def _expects_a_miss(tree: Any) -> bool:
     from jinja2 import nodes
 
     return (
-        tree.find((nodes.Or, nodes.If, nodes.CondExpr)) is not None
-        or any(each.test for each in tree.find_all(nodes.For))
-        or any(each.name in DEFAULT_FILTERS for each in tree.find_all(nodes.Filter))
+        bool(nodes_of(tree, nodes.Or, nodes.If, nodes.CondExpr))
+        or any(each.test for each in nodes_of(tree, nodes.For))
+        or any(each.name in DEFAULT_FILTERS for each in nodes_of(tree, nodes.Filter))
     )
 
 
@@ -177,7 +177,7 @@ def _calls(world: World, tree: Any, node: Node) -> Iterator[tuple[Any, Args]]:
         return
     from jinja2 import nodes
 
-    for call in tree.find_all(nodes.Call):
+    for call in nodes_of(tree, nodes.Call):
         if getattr(call.node, "attr", None) == "xcom_pull":
             keywords = {each.key: _value(world, each.value) for each in call.kwargs}
             args = Args(node, [_value(world, each) for each in call.args], keywords)

@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import nodes
 
 from xcomlint.dags.state import PullRecord
-from xcomlint.dags.templates.trees import DEFAULT_FILTERS, DEFINED_TESTS
+from xcomlint.dags.templates.trees import DEFAULT_FILTERS, DEFINED_TESTS, nodes_of
 from xcomlint.dags.world import World
 from xcomlint.dags.xcom import storage
 from xcomlint.dags.xcom.literals import TemplateText
@@ -56,7 +56,7 @@ class TemplateReader:
 
     def follow(self, template: nodes.Template) -> Value | None:
         """Give the value of the template's expression, if that is all that it writes."""
-        checks: list[Any] = list(template.find_all((nodes.Filter, nodes.Test)))
+        checks = nodes_of(template, nodes.Filter, nodes.Test)
         checked = (each.node for each in checks if each.name in DEFAULT_FILTERS + DEFINED_TESTS)
         self._optional = {each.name for each in checked if isinstance(each, nodes.Name)}
         written: list[tuple[Value, int] | None] = []

@@ -23,6 +23,16 @@ def template_tree(text: str) -> Any:
     return _environment().parse(text)
 
 
+def nodes_of(tree: Any, *kinds: type) -> list[Any]:
+    """As Jinja's `find_all`, which would walk the tree for each question."""
+    return [node for node in _all_nodes(tree) if isinstance(node, kinds)]
+
+
+@lru_cache(maxsize=1024)
+def _all_nodes(tree: Any) -> list[Any]:
+    return list(tree.find_all(object))
+
+
 def tree_if_valid(text: str) -> Any:
     """None for a text that is too long, or is no template."""
     import jinja2

@@ -1,5 +1,7 @@
 """Recording the running task's pushes and pulls."""
 
+from typing import Any
+
 from astroid import nodes
 
 from xcomlint.dags.state import PullRecord, PushRecord
@@ -17,7 +19,7 @@ from xcomlint.model.masking import masked
 from xcomlint.model.names import HOLE, is_known, may_match
 from xcomlint.model.outcomes import When
 from xcomlint.model.span import Note, Span
-from xcomlint.source.tree import Node, span_of, text_of_node
+from xcomlint.source.tree import Node, once_per_node, span_of, text_of_node
 
 
 def record_push(
@@ -33,23 +35,24 @@ def record_push(
             when = min(record.push.when, _when(world, node), key=list(When).index)
             record.push = record.push._replace(times=record.push.times + 1, when=when)
         return
-    push = Push(span_of(node), via, key, wrapper_returns=task.wrapper_returns.get(node, ()))
+    more: dict[str, Any] = {"wrapper_returns": task.wrapper_returns.get(node, ())}
     if value_node is not None:
-        push = push._replace(expression=masked(text_of_node(value_node)))
+        more["expression"] = _shown(value_node)
     if via is not PushVia.OPERATOR:
-        push = push._replace(
-            function=function_span(node), key_literals=pushed_key_literals(node, key)
-        )
+        more |= {"function": function_span(node), "key_literals": pushed_key_literals(node, key)}
     if via is PushVia.CALL:
         regions = task_regions(world)
-        push = push._replace(
-            repeats=_repeats(regions),
-            loop=_data_loop(world, regions, node, is_known(key)),
-            when=_when(world, node),
-        )
+        loop = _data_loop(world, regions, node, is_known(key))
+        more |= {"repeats": _repeats(regions), "loop": loop, "when": _when(world, node)}
     if via is PushVia.OUTPUT_KEY:
-        push = push._replace(repeats=not is_known(key))
+        more["repeats"] = not is_known(key)
+    push = Push(span_of(node), via, key, **more)
     task.pushes[node, key, via] = PushRecord(push, value, node, world.it.region)
+
+
+@once_per_node
+def _shown(expression: Node) -> str:
+    return masked(text_of_node(expression))
 
 
 def _when(world: World, call: Node) -> When:
@@ -97,6 +100,7 @@ def task_regions(world: World) -> list[Region]:
     return world.it.region.beyond(world.task_region)
 
 
+@once_per_node
 def function_span(node: Node) -> Span | None:
     holder = node.parent
     while holder is not None and not isinstance(holder, (nodes.FunctionDef, nodes.Lambda)):

@@ -80,7 +80,7 @@ def _call_external(it: Machine, name: str, args: Args) -> Value:
     if rule and (rule.returns != "unknown" or rule.secret_name or rule.fills):
         it.possible_errors += 1
         return library.apply_rule(it, rule, None, args)
-    trusted = it.is_trusted(name)
+    trusted = it.catalog.is_trusted(name)
     if not trusted and name.count(".") > 1:
         # It may be a method of an object that a module we cannot see has made.
         result = unknown_objects.by_method_name(it, PLAIN, name.rpartition(".")[2], args)

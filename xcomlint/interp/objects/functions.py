@@ -80,7 +80,8 @@ def apply_decorator(it: Machine, decorator: Value, value: Value, node: Node) -> 
     if not isinstance(decorator, (External, Unknown)) or name in _DISPATCHERS:
         result = it.call(decorator, Args(node, [value]))
     if is_unknown(result):
-        foreign = not it.is_trusted(name) if name else result is UNKNOWN and decorator is not PLAIN
+        is_unseen = result is UNKNOWN and decorator is not PLAIN
+        foreign = not it.catalog.is_trusted(name) if name else is_unseen
         # Most decorators hand the result on, so the function is still worth following.
         result = copy.copy(value) if type(value) is Function else value
         if type(result) is Function:

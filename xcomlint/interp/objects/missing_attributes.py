@@ -1,12 +1,11 @@
-"""`__getattr__`, by which an object, a class or a module makes up the attributes that it lacks."""
+"""`__getattr__`, by which an object or a class makes up the attributes that it lacks."""
 
 from astroid import nodes
 
 from xcomlint.interp.machine import Machine
-from xcomlint.interp.objects import classes
-from xcomlint.interp.values.arguments import Args
+from xcomlint.interp.objects import classes, modules
 from xcomlint.interp.values.joins import join
-from xcomlint.interp.values.kinds import PLAIN, Class, Function, Instance, Map, Module, Str, Value
+from xcomlint.interp.values.kinds import PLAIN, Class, Instance, Map, Value
 from xcomlint.source.queries import calls, find_all
 from xcomlint.source.tree import Node, once_per_node
 
@@ -18,7 +17,7 @@ def of_instance(it: Machine, instance: Instance, name: str, node: Node) -> Value
     # A library's base class may have the attribute, and only those of a dict are known.
     if cls.foreign_bases and (type(instance.native) is not Map or hasattr(dict, name)):
         return None
-    made = _call(it, classes.look_up(it, cls, "__getattr__"), [instance], name, node)
+    made = modules.made_up(it, classes.look_up(it, cls, "__getattr__"), [instance], name, node)
     may_have_it = any(_sets_unseen_attributes(each.node) for each in cls.lineage)
     return join(made, PLAIN) if may_have_it else made
 
@@ -26,21 +25,7 @@ def of_instance(it: Machine, instance: Instance, name: str, node: Node) -> Value
 def of_class(it: Machine, cls: Class, name: str, node: Node) -> Value | None:
     if cls.metaclass is None or cls.foreign_bases:
         return None
-    return _call(it, classes.look_up(it, cls.metaclass, "__getattr__"), [cls], name, node)
-
-
-def of_module(it: Machine, module: Module, name: str, node: Node) -> Value | None:
-    return _call(it, it.recorder.read(module.scope, "__getattr__"), [], name, node)
-
-
-def _call(
-    it: Machine, hook: Value | None, owner: list[Value], name: str, node: Node
-) -> Value | None:
-    is_running = type(hook) is Function and hook is it.frame.function
-    if hook is None or is_running or name.startswith("__"):
-        return None
-    with it.guarding():  # its AttributeError is how it says no
-        return it.call(hook, Args(node, [*owner, Str(name)]))
+    return modules.made_up(it, classes.look_up(it, cls.metaclass, "__getattr__"), [cls], name, node)
 
 
 @once_per_node

@@ -5,9 +5,9 @@ import sys
 
 from xcomlint import limits
 from xcomlint.interp.machine import Machine
-from xcomlint.interp.objects import missing_attributes
 from xcomlint.interp.sharing.modules import shared_module
-from xcomlint.interp.values.kinds import UNKNOWN, External, Module, Value
+from xcomlint.interp.values.arguments import Args
+from xcomlint.interp.values.kinds import UNKNOWN, External, Module, Str, Value
 from xcomlint.model.facts import Problem
 from xcomlint.source.imports import module_in
 from xcomlint.source.tree import Node, SourceFile, UnusableSourceError
@@ -87,11 +87,21 @@ def attribute(it: Machine, module: Module, name: str, node: Node) -> Value:
     value = it.recorder.read(module.scope, name) or global_named(it, module, name)
     if value is None or value is UNKNOWN:  # the latter while `from . import name` is under way
         value = _submodule(it, module, name) or value
-    value = value or missing_attributes.of_module(it, module, name, node)
+    value = value or made_up(it, it.recorder.read(module.scope, "__getattr__"), [], name, node)
     # A folder of the project may share its name with an installed package, which Python prefers.
-    if value is None and (not module.path.endswith(".py") or it.is_trusted(module.name)):
+    if value is None and (not module.path.endswith(".py") or it.catalog.is_trusted(module.name)):
         return it.external(f"{module.name}.{name}")
     return value or from_libraries(it, module, name)
+
+
+def made_up(
+    it: Machine, hook: Value | None, owner: list[Value], name: str, node: Node
+) -> Value | None:
+    """What a `__getattr__`, if there is one, gives for a name that its owner lacks."""
+    if hook is None or hook is it.frame.function or name.startswith("__"):
+        return None
+    with it.guarding():  # its AttributeError is how it says no
+        return it.call(hook, Args(node, [*owner, Str(name)]))
 
 
 def _submodule(it: Machine, module: Module, name: str) -> Value | None:

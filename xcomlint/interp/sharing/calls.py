@@ -16,7 +16,7 @@ from xcomlint.source.tree import Node, once_per_node
 Run = Callable[[Machine, Function, Args], Returned]
 _Summaries = dict[Looks, dict[Hashable, Summary]]  # by what each looked at, and what it saw there
 
-_SHARE_FOR_TRYING = 0.1  # of the steps that a function takes
+_SHARE_FOR_TRYING = 0.05  # of the steps that a function takes
 _PARTS_PER_STEP = 20  # describing so many takes about as long as a step
 
 

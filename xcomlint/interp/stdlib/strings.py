@@ -72,12 +72,12 @@ def _prints_its_contents(value: Value) -> bool:
 
 
 def concatenate(it: Machine, pieces: list[Str], node: Node) -> Str:
-    texts = []
-    embedded: tuple[Value, ...] = ()
+    texts: list[str] = []
+    held: list[Value] = []
     for piece in pieces:
         texts.append(piece.raw_text)
-        if piece.embedded and len(embedded) < limits.EMBEDDED_VALUES:
-            embedded = tuple(dict.fromkeys(embedded + piece.embedded))[: limits.EMBEDDED_VALUES]
+        held += piece.embedded
+    embedded = tuple(dict.fromkeys(held))[: limits.EMBEDDED_VALUES] if held else ()
     if (length := sum(map(len, texts))) >= _CHARACTERS_PER_STEP:
         texts = [piece.text for piece in pieces]  # a look at each, since they set the cost
         if length > limits.TEXT_LENGTH:

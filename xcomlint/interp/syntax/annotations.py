@@ -31,12 +31,14 @@ def informed(it: Machine, value: Value, annotation: Node, scope: Scope) -> Value
     """The value, or what its annotation says of it if nothing else is known."""
     if annotation is None or not it.in_task or type(value) in _SPEAK_FOR_THEMSELVES:
         return value
-    found = present(value)
-    if _is_scalar(annotation) and any(map(_is_json_field, found)):
+    if _is_scalar(annotation):
+        if not any(map(_is_json_field, options(value))):
+            return value
         return join_all(
             it.small(annotation, "cell") if _is_json_field(each) else each
             for each in options(value)
         )
+    found = present(value)
     inside = [part for each in found for part in (parts(each) if type(each) is Seq else [each])]
     if not inside or not all(map(is_unknown, inside)):
         return value
