@@ -4,7 +4,7 @@ import os
 import stat
 from collections.abc import Mapping, Set
 from enum import StrEnum
-from hashlib import blake2b
+from hashlib import sha256
 
 from xcomlint import limits
 
@@ -76,6 +76,12 @@ class Disk:
         self.asked.add(Question.NAMES + folder)
         return list(self._listing(folder))
 
+    def files_in(self, folder: str) -> dict[str, bool]:
+        """Each name in the folder, and whether it is a file. Linked folders are left out."""
+        self.asked.add(Question.NAMES + folder)
+        listing = self._listing(folder).items()
+        return {name: kind == _FILE for name, kind in listing if kind != _LINKED_FOLDER}
+
     def fingerprint(self, key: str) -> str:
         """Today's answer to a question from `asked`, as a short string."""
         if (answer := self._fingerprints.get(key)) is None:
@@ -143,4 +149,4 @@ def _kind_of(entry: os.DirEntry[str]) -> str:
 
 
 def digest(data: bytes) -> str:
-    return blake2b(data, digest_size=12).hexdigest()
+    return sha256(data).hexdigest()[:24]  # most processors have instructions for it

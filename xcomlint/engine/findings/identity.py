@@ -7,13 +7,13 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
+from hashlib import blake2b
 from typing import NamedTuple
 
 from xcomlint.engine.cache.recording import RecordingDisk
 from xcomlint.model.finding import Finding, Use
 from xcomlint.model.names import display
 from xcomlint.model.span import Span
-from xcomlint.source.disk import digest
 from xcomlint.source.text import decode_lines
 
 _STRING_OR_COMMENT = re.compile(
@@ -67,7 +67,7 @@ def fingerprints_of(findings: Iterable[Finding], disk: RecordingDisk) -> list[st
     fingerprints = []
     for identity in map(Places(os.getcwd(), disk).identity, findings):
         seen[identity] += 1
-        fingerprints.append(digest(ascii((*identity, seen[identity])).encode()))
+        fingerprints.append(_digest(ascii((*identity, seen[identity])).encode()))
     return fingerprints
 
 
@@ -77,7 +77,12 @@ def _words_hash(lines: list[str], span: Span) -> str:
     site[-1] = site[-1][: span.end_column - 1]
     site[0] = site[0][span.column - 1 :]
     text = _STRING_OR_COMMENT.sub(lambda match: match[1] or "", "\n".join(site))
-    return digest(re.sub(r"\W+", "", text).encode())[:12]
+    return _digest(re.sub(r"\W+", "", text).encode())[:12]
+
+
+def _digest(data: bytes) -> str:
+    """Baselines and CI systems store these, so the hash must never change."""
+    return blake2b(data, digest_size=12).hexdigest()
 
 
 def _blocks(data: bytes, path: str) -> list[tuple[range, str]]:

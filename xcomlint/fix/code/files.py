@@ -88,13 +88,10 @@ class Files:
         disk, found, pending = self.project.disk, defaultdict(list), [self.project.root]
         while pending:
             folder = pending.pop()
-            names = disk.names_in(folder)
-            for name in () if "pyvenv.cfg" in names else names:
-                path = os.path.join(folder, name)
+            names = disk.files_in(folder)
+            for name, is_file in () if "pyvenv.cfg" in names else names.items():
                 if name.startswith(".") or name in built_in_words().generated_folders:
                     continue
-                if disk.is_file(path):
-                    found[name.rpartition(".")[2]].append(path)
-                elif not os.path.islink(path):
-                    pending.append(path)
+                paths = found[name.rpartition(".")[2]] if is_file else pending
+                paths.append(os.path.join(folder, name))
         return found
