@@ -37,9 +37,13 @@ def interfaces(major: int | None) -> tuple[Interface, ...]:
     """Those that the code may run against. Airflow 1's calls are a subset of Airflow 2's."""
     if major is None:
         return interfaces(2) + interfaces(3)
-    tables = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-    number = 3 if major >= 3 else 2
+    tables, number = _tables(), 3 if major >= 3 else 2
     return (_interface(number, tables["both"], tables[str(number)]),)
+
+
+@cache
+def _tables() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
 
 def _interface(major: int, shared: dict[str, Any], own: dict[str, Any]) -> Interface:

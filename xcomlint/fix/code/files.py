@@ -85,7 +85,8 @@ class Files:
 
     @cached_property
     def _by_extension(self) -> dict[str, list[str]]:
-        disk, found, pending = self.project.disk, defaultdict(list), [self.project.root]
+        found: dict[str, list[str]] = defaultdict(list)
+        disk, pending = self.project.disk, [self.project.root]
         while pending:
             folder = pending.pop()
             names = disk.files_in(folder)

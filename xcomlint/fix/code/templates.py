@@ -41,6 +41,8 @@ def _name(node: Any) -> str:
 
 def names_in_template(text: str) -> set[str]:
     """The variables, attributes and keys that the tags of a template spell."""
+    if "{{" not in text and "{%" not in text:
+        return set()
     import jinja2
 
     found = set()

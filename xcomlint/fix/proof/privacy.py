@@ -130,7 +130,7 @@ def _check_no_template_names(evidence: Evidence, links: Links, keyword: str | No
 
 def _check_not_named(keyword: str | None, strings: Iterable[Node]) -> None:
     for string in (each for each in strings if keyword and keyword in each.value):
-        if "{" in string.value and keyword in names_in_template(string.value):
+        if keyword in names_in_template(string.value):
             raise _seen_unloaded(string, "a template")
 
 
