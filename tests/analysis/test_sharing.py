@@ -204,6 +204,17 @@ def test_each_task_that_shares_a_call_has_its_reads(follow):
     assert runs == 2
 
 
+def test_a_call_that_asks_for_the_context_gets_that_of_its_own_task(follow):
+    code = """
+from airflow.operators.python import get_current_context
+def work():
+    return get_current_context()["ti"].task_id + "_next"
+"""
+    tasks, runs = follow(code, "task.branch(task_id=name)(work)()")
+    assert tasks[-1].choices[0].targets[0].name == "e_next"
+    assert runs == 3  # the second shows that it needs the context
+
+
 def test_an_operator_that_uses_its_ids_is_shared(follow):
     code = """
 class Pick(BaseOperator):

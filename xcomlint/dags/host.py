@@ -211,6 +211,9 @@ class AirflowHost:
                     node, "this block may be a task group from code that is not here", tasks=True
                 )
 
+    def context(self) -> list[Value]:
+        return list(self.world.running_objects.values())
+
     def surroundings(self, *, reads: bool) -> Hashable:
         world = self.world
         if not world.it.in_task:

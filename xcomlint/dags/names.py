@@ -18,7 +18,7 @@ from xcomlint.dags.build.tasks import TaskValue
 from xcomlint.dags.build.xcom_args import Result
 from xcomlint.dags.factory import library as factory
 from xcomlint.dags.library_class import LibraryClass
-from xcomlint.dags.run.context import VariableClass, XComClass, current_context
+from xcomlint.dags.run.context import ContextGetter, VariableClass, XComClass
 from xcomlint.dags.state import native
 from xcomlint.dags.world import World
 from xcomlint.dags.xcom import storage
@@ -117,6 +117,7 @@ class AirflowNames:
             "asset": lambda: AssetDecorator(world),
             "XCom": lambda: XComClass(world),
             "XComModel": lambda: XComClass(world, is_table=True),
+            "get_current_context": lambda: ContextGetter(world),
             "Variable": lambda: VariableClass(world),
             "DAG": lambda: _Constructor(lambda args: new_dag(world, args)),
             "TaskGroup": lambda: _Constructor(lambda args: new_group(world, args)),
@@ -130,7 +131,6 @@ class AirflowNames:
             "context_wrapper": lambda args: TaskList(world, tasks_in(args.first)),
             "XComArg": self._result,
             "PokeReturnValue": lambda args: PokeResult(args.get(1, "xcom_value") or NONE),
-            "get_current_context": lambda args: current_context(world, args.node),
             "determine_kwargs": lambda args: args.get(2, "kwargs") or PLAIN,
             "result": lambda args: args.first,
         }

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from typing import Any, Protocol
 
 from xcomlint.dags.state import DagState, GroupState, TaskState
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.values.arguments import Args
-from xcomlint.interp.values.kinds import Str, Value
+from xcomlint.interp.values.kinds import PLAIN, Str, Value
 from xcomlint.model.dag import VariableUse
 from xcomlint.model.facts import Misuse, MisuseKind
 from xcomlint.model.names import HOLE
@@ -71,9 +72,12 @@ class World:
     def task(self, task: TaskState | None) -> None:
         self._task = task
         self.running_ids: dict[str, Value] = {}  # as attributes of `ti`
+        self.running_objects: dict[Hashable, Value] = {}  # as entries of the context
         if task:
             dag_id = task.dag.dag_id if task.dag else HOLE
             self.running_ids = {"task_id": Str(task.task_id), "dag_id": Str(dag_id)}
+            dag = task.dag.value if task.dag else PLAIN
+            self.running_objects = {"task": task.value, "dag": dag}
 
     def state(self) -> tuple[object, ...]:
         """Shows what was added, besides sightings, by code that did not `give_up` sharing."""

@@ -93,6 +93,9 @@ class Host(Protocol):
     def entered(self, value: Value, node: Node) -> None:
         """Note a `with` block on something that is not the host's own."""
 
+    def context(self) -> list[Value]:
+        """What any code can get from it without an argument, and go on being shared."""
+
     def surroundings(self, *, reads: bool) -> Hashable:
         """All that it, and with `reads` its watcher, wants to know of the blocks that are open."""
 

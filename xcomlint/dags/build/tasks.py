@@ -55,7 +55,9 @@ class TaskValue(Scoping):
         return group, group.value if group else self
 
     def parts(self, it: Machine) -> tuple[Value, ...] | None:
-        return (*self.world.running_ids.values(),) if self.world.is_running(self.task) else None
+        if self.world.is_running(self.task):
+            return (*self.world.running_ids.values(),)
+        return () if it.in_task else None
 
     def attribute(self, it: Machine, name: str, node: Node) -> Value:
         task, world = self.task, self.world

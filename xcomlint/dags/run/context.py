@@ -28,8 +28,7 @@ _UNKNOWN: dict[Hashable, Value] = dict.fromkeys(sorted(CONTEXT_NAMES), PLAIN)
 
 
 def new_context(world: World) -> Map:
-    task = world.task
-    assert task is not None
+    world.it.recorder.uses_context()
     ti = TaskInstance(world)
     entries: dict[Hashable, Value] = {
         **_UNKNOWN,
@@ -37,8 +36,7 @@ def new_context(world: World) -> Map:
         "params": RunConf(world),
         "ti": ti,
         "task_instance": ti,
-        "task": task.value,
-        "dag": task.dag.value if task.dag else PLAIN,
+        **world.running_objects,
     }
     for key in _TEXT_KEYS:
         entries[key] = Str(HOLE)
@@ -47,13 +45,28 @@ def new_context(world: World) -> Map:
     return context
 
 
-def current_context(world: World, node: Node) -> Value:
-    is_elsewhere = world.task and world.task.facts.elsewhere and not world.in_callback
-    # A helper may ask for the context only where it can have one.
-    if is_elsewhere and not any(each.node for each in task_regions(world)):
-        detail = "`get_current_context()` raises there"
-        world.misuse(MisuseKind.OTHER_INTERPRETER, span_of(node), detail, world.task)
-    return new_context(world) if world.task else PLAIN
+class ContextGetter(Special):
+    """`get_current_context`"""
+
+    constant = True
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+
+    def call(self, it: Machine, args: Args) -> Value:
+        world = self.world
+        if not it.in_task:
+            return new_context(world) if world.task else PLAIN  # a task imports the module
+        is_elsewhere = it.recorder.ask(_runs_elsewhere, world)
+        # A helper may ask for the context only where it can have one.
+        if is_elsewhere and world.task and not any(each.node for each in task_regions(world)):
+            detail = "`get_current_context()` raises there"
+            world.misuse(MisuseKind.OTHER_INTERPRETER, span_of(args.node), detail, world.task)
+        return new_context(world)
+
+
+def _runs_elsewhere(world: World) -> bool:
+    return world.task is not None and world.task.facts.elsewhere and not world.in_callback
 
 
 class TaskInstance(Special):

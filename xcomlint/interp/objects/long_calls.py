@@ -9,7 +9,7 @@ from xcomlint import limits
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.special import Special
 from xcomlint.interp.values.arguments import Args
-from xcomlint.interp.values.joins import walk
+from xcomlint.interp.values.joins import parts
 from xcomlint.interp.values.kinds import Bound, Function, Instance
 
 
@@ -19,13 +19,20 @@ def steps_held_back(it: Machine, function: Function, args: Args) -> int:
     limit = limits.UNUSED_HELPER_STEPS if is_statement else limits.HELPER_STEPS
     if it.steps_left <= limit or not it.callers:
         return 0
-    given = [function, *args.values()]
-    if any(map(_may_hold_special, given)):  # most do, which spares the walk
-        return 0
-    return 0 if any(map(_may_hold_special, walk(given, attributes=True))) else it.steps_left - limit
+    pending = [function, *args.values()]
+    seen = set(pending)
+    for value in pending:
+        if _may_be_special(value):
+            return 0
+        inside = value.attributes.values() if type(value) is Instance else parts(value)
+        for part in inside:
+            if part not in seen:
+                seen.add(part)
+                pending.append(part)
+    return it.steps_left - limit
 
 
-def _may_hold_special(value: object) -> bool:
+def _may_be_special(value: object) -> bool:
     if type(value) is Function:
         return value.scope.parent is not None  # a closure
     if type(value) is Instance:

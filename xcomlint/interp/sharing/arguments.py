@@ -44,8 +44,9 @@ class Description:
     their strings and the places where their objects were made.
     """
 
-    def __init__(self, it: Machine) -> None:
+    def __init__(self, it: Machine, *, has_context: bool) -> None:
         self._it = it
+        self.has_context = has_context
         self.shape: list[object] = [it.in_task, it.guarded > 0, it.region.parent is None]
         self.given: dict[Value, int] = {}  # the values in the arguments, numbered as they were met
         self.texts: list[Str] = []  # those that are strings
@@ -64,6 +65,7 @@ class Description:
         add, given, watcher = self.shape.append, self.given, self._it.watcher
         pending: list[Any] = [args.positional, args.keywords]
         pending += args.more_positional, args.more_keywords
+        pending += self._it.host.context() if self.has_context else ()
         for each in pending:
             kind = type(each)
             if _STANDS_FOR_ITSELF[kind] or each is ANY_TEXT:
@@ -96,7 +98,7 @@ class Description:
         if is_opaque(value):
             if not isinstance(value, Special) or (parts := value.parts(self._it)) is None:
                 raise NotComparableError
-            self.shape.append(type(value))
+            self.shape.append((type(value), len(parts)))
             return parts
         self.objects.append(value)
         self.shape.append(type(value))

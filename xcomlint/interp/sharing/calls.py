@@ -25,6 +25,7 @@ class _History:
 
     def __init__(self) -> None:
         self.by_shape: dict[Hashable, _Summaries] = {}
+        self.uses_context = False  # which then counts as one more argument
         self.count = 0
         self.credit = 0.0
 
@@ -49,7 +50,7 @@ def shared_call(it: Machine, function: Function, args: Args, run: Run) -> Return
 def _compared(
     it: Machine, function: Function, args: Args, run: Run, history: _History
 ) -> Returned | None:
-    description = Description(it)
+    description = Description(it, has_context=history.uses_context)
     try:
         description.add(args)
     except NotComparableError:
@@ -65,21 +66,36 @@ def _compared(
             look_again(texts, looks)
             return redone(it, summary, description)
 
-    before, steps_before = {each: state_of(each) for each in description.objects}, it.steps_left
-    with unmarked(texts):
-        returned, recording = record(it, lambda: run(it, function, args))
-        looks = looks_at(texts, recording) if recording else ()
+    steps_before = it.steps_left
+    returned = _recorded(it, lambda: run(it, function, args), description, shape, history)
     history.credit += (steps_before - it.steps_left) * _SHARE_FOR_TRYING - cost
-    if recording is None:
-        return returned
+    return returned
+
+
+def _recorded(
+    it: Machine,
+    run: Callable[[], Returned],
+    description: Description,
+    shape: Hashable,
+    history: _History,
+) -> Returned:
+    """Run the call, and keep its summary if it has one."""
+    texts, before = description.texts, {each: state_of(each) for each in description.objects}
+    with unmarked(texts):
+        returned, recording = record(it, run)
+        if recording is None:
+            return returned
+        looks = looks_at(texts, recording)
     if outer := it.recorder.current:
         outer.add(recording, len(it.callers))
-    if summary := summarised(it, recording, description, before, returned):
+    if recording.uses_context and not description.has_context:
+        history.uses_context = True
+    elif summary := summarised(it, recording, description, before, returned):
         history.credit -= (len(summary.fields) + len(summary.outer)) / 2
-        if (count := history.count + 1) > limits.SHARED_CALLS:
-            history.by_shape, count = {}, 1
-        history.count = count
+        if history.count == limits.SHARED_CALLS:
+            history.by_shape, history.count = {}, 0
         history.by_shape.setdefault(shape, {}).setdefault(looks, {})[seen(texts, looks)] = summary
+        history.count += 1
     recording.built = {}
     return returned
 

@@ -56,6 +56,7 @@ class Recording:
         self.possible_errors = 0
         self.effects: list[Call] = []
         self.built: dict[Str, list[Str]] = {}  # each string that it joined, with the pieces
+        self.uses_context = False  # the values that the host gives to any code that asks
         self.called: dict[Node, int] = {}
         self.modules: list[Module] = []  # those that it ran, and that are not shared by themselves
 
@@ -101,6 +102,7 @@ class Recording:
                 self.answers[question] = answer
         self.effects += inner.effects if effects is None else effects
         self.built |= inner.built
+        self.uses_context |= inner.uses_context
         for node, count in inner.called.items():
             self.called[node] = self.called.get(node, 0) + count
         self.depth = max(self.depth, depth + inner.depth - inner.first_depth)
@@ -154,6 +156,10 @@ class Recorder:
         self.current = recording
         if recording:
             recording.effects.append((effect, arguments))
+
+    def uses_context(self) -> None:
+        if self.current:
+            self.current.uses_context = True
 
     def joined(self, text: Str, pieces: list[Str]) -> None:
         """Note that a string was made of others, without a look at their texts."""
