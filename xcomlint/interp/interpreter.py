@@ -9,7 +9,7 @@ from xcomlint.interp.stdlib import strings
 from xcomlint.interp.stdlib.registry import CONSTANTS
 from xcomlint.interp.syntax import expressions, statements
 from xcomlint.interp.values.joins import constant
-from xcomlint.interp.values.kinds import External, Items, Value
+from xcomlint.interp.values.kinds import External, Items, Str, Value
 from xcomlint.source.tree import Node
 
 
@@ -42,5 +42,7 @@ class Interpreter(Machine):
     def external(self, name: str) -> Value:
         if (value := self.externals.get(name)) is None:
             known = constant(CONSTANTS[name]) if name in CONSTANTS else self.host.resolve(name)
+            if type(known) is Str:
+                return Str(known.text)  # a new one each time, as sharing goes by identity
             value = self.externals[name] = known or External(name)
         return value

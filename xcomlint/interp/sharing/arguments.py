@@ -9,12 +9,15 @@ from astroid import nodes
 from xcomlint import limits
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.sharing.recording import DEFINITIONS
-from xcomlint.interp.sharing.states import PLACES, ByKind, field_names, reader_of
+from xcomlint.interp.sharing.states import PLACE, ByKind, field_names, reader_of
 from xcomlint.interp.special import Special
 from xcomlint.interp.values.arguments import Args, Builtin
 from xcomlint.interp.values.joins import ANY_TEXT
 from xcomlint.interp.values.kinds import Const, Str, Unknown, Value
 from xcomlint.interp.values.regions import Region
+
+Distance = tuple[bool, int, int]
+"""From a region to the call: whether it is the call's own, the loops between, their sure turns."""
 
 _LOOP_FACTS = attrgetter("node", "repeats", "few", "bulk", "turns")
 _STANDS_FOR_ITSELF = ByKind(
@@ -23,9 +26,7 @@ _STANDS_FOR_ITSELF = ByKind(
         or not (issubclass(kind, (Value, Region)) or kind in (list, tuple, dict, set))
     )
 )
-_CONTENTS = ByKind(
-    lambda kind: reader_of([name for name in field_names(kind) if name not in PLACES])
-)
+_CONTENTS = ByKind(lambda kind: reader_of([name for name in field_names(kind) if name != PLACE]))
 
 
 class NotComparableError(Exception):
@@ -51,11 +52,13 @@ class Description:
         self.given: dict[Value, int] = {}  # the values in the arguments, numbered as they were met
         self.texts: list[Str] = []  # those that are strings
         self.objects: list[Value] = []  # and those that have fields
-        self._sources: dict[Hashable, int] = {}  # of those that are watched
-        self._distances: dict[Region | None, int] = {}
-        loops = 0
+        self._sources: dict[Hashable, int] = {}  # where the watched ones come from, likewise
+        self._homes: dict[Region, int] = {}  # the open regions that made them, numbered as met
+        self._distances: dict[Region, Distance] = {}  # of each open region
+        loops, turns = 0, 1
         for region in it.region.outwards():
-            self._distances[region] = loops + (region is not it.region)
+            self._distances[region] = region is it.region, loops, turns
+            turns *= region.turns
             if region.repeats or region.few or type(region.node) is nodes.While:
                 loops += 1
                 self.shape.append(_LOOP_FACTS(region))
@@ -106,19 +109,24 @@ class Description:
 
     def _inside(self, field: Any) -> Any:
         if type(field) is Region:
-            self.shape.append(self._distance(field))
+            home = self._open_around(field)
+            number = self._homes.setdefault(home, len(self._homes))
+            self.shape.append((self._distances[home], number))
             return ()
         if type(field) is set:
             self.shape.append(frozenset(field))
             return ()
         if type(field) is dict:
-            self.shape.append(tuple(field))
+            self.shape.append((*field, *map(type, field)))  # as `1 == True`
             return field.values()
         self.shape.append(len(field))
         return field
 
-    def _distance(self, region: Region | None) -> int:
-        """Zero for the call's own region, and else one more than the loops since that one."""
-        while region is not None and region not in self._distances:
+    def distance(self, region: Region) -> Distance:
+        return self._distances[self._open_around(region)]
+
+    def _open_around(self, region: Region) -> Region:
+        """The innermost region that holds both this one and the call."""
+        while region not in self._distances and region.parent:
             region = region.parent
-        return self._distances.get(region, -1)
+        return region

@@ -15,8 +15,8 @@ State = tuple[Any, ...]
 States = dict[Any, State]
 
 COLLECTIONS = frozenset((list, dict, set))
-PLACES = ("node", "key_nodes")
-"""The fields that only say where a value was written."""
+PLACE = "node"
+"""The field that only says where a value was written."""
 
 
 class ByKind(dict[type, T]):

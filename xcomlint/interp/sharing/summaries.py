@@ -1,15 +1,16 @@
 """What one call did, in a form that can be done again to other arguments of the same shape."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from xcomlint.interp.machine import Machine, Returned
-from xcomlint.interp.sharing.arguments import Description, is_opaque
+from xcomlint.interp.sharing.arguments import Description, Distance, is_opaque
 from xcomlint.interp.sharing.recording import DEFINITIONS, Recording
 from xcomlint.interp.sharing.replay import replay
-from xcomlint.interp.sharing.states import PLACES, States, changed, field_names, state_of
-from xcomlint.interp.values.kinds import Str, Value
+from xcomlint.interp.sharing.states import PLACE, States, changed, field_names, state_of
+from xcomlint.interp.values.kinds import ORIGIN, TEXT, Str, Value
 from xcomlint.interp.values.regions import Region
+from xcomlint.source.tree import Node
 
 Fields = dict[str, Any]
 
@@ -18,11 +19,12 @@ class Summary(NamedTuple):
     recording: Recording
     given: list[Value]  # the values in the arguments
     outer: set[Any]  # the changeable objects that it read elsewhere
+    distances: dict[Region, Distance]  # of the regions that made these, and the names it read
     returned: Returned
     made: list[Value]  # the objects that outlive it
     fields: dict[Value, Fields]  # all of theirs, and those that it changed in the arguments
     built: dict[Str, list[Str]]  # the strings that outlive it, and hold one that it was given
-    places: list[Any] | None  # of the arguments, if it passed one of these on
+    places: list[Node] | None  # where the arguments were made, if it copied one of these
 
 
 def summarised(
@@ -47,11 +49,12 @@ def summarised(
     if any(map(it.region.beyond, regions)):
         return None
     places = _places(before)
-    passes_on = not set(_nodes(places)).isdisjoint(_nodes(_places_among(fields)))
+    passes_on = not set(filter(None, places)).isdisjoint(e.get(PLACE) for e in fields.values())
     return Summary(
         recording,
         list(given),
         outer,
+        _distances(recording, outer, description),
         returned,
         list(made.states),
         fields,
@@ -65,17 +68,17 @@ def _changes(holder: Value, before: tuple[Any, ...]) -> Fields:
     return {name: now for name, then, now in states if now != then}
 
 
-def _places(objects: Any) -> list[Any]:
-    return [getattr(each, name, None) for each in objects for name in PLACES]
+def _places(objects: Iterable[Value]) -> list[Node]:
+    return [getattr(each, PLACE, None) for each in objects]
 
 
-def _places_among(fields: dict[Value, Fields]) -> list[Any]:
-    return [some.get(name) for some in fields.values() for name in PLACES]
-
-
-def _nodes(places: list[Any]) -> Iterator[Any]:
-    for place in filter(None, places):
-        yield from place.values() if type(place) is dict else (place,)
+def _distances(
+    recording: Recording, outer: set[Any], description: Description
+) -> dict[Region, Distance]:
+    """A write that changed nothing under a condition may change something outside it."""
+    holders = (*outer, *(answer.owner for answer in recording.answers.values()))
+    regions = {getattr(each, "region", None) for each in holders}
+    return {region: description.distance(region) for region in regions if region}
 
 
 def _built_from(recording: Recording, given: list[Str], wanted: set[Str]) -> dict[Str, list[Str]]:
@@ -93,6 +96,8 @@ def _built_from(recording: Recording, given: list[Str], wanted: set[Str]) -> dic
 
 def suits(summary: Summary, description: Description) -> bool:
     if summary.places is not None and summary.places != _places(description.objects):
+        return False
+    if any(description.distance(each) != then for each, then in summary.distances.items()):
         return False
     # An argument that is also a global must be so in both calls.
     return not summary.outer or all(
@@ -112,12 +117,15 @@ def redone(it: Machine, summary: Summary, description: Description) -> Returned:
             return kind(map(now, part))
         if kind is dict:
             return {now(key): now(each) for key, each in part.items()}
-        if kind is Str and part.embedded and part not in counterparts:
-            counterparts[part] = Str(part.raw_text, part.raw_origin, now(part.embedded))
+        if kind is Str and part not in counterparts:
+            # The caller may have got this very string as an argument, and must not swap it too.
+            part.looked_at = TEXT | ORIGIN
+            if part.embedded:
+                counterparts[part] = Str(part.text, part.origin, now(part.embedded))
         return counterparts.get(part, part) if isinstance(part, Value) else part
 
     for text, pieces in summary.built.items():
-        pieces = [counterparts.get(each, each) for each in pieces]
+        pieces = now(pieces)
         joined = "".join([each.raw_text for each in pieces])
         counterparts[text] = Str(joined, text.raw_origin, now(text.embedded))
         it.recorder.joined(counterparts[text], pieces)

@@ -27,8 +27,8 @@ class _Dispatcher(Special):
     def _register(self, it: Machine, args: Args) -> Value:
         wanted, function = args.first, args.get(1)
         if type(wanted) is Function:
-            annotation = next(iter(signature_of(wanted.node).annotations), (None, None))[1]
-            wanted, function = it.evaluate(annotation), wanted
+            types = (it.evaluate(each) for _, each in signature_of(wanted.node).annotations)
+            wanted, function = next(types, PLAIN), wanted
         if function is None:
             return Bound(self.attribute(it, "register", args.node), [wanted], {})
         self.by_type += ((wanted, function),)
