@@ -234,6 +234,8 @@ def call_unseen(it: Machine, name: str, args: Args, *, trusted: bool) -> Value:
             _call_back(it, value, args)
         elif type(value) is Map and not trusted:
             value.handed_out = True
+        elif type(value) is Instance and not trusted:
+            value.hand_out()
     if trusted or not it.in_task or args.node is None:
         return PLAIN if trusted else UNKNOWN
     bulk = new_bulk(PayloadKind.JSON, f"the records that `{name}` gives", args.node)

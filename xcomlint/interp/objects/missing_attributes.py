@@ -14,12 +14,13 @@ def of_instance(it: Machine, instance: Instance, name: str, node: Node) -> Value
     cls = instance.cls
     if not classes.find(cls, "__getattr__"):
         return None
+    instance.handed_out |= name == "__dict__"
     # A library's base class may have the attribute, and only those of a dict are known.
     if cls.foreign_bases and (type(instance.native) is not Map or hasattr(dict, name)):
         return None
     made = modules.made_up(it, classes.look_up(it, cls, "__getattr__"), [instance], name, node)
-    may_have_it = any(_sets_unseen_attributes(each.node) for each in cls.lineage)
-    return join(made, PLAIN) if may_have_it else made
+    sets_its_own = any(_sets_unseen_attributes(each.node) for each in cls.lineage)
+    return join(made, PLAIN) if sets_its_own or instance.handed_out else made
 
 
 def of_class(it: Machine, cls: Class, name: str, node: Node) -> Value | None:

@@ -37,6 +37,8 @@ def _getattr(it: Machine, args: Args) -> Value:
 def _setattr(it: Machine, args: Args) -> Value:
     if name := known_text(args.get(1)):
         access.set_attribute(it, args.first, name, args.get(2) or PLAIN, args.node)
+    elif type(args.first) is Instance:
+        args.first.hand_out()
     return NONE
 
 
@@ -72,6 +74,7 @@ class _Namespace(Special):
 def _vars(it: Machine, args: Args) -> Value:
     owner = args.get(0)
     if type(owner) is Instance:
+        owner.hand_out()  # a change to the dict changes the object
         return Map(dict(owner.attributes.items()), it.region)
     return PLAIN if owner else _Namespace(it.frame.scope, it.frame.module)
 

@@ -13,7 +13,7 @@ from xcomlint.interp.syntax.ruled_out import is_watched, note_undecided, remaini
 from xcomlint.interp.values.joins import any_holds, constant, join, join_all, options, verdict
 from xcomlint.interp.values.kinds import PLAIN, External, Value
 from xcomlint.interp.values.regions import Region
-from xcomlint.source.queries import dotted_name
+from xcomlint.source.queries import dotted_name, find_all, reads_of
 from xcomlint.source.tree import Node, once_per_node
 
 Names = dict[str, Value]
@@ -108,9 +108,16 @@ def run_match(it: Machine, node: Node) -> int:
             paths.append(arm(case, matched))
         unmatched = [each for each in unmatched if case.guard or not fits[each]]
         if it.in_task:
-            note_undecided(it, (each for each in unmatched if fits[each] is not False))
+            undecided = (None, True) if _guard_tests(case, name) else (None,)
+            note_undecided(it, (each for each in unmatched if fits[each] in undecided))
     paths += [arm(None, unmatched)] * bool(unmatched)
     return paths[0]() if len(paths) == 1 else either(it, node.subject, paths)
+
+
+def _guard_tests(case: Node, subject: str) -> bool:
+    """Whether the case's `if` reads the subject, or a name that its pattern binds."""
+    names = [subject, *(each.name for each in find_all(case.pattern, nodes.AssignName))]
+    return case.guard is not None and any(reads_of(case.guard, name) for name in names)
 
 
 def _fits(it: Machine, pattern: Node, subject: Value) -> Value:

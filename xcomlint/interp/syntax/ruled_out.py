@@ -6,7 +6,7 @@ from astroid import nodes
 
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.syntax.kept_errors import is_exception, outcome_for_exception, without_errors
-from xcomlint.interp.values.joins import join_all, known_text
+from xcomlint.interp.values.joins import join_all
 from xcomlint.interp.values.kinds import Const, Map, OneOf, Seq, Str, Value
 from xcomlint.source.queries import called_name, find_all, nodes_in
 from xcomlint.source.tree import Node, once_per_node
@@ -23,7 +23,8 @@ def remaining(it: Machine, test: Node, when: bool) -> dict[str, Value]:
     for part, holds, name in _conclusions(test)[when]:
         value = left.get(name) or it.frame.scope.names.get(name)
         if type(value) is Seq or type(value) is Map:
-            if value.rest and (emptied := without_errors(it, value, part, holds)):
+            may_be_empty = value.rest or (type(value) is Map and value.maybe)
+            if may_be_empty and (emptied := without_errors(it, value, part, holds)):
                 left[name] = emptied
         elif type(value) is OneOf and not is_watched(it, value):
             outcomes = {each: _outcome(it, part, name, each) for each in value.options}
@@ -33,7 +34,7 @@ def remaining(it: Machine, test: Node, when: bool) -> dict[str, Value]:
             if name in _asked_about(part):
                 note_undecided(it, (each for each in kept if outcomes[each] is None))
         elif type(value) is Str and name in _asked_about(part):
-            note_undecided(it, [value])
+            note_undecided(it, [value] if _outcome(it, part, name, value) is None else [])
     return left
 
 
@@ -105,7 +106,7 @@ def _head(node: Node) -> str:
 def _outcome(it: Machine, test: Node, name: str, option: Value) -> bool | None:
     if is_exception(option):
         return outcome_for_exception(test)
-    is_constant = type(option) is Const or known_text(option) is not None
+    is_constant = type(option) is Const or (type(option) is Str and option.known)
     if not is_constant or name not in _can_be_tried(test):
         return None
     if type(test) is nodes.Name:

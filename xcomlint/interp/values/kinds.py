@@ -307,7 +307,7 @@ class Class(Value):
 
 
 class Instance(Value):
-    __slots__ = ("attributes", "cls", "native", "node", "region")
+    __slots__ = ("attributes", "cls", "handed_out", "native", "node", "region")
 
     def __init__(self, cls: Class, region: Region, node: Node) -> None:
         self.cls = cls
@@ -315,6 +315,11 @@ class Instance(Value):
         self.node = node
         self.attributes: dict[str, Value] = {}
         self.native: Value | None = None  # the part of it that a library base class made
+        self.handed_out = False  # it may have been given attributes that we did not see
+
+    def hand_out(self) -> None:
+        """It matters only beside a `__getattr__`, and a change to a global ends sharing."""
+        self.handed_out |= any("__getattr__" in each.names for each in self.cls.lineage)
 
 
 class Items(NamedTuple):
