@@ -126,6 +126,12 @@ def test_a_pull_from_another_dag_may_take_its_id_from_an_import(workspace, names
     assert workspace.sites("stock.py") == workspace.sites() == [("orders.py", 7, "XCM201")]
 
 
+def test_a_pull_from_another_dag_may_take_its_id_from_a_longer_string(workspace):
+    reader = miswired_dag("orders").replace("'cuont'", "'cuont', dag_id='eu,stock'.split(',')[1]")
+    workspace.write({"stock.py": miswired_dag("stock", "count"), "orders.py": reader})
+    assert workspace.sites("stock.py") == workspace.sites() == [("orders.py", 6, "XCM201")]
+
+
 def test_a_task_library_is_judged_by_the_dags_that_use_it(workspace):
     library, _, _ = heavy_dag().partition("@dag")
     dag = (

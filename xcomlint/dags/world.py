@@ -71,8 +71,8 @@ class World:
     @task.setter
     def task(self, task: TaskState | None) -> None:
         self._task = task
-        self.running_ids: dict[str, Value] = {}  # as attributes of `ti`
-        self.running_objects: dict[Hashable, Value] = {}  # as entries of the context
+        self.running_ids: dict[str, Value] = {}  # the running task's `task_id` and `dag_id`
+        self.running_objects: dict[Hashable, Value] = {}  # its context's `task` and `dag`
         if task:
             dag_id = task.dag.dag_id if task.dag else HOLE
             self.running_ids = {"task_id": Str(task.task_id), "dag_id": Str(dag_id)}

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from xcomlint.engine.cache.recording import RecordingDisk
 from xcomlint.source.import_graph import ImportGraph
-from xcomlint.source.other_dags import may_pull_from_other_dag, quotes_any
+from xcomlint.source.other_dags import may_pull_from_other_dag, names_any
 from xcomlint.source.sources import Sources
 
 # A data file may be found by listing a folder, but its reader must still name the format.
@@ -34,11 +34,14 @@ class FileIndex:
 
     def pulling_from(self, dag_ids: Set[str], analysed: Set[str]) -> set[str]:
         """The other files that reach both a string with one of the ids, and such a pull."""
-        quoted = [f"{quote}{each}".encode(errors="ignore") for each in dag_ids for quote in "'\""]
+        ids, read = [each.encode(errors="ignore") for each in dag_ids], self._disk.bytes_of
+        quoting = self.containing(quote + each for each in ids for quote in (b"'", b'"'))
+        # Many files spell an id elsewhere than after a quote. Only those that pull are parsed.
+        spelling = (p for p in self.files if p not in analysed and any(e in read(p) for e in ids))
         naming = (
             path
-            for path in self.containing(quoted)
-            if path in analysed or quotes_any(path, dag_ids, self.imports.sources)
+            for path in quoting | self.pulling_across_dags(spelling)
+            if path in analysed or names_any(path, dag_ids, self.imports.sources)
         )
         return {
             path

@@ -14,7 +14,7 @@ class Watcher(Protocol):
     def watches(self, value: Value) -> bool: ...
 
     def status(self, value: Value) -> tuple[Hashable, Hashable] | None:
-        """Of a value that it knows by identity: its source, and all else that it acts on."""
+        """For a watched value: where it came from, and all that a report on it depends on."""
 
     def subscript(self, value: Value, index: Value, result: Value, node: Node) -> Value:
         """Give the result to go on with."""
@@ -94,10 +94,13 @@ class Host(Protocol):
         """Note a `with` block on something that is not the host's own."""
 
     def context(self) -> list[Value]:
-        """What any code can get from it without an argument, and go on being shared."""
+        """The values that any code can ask it for. A call that asks is compared by them too."""
 
     def surroundings(self, *, reads: bool) -> Hashable:
-        """All that it, and with `reads` its watcher, wants to know of the blocks that are open."""
+        """What it takes from the blocks around a call, which two shared calls must agree on.
+
+        `reads` says that the call is given a watched value.
+        """
 
     def raised(self, statement: Node) -> None:
         """Note a `raise`, or an `assert` that may fail."""

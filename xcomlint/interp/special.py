@@ -18,7 +18,10 @@ class Special(Value):
     unserialisable_as: str | None = None  # what to call it when a task pushes it
 
     def parts(self, it: Machine) -> tuple[Value, ...] | None:
-        """All that code can get from it and still be shared. None if it makes no such promise."""
+        """The values that code can get from it without calling `recorder.give_up`.
+
+        Calls that are given it are compared by these. With None, they are never shared.
+        """
         return None
 
     def attribute(self, it: Machine, name: str, node: Node) -> Value:

@@ -40,7 +40,8 @@ class ImportGraph:
         """A name may stand for several files. A file that does not parse has no imports."""
         if path not in self._imports:
             requests = self._requests(path) or ()
-            # Most are of libraries or of members. Only a renamed package differs from its file.
+            # Most requests are for a library, or for a name inside a module. Resolve only those
+            # that end in the name of a file of ours, and packages, which may have been renamed.
             packages = {each.dotted.rpartition(".")[0] for each in requests}
             self._imports[path] = [
                 found

@@ -12,6 +12,8 @@ from xcomlint.source.tree import Node, once_per_node
 _PULL_WORDS = (b"xcom_pull", b"XCom")
 """A file that holds neither need not be parsed."""
 
+_WORD = re.compile(r"[\w.-]+")  # all that Airflow allows in an id
+
 
 def may_pull_from_other_dag(path: str, sources: Sources) -> bool:
     data = sources.disk.bytes_of(path)
@@ -19,11 +21,11 @@ def may_pull_from_other_dag(path: str, sources: Sources) -> bool:
     return tree is not None and _holds_such_a_pull(tree)
 
 
-def quotes_any(path: str, dag_ids: Set[str], sources: Sources) -> bool:
-    """Whether one of the ids is a string in the file, or is quoted in one, as in a template."""
+def names_any(path: str, dag_ids: Set[str], sources: Sources) -> bool:
+    """Whether one of the ids is a string in the file, or a word in one, as in a template."""
     tree = sources.tree(path)
     texts = (each.value for each in find_all(tree, nodes.Const)) if tree else ()
-    return any(not dag_ids.isdisjoint(re.split("['\"]", t)) for t in texts if isinstance(t, str))
+    return any(not dag_ids.isdisjoint(_WORD.findall(t)) for t in texts if isinstance(t, str))
 
 
 @once_per_node

@@ -40,7 +40,8 @@ from xcomlint.source.signature import signature_of
 from xcomlint.source.tree import Node, once_per_node
 
 _DISPATCHERS = ("functools.singledispatch", "functools.singledispatchmethod")
-_LEFT_ALONE = frozenset((Str, Const, Unknown, Data, Seq, OneOf))  # by code that we cannot see
+# Handing these to unseen code needs no note.
+_LEFT_ALONE = frozenset((Str, Const, Unknown, Data, Seq, OneOf))
 _STYLES = {
     "builtins.staticmethod": "staticmethod",
     "builtins.classmethod": "classmethod",

@@ -16,8 +16,8 @@ from xcomlint.source.tree import Node, once_per_node
 Run = Callable[[Machine, Function, Args], Returned]
 _Summaries = dict[Looks, dict[Hashable, Summary]]  # by what each looked at, and what it saw there
 
-_SHARE_FOR_TRYING = 0.05  # of the steps that a function takes
-_PARTS_PER_STEP = 20  # describing so many takes about as long as a step
+_SHARE_FOR_TRYING = 0.05  # the part of a function's steps that may go into comparing its calls
+_PARTS_PER_STEP = 20  # describing this many parts of the arguments costs about one step
 
 
 class _History:
@@ -25,7 +25,7 @@ class _History:
 
     def __init__(self) -> None:
         self.by_shape: dict[Hashable, _Summaries] = {}
-        self.uses_context = False  # which then counts as one more argument
+        self.uses_context = False  # if so, the host's context is compared like an argument
         self.count = 0
         self.credit = 0.0
 

@@ -19,10 +19,10 @@ class Summary(NamedTuple):
     recording: Recording
     given: list[Value]  # the values in the arguments
     outer: set[Any]  # the changeable objects that it read elsewhere
-    distances: dict[Region, Distance]  # of the regions that made these, and the names it read
+    distances: dict[Region, Distance]  # to where those, and the scopes that it read, were made
     returned: Returned
     made: list[Value]  # the objects that outlive it
-    fields: dict[Value, Fields]  # all of theirs, and those that it changed in the arguments
+    fields: dict[Value, Fields]  # all fields of `made`, and the changed ones of `given`
     built: dict[Str, list[Str]]  # the strings that outlive it, and hold one that it was given
     places: list[Node] | None  # where the arguments were made, if it copied one of these
 

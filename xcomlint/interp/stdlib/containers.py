@@ -173,7 +173,7 @@ def update(it: Machine, mapping: Map, other: Value, node: Node) -> None:
     if isinstance(other, Special):
         other = other.handed_to(it, "**", node)
     if it.in_task and (type(other) is not Map or other.rest):
-        # A later turn may overwrite a flag, so its value becomes unknown.
+        # The unknown entries may overwrite a flag, so its value is no longer sure.
         flags = {key: each for key, each in mapping.entries.items() if type(each) is Const}
         mapping.entries |= {key: join(each, PLAIN) for key, each in flags.items()}
     if type(other) is not Map:

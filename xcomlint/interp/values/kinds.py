@@ -65,7 +65,7 @@ class Const(Value):
 NONE, TRUE, FALSE = Const(None), Const(True), Const(False)
 
 
-TEXT, ORIGIN = 1, 2
+TEXT, ORIGIN = 1, 2  # the bits of `Str.looked_at`
 
 
 class Str(Value):
@@ -96,7 +96,7 @@ class Str(Value):
         self.looked_at |= ORIGIN
         return self.raw_origin
 
-    # Calls that differ in these two are told apart in any case.
+    # These two leave no mark, because a call's shape holds them for each string.
     @property
     def known(self) -> bool:
         return HOLE not in self.raw_text
@@ -318,7 +318,7 @@ class Instance(Value):
         self.handed_out = False  # it may have been given attributes that we did not see
 
     def hand_out(self) -> None:
-        """It matters only beside a `__getattr__`, and a change to a global ends sharing."""
+        """Noted only where a `__getattr__` needs it, as changing a global stops sharing."""
         self.handed_out |= any("__getattr__" in each.names for each in self.cls.lineage)
 
 
