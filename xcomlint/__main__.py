@@ -45,9 +45,6 @@ def _run(arguments: list[str]) -> int:
             print(outcome[0], end="", flush=True)
             print(outcome[1], end="", file=sys.stderr)
             return outcome[2]
-    from xcomlint.source.astroid_plugins import leave_out_astroid_plugins
-
-    leave_out_astroid_plugins()
     from xcomlint.cli.main import run
 
     return run(arguments, replay)

@@ -7,7 +7,7 @@ PROGRAM = """
 import sys
 from xcomlint.__main__ import main
 main()
-print([name for name in sys.modules if name.startswith(("astroid.brain.brain", "jinja2", "yaml"))])
+print([name for name in sys.modules if name.startswith(("jinja2", "yaml"))])
 """
 
 
