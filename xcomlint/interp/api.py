@@ -14,6 +14,7 @@ from xcomlint.interp.stack import with_deep_stack
 from xcomlint.interp.stdlib.builtins import mapped, zipped
 from xcomlint.interp.stdlib.containers import element_of, is_exact
 from xcomlint.interp.stdlib.containers import update as update_dict
+from xcomlint.interp.stdlib.dispatch import Dispatcher
 from xcomlint.interp.stdlib.paths import PathValue
 from xcomlint.interp.stdlib.sequences import combined
 from xcomlint.interp.syntax.annotations import annotation_name, named_by
@@ -24,6 +25,7 @@ __all__ = [  # noqa: RUF022
     # Modules, functions and classes
     "import_module", "load_module", "locate_module", "call_unseen", "parameters",
     "annotation_name", "named_by", "bind_method", "find_in_class", "inherits", "own_attribute",
+    "Dispatcher",
     # Containers
     "combined", "element_of", "is_exact", "mapped", "update_dict", "zipped",
     # Library values and their sizes

@@ -15,7 +15,7 @@ from xcomlint.dags.faults.task_calls import check_group_call
 from xcomlint.dags.faults.xcom_calls import check_operator_arguments
 from xcomlint.dags.state import ALL_KEYWORDS, Expansion
 from xcomlint.dags.world import World
-from xcomlint.interp.api import parameters
+from xcomlint.interp.api import Dispatcher, parameters
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.special import Special
 from xcomlint.interp.values.arguments import Args, Builtin
@@ -42,6 +42,8 @@ from xcomlint.source.tree import Node, keyword_nodes, span_of
 def function_in(callee: Value | None) -> Function | None:
     while type(callee) is Bound:
         callee = callee.callee
+    if type(callee) is Dispatcher:
+        callee = callee.default
     return callee if type(callee) is Function else None
 
 

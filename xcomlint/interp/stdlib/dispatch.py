@@ -12,7 +12,7 @@ from xcomlint.source.signature import signature_of
 from xcomlint.source.tree import Node
 
 
-class _Dispatcher(Special):
+class Dispatcher(Special):
     def __init__(self, default: Value, is_method: bool) -> None:
         self.default = default
         self.is_method = is_method
@@ -67,6 +67,6 @@ def _is_of(it: Machine, value: Value, wanted: Value, node: Node) -> bool | None:
 
 
 DISPATCH: dict[str, Implementation] = {
-    "functools.singledispatch": lambda it, args: _Dispatcher(args.first, is_method=False),
-    "functools.singledispatchmethod": lambda it, args: _Dispatcher(args.first, is_method=True),
+    "functools.singledispatch": lambda it, args: Dispatcher(args.first, is_method=False),
+    "functools.singledispatchmethod": lambda it, args: Dispatcher(args.first, is_method=True),
 }
