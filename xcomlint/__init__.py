@@ -1,3 +1,3 @@
 """A static linter and DAG analyzer for Apache Airflow's XCom."""
 
-__version__ = "0.2.0"
+__version__ = "0.2.1"
