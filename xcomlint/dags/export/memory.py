@@ -10,6 +10,7 @@ from xcomlint.dags.world import World
 from xcomlint.interp.api import locate_module
 from xcomlint.interp.values.kinds import Bound, Instance, Module
 from xcomlint.model.dag import Runs
+from xcomlint.model.grouping import grouped
 from xcomlint.model.memory import MemoryUse
 from xcomlint.source.queries import called_name, dotted_name, find_all
 from xcomlint.source.tree import Node, file_of, once_per_node, span_of
@@ -151,11 +152,11 @@ def _uses_global_object(world: World, task: TaskState, cls: Node) -> bool:
 @once_per_node
 def _method_calls(function: Node) -> dict[str, list[Access]]:
     """Those on variables other than `self`, by the name of the method."""
-    calls: dict[str, list[Access]] = {}
-    for access in outer_accesses(function):
-        if access.method and access.scope is not function:
-            calls.setdefault(access.method, []).append(access)
-    return calls
+    return grouped(
+        (access.method, access)
+        for access in outer_accesses(function)
+        if access.method and access.scope is not function
+    )
 
 
 def _changes(world: World, access: Access, variable: _Variable) -> bool:

@@ -145,7 +145,7 @@ def _described(
 def _is_open(mapping: Value) -> bool:
     if type(mapping) is not Map or mapping.rest or mapping.factory:
         return True
-    return not all(isinstance(key, str) or type(key) in (int, float) for key in mapping.entries)
+    return not all(isinstance(json_key(key), str) for key in mapping.entries)
 
 
 def _length(value: Value) -> int | None:
