@@ -72,7 +72,10 @@ def test_examples(airflow, runs, code):
     if code in ("XCM204", "XCM215") and airflow.major == 2:  # which is why they need the version
         wrong = right
     assert runs[f"{code}_Bad"] == ("failed" if code in FAILING else "success", wrong)
-    assert runs[f"{code}_Good"] == ("success", right)
+    state, printed = runs[f"{code}_Good"]
+    if code == "XCM219":  # Airflow runs the instances of a mapped task in any order
+        printed = sorted(printed)
+    assert (state, printed) == ("success", right)
 
 
 def test_a_reader_without_load_measures_the_reference(runs):
