@@ -126,10 +126,58 @@ def test_a_pull_from_another_dag_may_take_its_id_from_an_import(workspace, names
     assert workspace.sites("stock.py") == workspace.sites() == [("orders.py", 7, "XCM201")]
 
 
-def test_a_pull_from_another_dag_may_take_its_id_from_a_longer_string(workspace):
-    reader = miswired_dag("orders").replace("'cuont'", "'cuont', dag_id='eu,stock'.split(',')[1]")
+@pytest.mark.parametrize(
+    "pull",
+    [
+        "ti.xcom_pull(task_ids='cuont', dag_id='eu,stock'.split(',')[1])",
+        "ti.xcom_pull(task_ids='cuont', dag_id=f'{\"sto\"}ck')",
+        "ti.xcom_pull('cuont', 'STOCK'.lower(), include_prior_dates=True)",
+        "ti.xcom_pull(task_ids='cuont',  # )\n dag_id='sto' + 'ck')",
+        "ti.xcom_pull(**{'task_ids': 'cuont', 'dag_' + 'id': 'sto' + 'ck'})",
+        "(lambda pull: pull('cuont', dag_id='sto' + 'ck'))(ti.xcom_pull)",
+    ],
+)
+def test_a_pull_from_another_dag_may_compute_its_id(workspace, pull):
+    reader = miswired_dag("orders").replace("ti.xcom_pull(task_ids='cuont')", pull)
     workspace.write({"stock.py": miswired_dag("stock", "count"), "orders.py": reader})
     assert workspace.sites("stock.py") == workspace.sites() == [("orders.py", 6, "XCM201")]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        """f"{{{{ ti.xcom_pull(task_ids='cuont', dag_id='sto{END}') }}}}" """,
+        """"{{ ti.xcom_pull(task_ids='cuont', " + "dag_id='sto" + END + "') }}" """,
+    ],
+)
+def test_a_template_may_compute_the_id_of_another_dag(workspace, command):
+    reader = f"""
+        from airflow import DAG
+        from airflow.operators.bash import BashOperator
+        END = "ck"
+        with DAG("orders"):
+            BashOperator(task_id="order", bash_command={command})
+        """
+    workspace.write({"stock.py": miswired_dag("stock", "count"), "orders.py": dedent(reader)})
+    assert workspace.sites("stock.py") == workspace.sites() == [("orders.py", 6, "XCM201")]
+
+
+def test_a_pull_from_another_dag_may_stand_in_a_template_file(workspace):
+    reader = (
+        "from airflow import DAG\nfrom airflow.operators.bash import BashOperator\n"
+        "with DAG('orders'):\n    BashOperator(task_id='order', bash_command='order.sh')\n"
+    )
+    workspace.write({"stock.py": miswired_dag("stock", "count"), "orders.py": reader})
+    workspace.write({"order.sh": "echo {{ ti.xcom_pull(task_ids='cuont', dag_id='stock') }}"})
+    assert workspace.sites("stock.py") == workspace.sites() == [("order.sh", 1, "XCM201")]
+
+
+@pytest.mark.parametrize("given", ["", ", dag_id='sales'"])
+def test_a_dag_that_cannot_read_the_named_one_is_not_analysed(workspace, given):
+    reader = miswired_dag("orders").replace("'cuont'", f"str('count'){given}")
+    workspace.write({"stock.py": miswired_dag("stock", "count"), "orders.py": reader})
+    (analysis,) = analyse_paths([workspace.root / "stock.py"])
+    assert list(analysis.facts) == [str(workspace.root / "stock.py")]
 
 
 def test_a_task_library_is_judged_by_the_dags_that_use_it(workspace):

@@ -1,6 +1,5 @@
 """The part of a project that some paths bear on, analysed."""
 
-import os
 from collections.abc import Iterable, Sequence
 
 from xcomlint.engine.discovery.roots import ancestors
@@ -8,6 +7,7 @@ from xcomlint.engine.project import Project
 from xcomlint.engine.workers import InternalFailure
 from xcomlint.model.dag import Dag
 from xcomlint.model.facts import FileFacts, Flow, merge
+from xcomlint.model.names import may_match
 from xcomlint.model.span import Note
 
 
@@ -92,10 +92,11 @@ class Analysis:
     def _include_other_dags(self) -> None:
         """A pull that names a DAG is judged with that DAG, whichever of the two was named."""
         dag_ids = {dag.dag_id for dag in self.flow.dags if dag.unused_code is None}
-        if readers := self.index.pulling_from(dag_ids, self._tried):
+        reads_others = bool(_dags_named_in(self.flow))
+        if not reads_others and (readers := self.index.pulling_from(dag_ids)):
             self.include(self.index.users(readers))
-        pulls = (pull for dag in self.flow.dags for task in dag.tasks for pull in task.pulls)
-        if any(pull.dag_id is not None for pull in pulls):
+        named = _dags_named_in(self.flow)
+        if reads_others or any(may_match(name, dag_id) for name in named for dag_id in dag_ids):
             self.include(self.index.entries)
 
     def _is_loaded(self, path: str) -> bool:
@@ -111,11 +112,10 @@ class Analysis:
 
     def _users_of_paths(self, named: set[str]) -> set[str]:
         """A named folder may also hold templates, or ignored modules."""
-        inside = (
-            os.path.join(folder, name)
-            for folder in (self.project.tree.folders if self._folders else ())
-            if self.is_named(folder)
-            for name, is_folder in self.disk.children(folder).items()
-            if not is_folder
-        )
+        inside = self.index.files_in(self.is_named) if self._folders else ()
         return self.index.users(named.union(inside))
+
+
+def _dags_named_in(flow: Flow) -> set[str]:
+    pulls = (pull for dag in flow.dags for task in dag.tasks for pull in task.pulls)
+    return {pull.dag_id for pull in pulls if pull.dag_id is not None}

@@ -4,12 +4,14 @@ The answers err on the side of too many: the analysis then shows what a file rea
 """
 
 import os
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Set
 from functools import cached_property
 
+from xcomlint.catalog.load import built_in_words
 from xcomlint.engine.cache.recording import RecordingDisk
+from xcomlint.model.names import may_match
 from xcomlint.source.import_graph import ImportGraph
-from xcomlint.source.other_dags import may_pull_from_other_dag, names_any
+from xcomlint.source.other_dags import dags_pulled_from
 from xcomlint.source.sources import Sources
 
 # A data file may be found by listing a folder, but its reader must still name the format.
@@ -17,8 +19,11 @@ _FORMAT_WORDS = {".yml": b"yaml", ".yaml": b"yaml", ".json": b"json"}
 
 
 class FileIndex:
-    def __init__(self, files: Iterable[str], sources: Sources, disk: RecordingDisk) -> None:
+    def __init__(
+        self, files: Iterable[str], folders: Set[str], sources: Sources, disk: RecordingDisk
+    ) -> None:
         self._disk = disk
+        self._folders = folders
         self.imports = ImportGraph(files, sources)
         self.files = self.imports.files
         self.direct = {path for path in self.files if disk.mentions_airflow(path)}
@@ -28,26 +33,26 @@ class FileIndex:
         """The files that mention Airflow or XCom, and those that import such a file."""
         return set(self.imports.reaching(self.direct))
 
-    def pulling_across_dags(self, paths: Iterable[str]) -> set[str]:
-        """Those of the files that hold a pull which may name a DAG."""
-        return {path for path in paths if may_pull_from_other_dag(path, self.imports.sources)}
-
-    def pulling_from(self, dag_ids: Set[str], analysed: Set[str]) -> set[str]:
-        """The other files that reach both a string with one of the ids, and such a pull."""
-        ids, read = [each.encode(errors="ignore") for each in dag_ids], self._disk.bytes_of
-        quoting = self.containing(quote + each for each in ids for quote in (b"'", b'"'))
-        # Many files spell an id elsewhere than after a quote. Only those that pull are parsed.
-        spelling = (p for p in self.files if p not in analysed and any(e in read(p) for e in ids))
-        naming = (
-            path
-            for path in quoting | self.pulling_across_dags(spelling)
-            if path in analysed or names_any(path, dag_ids, self.imports.sources)
-        )
+    def pulling_from(self, dag_ids: Set[str]) -> set[str]:
+        """The files that hold a pull which may name one of these DAGs."""
         return {
             path
-            for path in self.imports.reaching(naming)
-            if path not in analysed and self.pulling_across_dags(self.imports.reached_from([path]))
+            for path, named in (self._dags_pulled_from.items() if dag_ids else ())
+            if any(may_match(name, dag_id) for name in named for dag_id in dag_ids)
         }
+
+    @cached_property
+    def _dags_pulled_from(self) -> dict[str, set[str]]:
+        endings = built_in_words().template_file_endings.patterns
+        paths = [*self.files, *(path for path in self.files_in() if path.endswith(endings))]
+        found = ((path, dags_pulled_from(path, self.imports.sources)) for path in paths)
+        return {path: named for path, named in found if named}
+
+    def files_in(self, is_wanted: Callable[[str], bool] | None = None) -> Iterator[str]:
+        """The files, of any type, in the project's folders."""
+        for folder in filter(is_wanted, self._folders):
+            children = self._disk.children(folder).items()
+            yield from (os.path.join(folder, name) for name, is_folder in children if not is_folder)
 
     def users(self, paths: Iterable[str]) -> set[str]:
         """The files themselves, and the Python files that may reach one of them."""

@@ -167,7 +167,7 @@ class Project:
         )
 
     def _index(self, files: Iterable[str]) -> FileIndex:
-        return FileIndex(files, self.sources, self.disk)
+        return FileIndex(files, self.tree.folders, self.sources, self.disk)
 
     def _analyse(self, paths: Sequence[str], done_before: int, total: int) -> None:
         jobs = []

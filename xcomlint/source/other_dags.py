@@ -1,50 +1,79 @@
-"""Whether a file holds a pull that may name a DAG, seen without following its code."""
+"""The DAGs that a file's pulls may name, seen without following its code."""
 
 import re
-from collections.abc import Set
 
 from astroid import nodes
 
-from xcomlint.source.queries import find_all
+from xcomlint.model.api_names import PULLS
+from xcomlint.model.names import HOLE
+from xcomlint.source.queries import argument, dotted_name, find_all
 from xcomlint.source.sources import Sources
 from xcomlint.source.tree import Node, once_per_node
 
-_PULL_WORDS = (b"xcom_pull", b"XCom")
-"""A file that holds neither need not be parsed."""
-
-_WORD = re.compile(r"[\w.-]+")  # all that Airflow allows in an id
-
-
-def may_pull_from_other_dag(path: str, sources: Sources) -> bool:
-    data = sources.disk.bytes_of(path)
-    tree = sources.tree(path) if any(word in data for word in _PULL_WORDS) else None
-    return tree is not None and _holds_such_a_pull(tree)
+_CLASSES = ("XCom", "XComModel")
+_ATOM = r"""(?:[\w.]++|f?'[^'\\\n]*+'|f?"[^"\\\n]*+")"""
+_VALUE = rf"(?:{_ATOM}|\[\s*+(?:{_ATOM}[,\s]*+)*+\])\s*+"
+_OPTION = rf"(?!dag_id)\w++\s*+=\s*+{_VALUE}"
+_MAY_NAME_DAG = re.compile(
+    rf"xcom_pull(?!\(\s*+(?:(?:{_OPTION}|{_VALUE})(?:,\s*+{_OPTION})*+,?\s*+)?\))"
+)
+"""Any mention but a call with simple arguments, of which none is the id of a DAG."""
 
 
-def names_any(path: str, dag_ids: Set[str], sources: Sources) -> bool:
-    """Whether one of the ids is a string in the file, or a word in one, as in a template."""
-    tree = sources.tree(path)
-    texts = (each.value for each in find_all(tree, nodes.Const)) if tree else ()
-    return any(not dag_ids.isdisjoint(_WORD.findall(t)) for t in texts if isinstance(t, str))
+def dags_pulled_from(path: str, sources: Sources) -> set[str]:
+    """An id that the code computes is a `HOLE`. A file with only simple pulls is not parsed."""
+    if not any(word in sources.disk.bytes_of(path) for word in (b"xcom_pull", b"XCom")):
+        return set()
+    text = sources.text(path) or ""
+    if not path.endswith(".py"):  # a template, or a DAG in YAML
+        return {HOLE} if _MAY_NAME_DAG.search(text) else set()
+    tree = sources.tree(path) if "XCom" in text or _MAY_NAME_DAG.search(text) else None
+    return _ids_in(tree) if tree else set()
 
 
 @once_per_node
-def _holds_such_a_pull(tree: Node) -> bool:
-    kinds = (nodes.Attribute, nodes.ImportFrom, nodes.Const)
-    return any(map(_may_name_dag, tree.nodes_of_class(kinds)))
+def _ids_in(tree: Node) -> set[str]:
+    names = find_all(tree, nodes.Name, nodes.Attribute)
+    if any(dotted_name(each)[-1] in _CLASSES for each in names):
+        return {HOLE}
+    if any(map(_MAY_NAME_DAG.search, _texts_in(tree))):  # in a template
+        return {HOLE}
+    methods = (each for each in find_all(tree, nodes.Attribute) if each.attrname in PULLS)
+    return set(filter(None, map(_id_given_to, methods)))
 
 
-def _may_name_dag(node: Node) -> bool:
-    if isinstance(node, nodes.ImportFrom):
-        return any(name.endswith("XCom") for name, _ in node.names)
-    if isinstance(node, nodes.Const):  # a template, or a part of one
-        text = node.value if isinstance(node.value, str) else ""
-        return "xcom_pull" in text and ("dag_id" in text or "task_ids" not in text)
-    if not node.attrname.endswith("xcom_pull"):
-        return bool(node.attrname.endswith("XCom"))
-    call = node.parent
-    if not isinstance(call, nodes.Call) or call.func is not node:
-        return True
-    if len(call.args) > 1 or any(isinstance(each, nodes.Starred) for each in call.args):
-        return True
-    return any(each.arg in ("dag_id", None) for each in call.keywords)
+def _texts_in(tree: Node) -> list[str]:
+    """Each string, with the pieces that `+` and f-strings join."""
+    pieces = find_all(tree, nodes.Const, nodes.JoinedStr, nodes.BinOp)
+    return [_text_of(each) for each in pieces if not _parts_of(each.parent)]
+
+
+def _text_of(whole: Node) -> str:
+    pending, texts = [whole], []
+    while pending:
+        pending += reversed(parts := _parts_of(node := pending.pop()))
+        if not parts:
+            is_text = type(node) is nodes.Const and type(node.value) is str
+            texts.append(node.value if is_text else HOLE)
+    return "".join(texts)
+
+
+def _parts_of(node: Node) -> list[Node]:
+    if type(node) is nodes.BinOp and node.op == "+":
+        return [node.left, node.right]
+    return node.values if type(node) is nodes.JoinedStr else []
+
+
+def _id_given_to(method: Node) -> str | None:
+    call = method.parent
+    if type(call) in (nodes.Attribute, nodes.AssignAttr):  # a mock's, as in `.return_value`
+        return None
+    if type(call) is not nodes.Call or call.func is not method:
+        return HOLE
+    if nodes.Starred in map(type, call.args) or any(each.arg is None for each in call.keywords):
+        return HOLE
+    if (given := argument(call, "dag_id", 1)) is None:
+        return None
+    if type(given) is nodes.Const:
+        return given.value if type(given.value) is str else None
+    return HOLE

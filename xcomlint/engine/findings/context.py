@@ -13,7 +13,7 @@ def bearing_on(analysis: Analysis, findings: Sequence[Finding]) -> set[str]:
     files = {finding.span.path for finding in findings}
     files.update(note.span.path for finding in findings for note in finding.related)
     if any(finding.category is Category.PAYLOAD for finding in findings):
-        files |= analysis.index.pulling_across_dags(analysis.index.files)
+        files |= analysis.index.pulling_from({dag.dag_id for dag in analysis.flow.dags})
     if any(finding.category is Category.HABIT for finding in findings):
         tasks = (task for dag in analysis.flow.dags for task in dag.tasks)
         files |= _naming(analysis, {use.name for task in tasks for use in task.variables})
