@@ -74,6 +74,29 @@ def test_a_shared_function_is_one_finding_with_all_its_readers(tmp_path):
     assert [note.text for note in finding.related] == ["pulled by `show_eu` and `show_us`"]
 
 
+def test_the_reader_of_a_light_use_is_not_said_to_read_bulk(tmp_path):
+    (finding,) = check(
+        tmp_path,
+        """
+        import pandas as pd
+
+        @task
+        def extract(whole):
+            return pd.read_csv("orders.csv") if whole else "orders.csv"  # expect: XCM101
+
+        @task
+        def show(orders):
+            print(orders)
+
+        for name in ["frame", "path"]:
+            with DAG(name):
+                show.override(task_id=f"show_{name}")(extract(name == "frame"))
+        """,
+    )
+    assert finding.message.endswith("and read by `show_frame`")
+    assert [note.text for note in finding.related] == ["pulled by `show_frame`"]
+
+
 def test_multiple_outputs_is_one_finding_that_says_twice(tmp_path):
     (finding,) = check(
         tmp_path,

@@ -34,7 +34,7 @@ def site_finding(
     first = uses[0]
     payload = first.push.content.payload
     assert payload is not None
-    readers = readers_of(project, site)
+    readers = readers_of(project, uses)
     unread = all(project.is_unread(use) for use in site)
     refused = next(filter(None, map(project.refused_part, uses)), None)
     twice = any(use.task.multiple_outputs and use.push.via is PushVia.RETURN for use in uses)
@@ -56,7 +56,9 @@ def site_finding(
         keys = [row.key for row in output_keys(first)]
         each = f"each of {listed(keys)}" if len(keys) > 1 else "each key"
         notes.append(f"`multiple_outputs` stores the whole dict, and then {each} again")
-    suggestion = stop_pushing(first.push) if unread else store_instead(first, readers)
+    # A change to the site also reaches the readers of its light uses.
+    everyone = readers_of(project, site)
+    suggestion = stop_pushing(first.push) if unread else store_instead(first, everyone)
     finding = Finding(
         code, first.push.span, message, suggestion, trail=payload.trail, notes=tuple(notes)
     )
