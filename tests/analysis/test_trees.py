@@ -19,7 +19,7 @@ def described(node):
         is_node = isinstance(value, nodes.NodeNG)
         return (type(value), value.lineno, value.col_offset) if is_node else value
 
-    own = {"locals", "globals", "source_file"}
+    own = {"locals", "globals", "source_file", "position"}
     return type(node), {name: plain(each) for name, each in vars(node).items() if name not in own}
 
 

@@ -45,7 +45,7 @@ def compose(verdicts: Sequence[Verdict], layout: Layout, remarks: Sequence[str])
     def fingerprints() -> list[str]:
         from xcomlint.engine.findings.identity import fingerprints_of
 
-        return fingerprints_of(findings, disk)
+        return fingerprints_of(findings, verdicts[0].analysis.project.sources)
 
     page = Page(findings, disk.bytes_of, fingerprints, layout.colour and not layout.to_file)
     report: str = importlib.import_module(f"xcomlint.report.{layout.form}").render(page) + advice

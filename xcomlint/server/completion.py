@@ -42,7 +42,8 @@ def complete(
         return []
     offers: list[Offer] = []
     for text in _readings(lines, cursor):
-        traffic = Traffic(project.flow_with(path, text))
+        with project.with_lines(path, text) as analysis:
+            traffic = Traffic(analysis.flow)
         if offers := list(_offers(traffic, slot, _pulls_at(traffic, cursor), cursor)):
             break
     else:

@@ -1,14 +1,10 @@
 """The name under the cursor in a `def`, of which the model has only the whole span."""
 
-import ast
-import warnings
-from collections.abc import Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 from xcomlint.model.span import Span
 from xcomlint.server.documents import Cursor
-from xcomlint.source.text import character_column
+from xcomlint.source.definitions import Definition
 
 
 class DefinedName(NamedTuple):
@@ -24,26 +20,18 @@ class DefinedName(NamedTuple):
         return function.line <= self.span.line and function.end_line == self.function_end
 
 
-def defined_name_at(cursor: Cursor, lines: list[str]) -> DefinedName | None:
-    line = lines[cursor.line - 1]
-    with (
-        suppress(SyntaxError, ValueError, RecursionError),
-        warnings.catch_warnings(action="ignore"),
-    ):
-        for node in ast.walk(ast.parse("\n".join(lines))):
-            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-                for column, name, parameter in _names_on(cursor.line, line, node):
-                    span = Span(cursor.path, cursor.line, column, cursor.line, column + len(name))
-                    if cursor.is_in(span):
-                        return DefinedName(span, node.end_lineno or 0, parameter)
+def defined_name_at(cursor: Cursor, line: str, definitions: list[Definition]) -> DefinedName | None:
+    for name, lines, parameters in definitions:
+        if parameters is None:
+            continue
+        for parameter, whole in parameters:
+            if cursor.is_in(span := _name_at(cursor.path, whole.line, whole.column, parameter)):
+                return DefinedName(span, lines[-1], parameter)
+        column = line.find(name, line.find("def") + 3) + 1
+        if cursor.is_in(span := _name_at(cursor.path, lines.start, column, name)):
+            return DefinedName(span, lines[-1], None)
     return None
 
 
-def _names_on(
-    number: int, line: str, function: ast.FunctionDef | ast.AsyncFunctionDef
-) -> Iterator[tuple[int, str, str | None]]:
-    if function.lineno == number:
-        yield line.find(function.name, line.find("def") + 3) + 1, function.name, None
-    for each in ast.walk(function.args):
-        if isinstance(each, ast.arg) and each.lineno == number:
-            yield character_column(line, each.col_offset), each.arg, each.arg
+def _name_at(path: str, line: int, column: int, name: str) -> Span:
+    return Span(path, line, column, line, column + len(name))

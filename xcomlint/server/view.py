@@ -15,6 +15,7 @@ from xcomlint.server.documents import Cursor, Editor, Positions
 from xcomlint.server.half_typed import parsable
 from xcomlint.server.signatures import DefinedName, defined_name_at
 from xcomlint.server.traffic import Traffic, branch_targets, fields_in
+from xcomlint.source.definitions import definitions_in
 
 
 class Role(Enum):
@@ -46,8 +47,12 @@ def view_at(project: LiveProject, editor: Editor, path: str, position: lsp.Posit
     positions = Positions(editor, project.disk)
     cursor, lines = positions.cursor(path, position), positions.lines(path)
     lines = parsable(lines) if path.endswith(".py") else lines
-    traffic = Traffic(project.flow_with(path, lines))
-    found = [each for each in _subjects(traffic, cursor, lines) if cursor.is_in(each.span)]
+    with project.with_lines(path, lines) as analysis:
+        traffic = Traffic(analysis.flow)
+        definitions = definitions_in(path, analysis.project.sources)
+    line = lines[cursor.line - 1]
+    subjects = _subjects(traffic, cursor, line, defined_name_at(cursor, line, definitions))
+    found = [each for each in subjects if cursor.is_in(each.span)]
     return View(traffic, positions, _innermost(found) if found else None)
 
 
@@ -66,16 +71,17 @@ def _innermost(found: list[Subject]) -> Subject:
     )
 
 
-def _subjects(traffic: Traffic, cursor: Cursor, lines: list[str]) -> Iterator[Subject]:
+def _subjects(
+    traffic: Traffic, cursor: Cursor, line: str, definition: DefinedName | None
+) -> Iterator[Subject]:
     """All that the cursor may be in, and more."""
-    definition = defined_name_at(cursor, lines)
     for use in traffic.pulls:
         yield from _in_pull(traffic, use, cursor, definition)
     for pushed in traffic.pushes:
         yield from _in_push(pushed)
     for made in traffic.tasks:
         # The other lines of a long operator call are about other things.
-        if cursor.line == made.task.span.line or "task_id" in lines[cursor.line - 1]:
+        if cursor.line == made.task.span.line or "task_id" in line:
             yield Subject(Role.TASK, made.task.span, tasks=[made])
         if definition and definition.is_of(made.task.function) and not definition.parameter:
             yield Subject(Role.TASK, definition.span, tasks=[made])

@@ -4,6 +4,7 @@ import ast
 from typing import Any
 
 from astroid import MANAGER, nodes
+from astroid.nodes.utils import Position
 from astroid.rebuilder import TreeRebuilder
 
 
@@ -27,6 +28,10 @@ class Rebuilder(TreeRebuilder):  # type: ignore[misc]
         for name, alias in statement.names:
             parent.set_local(alias or name, statement)
         return statement
+
+    def _get_position_info(self, node: ast.stmt, parent: Any) -> Position:
+        """Where the `def` or `class` keyword starts. astroid would split the text to find it."""
+        return Position(node.lineno, node.col_offset, node.lineno, node.col_offset)
 
     def visit_name(self, node: ast.Name, parent: Any) -> Any:
         if (context := type(node.ctx)) is ast.Del:

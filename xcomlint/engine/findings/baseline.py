@@ -32,7 +32,7 @@ class Baseline:
         self.path = path
         self._disk = analysis.disk
         self._base = marked_root(os.path.dirname(path), self._disk) or analysis.config.root
-        self._places = Places(self._base, self._disk)
+        self._places = Places(self._base, analysis.project.sources)
         self._exists = bool(self._disk.kind_of(path))
         if must_exist and not self._exists:
             raise ConfigError(f"there is no baseline {path}; make one with --write-baseline")

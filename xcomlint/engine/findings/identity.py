@@ -1,19 +1,18 @@
 """What makes a finding the same finding after its lines have moved or been reformatted."""
 
-import ast
 import os
 import re
-import warnings
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 from hashlib import blake2b
 from typing import NamedTuple
 
-from xcomlint.engine.cache.recording import RecordingDisk
 from xcomlint.model.finding import Finding, Use
 from xcomlint.model.names import display
 from xcomlint.model.span import Span
+from xcomlint.source.definitions import definitions_in
+from xcomlint.source.sources import Sources
 from xcomlint.source.text import decode_lines
 
 _STRING_OR_COMMENT = re.compile(
@@ -35,10 +34,10 @@ class Identity(NamedTuple):
 class Places:
     """Gives identities with paths relative to `base`, and reads each file once."""
 
-    def __init__(self, base: str, disk: RecordingDisk) -> None:
+    def __init__(self, base: str, sources: Sources) -> None:
         self._base = base
-        self._lines = cache(lambda path: decode_lines(disk.bytes_of(path), path))
-        self._blocks = cache(lambda path: _blocks(disk.bytes_of(path), path))
+        self._lines = cache(lambda path: decode_lines(sources.disk.bytes_of(path), path))
+        self._definitions = cache(lambda path: definitions_in(path, sources))
 
     def identity(self, finding: Finding) -> Identity:
         """That of the finding's first use."""
@@ -47,7 +46,7 @@ class Places:
             os.path.relpath(span.path, self._base).replace(os.sep, "/"),
             finding.code,
             *names_of(finding.uses[0] if finding.uses else Use(None, None)),
-            ".".join(name for lines, name in self._blocks(span.path) if span.line in lines),
+            ".".join(each.name for each in self._definitions(span.path) if span.line in each.lines),
             _words_hash(self._lines(span.path), span),
         )
 
@@ -61,11 +60,11 @@ def of_use(identity: Identity, use: Use) -> Identity:
     return identity._replace(dag=dag, task=task)
 
 
-def fingerprints_of(findings: Iterable[Finding], disk: RecordingDisk) -> list[str]:
+def fingerprints_of(findings: Iterable[Finding], sources: Sources) -> list[str]:
     """For CI systems, which merge findings with equal fingerprints."""
     seen: Counter[Identity] = Counter()
     fingerprints = []
-    for identity in map(Places(os.getcwd(), disk).identity, findings):
+    for identity in map(Places(os.getcwd(), sources).identity, findings):
         seen[identity] += 1
         fingerprints.append(_digest(ascii((*identity, seen[identity])).encode()))
     return fingerprints
@@ -83,19 +82,3 @@ def _words_hash(lines: list[str], span: Span) -> str:
 def _digest(data: bytes) -> str:
     """Baselines and CI systems store these, so the hash must never change."""
     return blake2b(data, digest_size=12).hexdigest()
-
-
-def _blocks(data: bytes, path: str) -> list[tuple[range, str]]:
-    """The lines and name of each function and class, outer ones first."""
-    if not path.endswith(".py"):
-        return []
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(data)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return []
-    return [
-        (range(node.lineno, (node.end_lineno or node.lineno) + 1), node.name)
-        for node in ast.walk(tree)
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
-    ]

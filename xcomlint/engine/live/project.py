@@ -1,6 +1,7 @@
 """One project, checked again after each change by the pipeline that `check` uses."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Iterator, Mapping, Set
+from contextlib import contextmanager
 
 from xcomlint.engine.analysis import Analysis
 from xcomlint.engine.discovery.roots import load_config
@@ -9,7 +10,6 @@ from xcomlint.engine.findings.selection import findings_in_paths
 from xcomlint.engine.findings.verdict import Verdict, against_baseline, judge
 from xcomlint.engine.live.disk import LiveDisk
 from xcomlint.engine.project import Effort, Progress, Project
-from xcomlint.model.facts import Flow
 from xcomlint.model.finding import Finding
 from xcomlint.source.disk import Question
 from xcomlint.source.text import decode_lines, encode_text
@@ -51,13 +51,14 @@ class LiveProject:
         findings = without_suppressed(findings_in_paths(analysis), self.disk)
         return against_baseline(analysis, findings).findings
 
-    def flow_with(self, path: str, lines: list[str]) -> Flow:
+    @contextmanager
+    def with_lines(self, path: str, lines: list[str]) -> Iterator[Analysis]:
         """The project as it would be with these lines in the file."""
         buffers = self.disk.buffers
         if lines != decode_lines(self.disk.bytes_of(path), path):
             self.lay_over({**buffers, path: encode_text("\n".join(lines), path)})
         try:
-            return self._analysis().flow
+            yield self._analysis()
         finally:
             self.lay_over(buffers)
 
