@@ -57,6 +57,9 @@ class Words(NamedTuple):
     data_arguments: WordList
     oriented_methods: WordList
     frame_orientations: WordList
+    empty_flags: WordList
+    success_flags: WordList
+    status_codes: WordList
     secret_names: WordList
     stored_secrets: WordList
     not_secret_names: WordList
@@ -66,6 +69,7 @@ class Words(NamedTuple):
     record_methods: WordList
     empty_bases: WordList
     harmless_decorators: WordList
+    followed_decorators: WordList
     operator_names: WordList
     operator_modules: WordList
     not_operators: WordList
@@ -81,6 +85,11 @@ class Words(NamedTuple):
     rendering_methods: WordList
     sensor_names: WordList
     empty_operators: WordList
+    tool_folders: WordList
+    environment_marks: WordList
+    install_files: WordList
+    deployment_files: WordList
+    deployment_folders: WordList
     test_paths: WordList
     development_paths: WordList
     test_folders: WordList

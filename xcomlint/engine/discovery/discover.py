@@ -4,19 +4,14 @@ import os
 from functools import cache
 from typing import NamedTuple
 
+from xcomlint.catalog.load import built_in_words
 from xcomlint.config import FILES
 from xcomlint.engine.cache.recording import RecordingDisk
 from xcomlint.engine.discovery.roots import ancestors, is_repository, is_root
 from xcomlint.settings.names import is_settings_file
 from xcomlint.source.patterns import Patterns, is_ignored, read_gitignore
 
-_NEVER_ENTERED = {
-    *(".git", ".hg", ".svn", ".tox", ".nox", ".eggs", ".terraform", ".ipynb_checkpoints"),
-    *(".mypy_cache", ".pytest_cache", ".ruff_cache", ".hypothesis"),
-    *("node_modules", "site-packages", "dist-packages", "__pypackages__"),
-}
 _TASK_LOGS = "dag_id="  # Airflow makes a folder in there for every run of every task
-_ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 _ROOT_MARKS = (".git", *FILES)
 
 
@@ -29,7 +24,7 @@ class Tree(NamedTuple):
 
 def discover(top: str, disk: RecordingDisk) -> Tree:
     """All below `top` but virtual environments, linked folders and what git ignores."""
-    tree = Tree([], [], set(), [])
+    tree, words = Tree([], [], set(), []), built_in_words()
 
     @cache
     def tracked() -> set[str]:
@@ -44,7 +39,7 @@ def discover(top: str, disk: RecordingDisk) -> Tree:
         folder, ignores, in_ignored_folder = pending.pop()
         children = disk.children(folder)
         if folder != top:
-            if any(mark in children for mark in _ENVIRONMENT_MARKS):
+            if any(mark in children for mark in words.environment_marks.patterns):
                 continue
             if any(mark in children for mark in _ROOT_MARKS) and is_root(folder, disk):
                 tree.nested_roots.append(folder)
@@ -56,7 +51,7 @@ def discover(top: str, disk: RecordingDisk) -> Tree:
         for name, is_folder in children.items():
             path = prefix + name
             if is_folder:
-                wanted = name not in _NEVER_ENTERED and not name.startswith(_TASK_LOGS)
+                wanted = name not in words.tool_folders and not name.startswith(_TASK_LOGS)
             else:
                 wanted = name.endswith(".py") or is_settings_file(path)
             ignored = wanted and (in_ignored_folder or is_ignored(ignores, path, is_folder))
@@ -88,4 +83,4 @@ def _ignores_above(top: str, disk: RecordingDisk) -> tuple[Patterns, ...]:
 
 def is_installed(path: str) -> bool:
     """Whether the path lies among installed packages or a tool's own files."""
-    return not _NEVER_ENTERED.isdisjoint(path.split(os.sep))
+    return any(name in built_in_words().tool_folders for name in path.split(os.sep))

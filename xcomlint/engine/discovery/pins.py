@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from xcomlint.catalog.load import built_in_words
 from xcomlint.engine.cache.recording import RecordingDisk
 from xcomlint.engine.discovery.pin_texts import (
     Version,
@@ -15,18 +16,6 @@ from xcomlint.engine.discovery.pin_texts import (
 )
 from xcomlint.settings.names import is_for_tests
 
-_INSTALL_FILE = re.compile(
-    r"(?i).*(requirements|constraints).*\.(txt|in)|pyproject\.toml|setup\.(py|cfg)|pipfile(\.lock)?"
-    r"|(poetry|uv|pdm)\.lock|pylock.*\.toml|environment\.ya?ml|.*(docker|container)file(\..*)?"
-    r"|.*compose.*\.ya?ml"
-)
-_DEPLOYMENT_ENDINGS = (".yaml", ".yml", ".tf", ".tfvars", ".hcl", ".sh")
-# Folders that hold a project's deployment files beside its code.
-_PIN_FOLDERS = (
-    *("requirements", "docker", ".docker", "dockerfiles", ".devcontainer", "airflow"),
-    *("deploy", "deployment", "infra", "infrastructure", "terraform", "cloudformation", "cdk"),
-    *("helm", "chart", "charts", "k8s", "kubernetes"),
-)
 _DEPTH_OF_DEPLOYMENTS = 2  # as in infra/terraform/mwaa/main.tf
 
 
@@ -40,6 +29,7 @@ class Pins:
     def __init__(self, root: str, disk: RecordingDisk) -> None:
         self._root = root
         self._disk = disk
+        self._words = built_in_words()
         self._best: dict[str, list[Pin]] = {}
 
     def pin_for(self, folder: str) -> Pin | None:
@@ -61,7 +51,8 @@ class Pins:
 
     def _pins_beside(self, folder: str) -> list[Pin]:
         children = self._disk.children(folder)
-        folders = [os.path.join(folder, name) for name in _PIN_FOLDERS if children.get(name)]
+        names = self._words.deployment_folders.patterns
+        folders = [os.path.join(folder, name) for name in names if children.get(name)]
         pins = [pin for each in folders for pin in self._pins_in(each)]
         is_pinned = any(pin.weight is Weight.EXACT for pin in pins)
         for _ in range(0 if is_pinned else _DEPTH_OF_DEPLOYMENTS):
@@ -76,10 +67,11 @@ class Pins:
             name = os.path.basename(path)
             versions: list[tuple[Weight, Version]] = []
             if installs and (
-                _INSTALL_FILE.fullmatch(name) or (in_requirements and name.endswith(".txt"))
+                name.lower() in self._words.install_files
+                or (in_requirements and name.endswith(".txt"))
             ):
                 versions += installed_versions(self._text(path))
-            elif name.endswith(_DEPLOYMENT_ENDINGS):
+            elif name in self._words.deployment_files:
                 versions += deployed_versions(self._text(path))
             for_tests = versions and is_for_tests(path[len(self._root) :], or_development=True)
             pins += [Pin(Weight.FOR_TESTS if for_tests else w, each, path) for w, each in versions]
