@@ -75,3 +75,9 @@ class Special(Value):
 
     def escape(self, it: Machine, callee: str, node: Node) -> None:
         """Note that code which we cannot see gets hold of this."""
+
+
+def special_in(value: Value) -> Special | None:
+    """The value itself, or the part of an instance that its library base class made."""
+    native = value.native if type(value) is Instance else value
+    return native if isinstance(native, Special) else None

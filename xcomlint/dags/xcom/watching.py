@@ -104,18 +104,11 @@ class Watched:
 
     def origins(self, value: Value) -> list[Origin]:
         """A value that merges several paths may come from several pulls, or only in part."""
-        if origin := self._origins.get(value):
-            return [origin]
-        if type(value) is not OneOf:
-            return []
-        return list(dict.fromkeys(filter(None, map(self._origins.get, value.options))))
+        return list(self._holders(value))
 
-    def _holders(self, value: Value) -> list[Value]:
-        """For each of its `origins`, a value that has it."""
-        if value in self._origins:
-            return [value]
-        found = (each for each in options(value) if each in self._origins)
-        return list({self._origins[each]: each for each in found}.values())
+    def _holders(self, value: Value) -> dict[Origin, Value]:
+        holders = (value,) if value in self._origins else options(value)
+        return {self._origins[each]: each for each in holders if each in self._origins}
 
     def note(self, value: Value, operation: Operation, at: Node | Span, **more: Any) -> None:
         """Record a read, if the value is watched. `more` are fields of the Read."""
@@ -137,8 +130,7 @@ class Watched:
                 self.may_get_any_key(value)
             # An earlier turn of a loop may have added what this turn does not see yet.
             growing = None if all(map(it.settled, dicts)) else value
-        for holder in self._holders(value):
-            origin = self._origins[holder]
+        for origin, holder in self._holders(value).items():
             read = Read(
                 span,
                 operation,

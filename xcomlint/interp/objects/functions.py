@@ -10,7 +10,7 @@ from xcomlint.interp.machine import NEXT, Frame, Machine, OutOfStepsError, Retur
 from xcomlint.interp.objects.long_calls import steps_held_back
 from xcomlint.interp.payload.value_sizes import new_bulk
 from xcomlint.interp.sharing.calls import shared_call
-from xcomlint.interp.special import Special
+from xcomlint.interp.special import special_in
 from xcomlint.interp.syntax.annotations import informed
 from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import is_unknown, join, join_all, walk
@@ -39,7 +39,6 @@ from xcomlint.model.payload import PayloadKind
 from xcomlint.source.signature import signature_of
 from xcomlint.source.tree import Node, once_per_node
 
-_DISPATCHERS = ("functools.singledispatch", "functools.singledispatchmethod")
 # Handing these to unseen code needs no note.
 _LEFT_ALONE = frozenset((Str, Const, Unknown, Data, Seq, OneOf))
 _STYLES = {
@@ -78,7 +77,10 @@ def apply_decorator(it: Machine, decorator: Value, value: Value, node: Node) -> 
         styled.style = style
         return styled
     result: Value = UNKNOWN
-    if not isinstance(decorator, (External, Unknown)) or name in _DISPATCHERS:
+    if (
+        not isinstance(decorator, (External, Unknown))
+        or name in it.catalog.words.followed_decorators
+    ):
         result = it.call(decorator, Args(node, [value]))
     if is_unknown(result):
         is_unseen = result is UNKNOWN and decorator is not PLAIN
@@ -227,10 +229,8 @@ def call_unseen(it: Machine, name: str, args: Args, *, trusted: bool) -> Value:
     reached = given if trusted else walk(given, attributes=True)
     it.step(args.node, len(reached) // 10)
     for value in () if _LEFT_ALONE.issuperset(map(type, reached)) else reached:
-        if isinstance(value, Special) and not trusted:
-            value.escape(it, name, args.node)
-        elif type(value) is Instance and isinstance(value.native, Special) and not trusted:
-            value.native.escape(it, name, args.node)
+        if not trusted and (special := special_in(value)):
+            special.escape(it, name, args.node)
         elif it.in_task and value in given and isinstance(value, (Function, Bound)):
             _call_back(it, value, args)
         elif type(value) is Map and not trusted:

@@ -7,10 +7,10 @@ from astroid import nodes
 
 from xcomlint import limits
 from xcomlint.interp.machine import Machine
-from xcomlint.interp.special import Special
+from xcomlint.interp.special import special_in
 from xcomlint.interp.values.arguments import Args
-from xcomlint.interp.values.joins import parts
-from xcomlint.interp.values.kinds import Bound, Function, Instance
+from xcomlint.interp.values.joins import walk
+from xcomlint.interp.values.kinds import Bound, Function, Value
 
 
 def steps_held_back(it: Machine, function: Function, args: Args) -> int:
@@ -19,22 +19,12 @@ def steps_held_back(it: Machine, function: Function, args: Args) -> int:
     limit = limits.UNUSED_HELPER_STEPS if is_statement else limits.HELPER_STEPS
     if it.steps_left <= limit or not it.callers:
         return 0
-    pending = [function, *args.values()]
-    seen = set(pending)
-    for value in pending:
-        if _may_be_special(value):
-            return 0
-        inside = value.attributes.values() if type(value) is Instance else parts(value)
-        for part in inside:
-            if part not in seen:
-                seen.add(part)
-                pending.append(part)
-    return it.steps_left - limit
+    reached = walk([function, *args.values()], attributes=True)
+    return 0 if any(map(_may_be_special, reached)) else it.steps_left - limit
 
 
-def _may_be_special(value: object) -> bool:
+def _may_be_special(value: Value) -> bool:
     if type(value) is Function:
         return value.scope.parent is not None  # a closure
-    if type(value) is Instance:
-        value = value.native
-    return type(value) is Bound or (isinstance(value, Special) and not value.constant)
+    special = special_in(value)
+    return type(value) is Bound or (special is not None and not special.constant)

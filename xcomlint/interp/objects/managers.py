@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.objects import classes
-from xcomlint.interp.special import Special
+from xcomlint.interp.special import Special, special_in
 from xcomlint.interp.stdlib.containers import element_of
 from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import join_all, present
@@ -20,7 +20,7 @@ def enter(it: Machine, manager: Value, node: Node) -> Value:
         return manager if type(manager) is Instance and value is manager.native else value
     if type(manager) is Seq and manager.kind == "generator":
         manager = element_of(manager)  # a function under @contextmanager that has run to its end
-    is_undecided = len(present(manager)) > 1 and any(map(_is_special, present(manager)))
+    is_undecided = len(present(manager)) > 1 and any(map(special_in, present(manager)))
     it.host.entered(UNKNOWN if is_undecided else manager, node)
     return manager
 
@@ -33,11 +33,7 @@ def leave(it: Machine, manager: Value, node: Node) -> None:
 
 def _has_method(manager: Value, name: str) -> bool:
     is_own = type(manager) is Instance and classes.find(manager.cls, name) is not None
-    return is_own or _is_special(manager)
-
-
-def _is_special(manager: Value) -> bool:
-    return isinstance(manager.native if type(manager) is Instance else manager, Special)
+    return is_own or special_in(manager) is not None
 
 
 class ExitStack(Special):

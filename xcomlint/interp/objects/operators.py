@@ -9,7 +9,7 @@ from xcomlint.interp.machine import Machine
 from xcomlint.interp.objects import classes
 from xcomlint.interp.payload import library
 from xcomlint.interp.payload.value_sizes import SCALARS_PER_ITEM, built_bulk
-from xcomlint.interp.special import Special
+from xcomlint.interp.special import Special, special_in
 from xcomlint.interp.stdlib import sequences, strings
 from xcomlint.interp.stdlib.containers import copy_of, element_of, is_exact, update
 from xcomlint.interp.values.arguments import Args
@@ -90,11 +90,6 @@ def truth(it: Machine, value: Value, node: Node) -> bool | None:
     return None if isinstance(value, (Unknown, Data, External)) else True
 
 
-def _special(value: Value) -> Special | None:
-    native = value.native if type(value) is Instance else value
-    return native if isinstance(native, Special) else None
-
-
 def binary(it: Machine, op: str, left: Value, right: Value, node: Node) -> Value:
     if Instance in (type(left), type(right)) and (own := _overloaded(it, op, left, right, node)):
         return own
@@ -108,7 +103,7 @@ def binary(it: Machine, op: str, left: Value, right: Value, node: Node) -> Value
         return strings.percent_format(it, left, right, node)
     if type(right) is OneOf:
         return it.each(right, node, lambda option: binary(it, op, left, option, node))
-    if special := _special(left) or _special(right):
+    if special := special_in(left) or special_in(right):
         return special.binary(it, op, left, right, node)
     if type(left) is Const and type(right) is Const:
         return _arithmetic(it, op, left.value, right.value)
@@ -273,7 +268,7 @@ def _equal(it: Machine, left: Value, right: Value) -> bool | None:
 
 
 def _equals_only_itself(value: Value) -> bool:
-    special = _special(value)
+    special = special_in(value)
     return special is not None and special.by_identity
 
 
