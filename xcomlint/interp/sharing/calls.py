@@ -16,7 +16,7 @@ from xcomlint.source.tree import Node, once_per_node
 Run = Callable[[Machine, Function, Args], Returned]
 _Summaries = dict[Looks, dict[Hashable, Summary]]  # by what each looked at, and what it saw there
 
-_SHARE_FOR_TRYING = 0.05  # the part of a function's steps that may go into comparing its calls
+_SHARE_FOR_TRYING = 0.02  # the part of a function's steps that may go into comparing its calls
 _PARTS_PER_STEP = 20  # describing this many parts of the arguments costs about one step
 
 

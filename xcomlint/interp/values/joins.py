@@ -134,14 +134,12 @@ def _family(option: Value) -> Value | None:
 
 def _stays(option: Value) -> bool:
     """Whatever holds bulk or a secret is never replaced."""
-    return _holds_evidence(option.embedded if type(option) is Str else [option, *parts(option)])
-
-
-def _holds_evidence(values: Iterable[Value]) -> bool:
-    return any(
-        getattr(each, "bulk", None) or (type(each) is Data and each.table.facts.secret)
-        for each in values
-    )
+    for each in option.embedded if type(option) is Str else (option, *parts(option)):
+        if type(each) is Data and each.table.facts.secret:
+            return True
+        if (type(each) is Seq or type(each) is Map or type(each) is Data) and each.bulk:
+            return True
+    return False
 
 
 def constant(value: object) -> Value:
