@@ -70,6 +70,7 @@ class Words(NamedTuple):
     empty_bases: WordList
     harmless_decorators: WordList
     followed_decorators: WordList
+    swallowing_managers: WordList
     operator_names: WordList
     operator_modules: WordList
     not_operators: WordList

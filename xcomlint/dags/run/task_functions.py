@@ -13,7 +13,7 @@ from xcomlint.dags.world import World
 from xcomlint.dags.xcom.returns import Returns
 from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import options, present
-from xcomlint.interp.values.kinds import NONE, PLAIN, Function, Str, Value
+from xcomlint.interp.values.kinds import NEVER, NONE, PLAIN, Function, Str, Value
 from xcomlint.model.dag import Runs
 from xcomlint.model.span import Note
 from xcomlint.source.queries import called_names, find_all
@@ -36,7 +36,7 @@ def call_as_task(world: World, callee: Value, args: Args) -> Returns:
     world.task_calls[inner.node] = world.task_calls.get(inner.node, 0) + calls
     returns = _own_returns(world, function, wrapped, result)
     gives_nothing = not any(present(value) for _, value in returns)
-    always_raises = result is PLAIN and not returns
+    always_raises = result in (PLAIN, NEVER) and not returns
     if world.task and gives_nothing and (always_raises or _returns_a_value(inner.node)):
         world.task.unseen(inner.node, "no `return` with a value was reached", pulls=False)
     return returns

@@ -6,6 +6,7 @@ from xcomlint.interp.machine import Frame, Machine
 from xcomlint.interp.objects.functions import call_unseen
 from xcomlint.interp.special import Special
 from xcomlint.interp.values.arguments import Args
+from xcomlint.interp.values.changes import overwritten
 from xcomlint.interp.values.joins import join
 from xcomlint.interp.values.kinds import (
     NONE,
@@ -188,11 +189,17 @@ def set_attribute(it: Machine, instance: Instance, name: str, value: Value, node
         it.call(found.setter, Args(node, [instance, value]))
         if not isinstance(instance.native, Special):  # the host reads its objects' attributes
             return
-    if it.region.beyond(instance.region):
-        value = join(instance.attributes.get(name), value)
+    if regions := it.region.beyond(instance.region):
+        earlier = instance.attributes.get(name) or _default_of(it, instance.cls, name)
+        value = overwritten(it, earlier, value, regions)
     instance.attributes[name] = value
     if isinstance(instance.native, Special):
         instance.native.set_attribute(it, name, value, node)
+
+
+def _default_of(it: Machine, cls: Class, name: str) -> Value | None:
+    found = look_up(it, cls, name)
+    return None if type(found) is Function else found
 
 
 class Super(Special):

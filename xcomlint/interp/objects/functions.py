@@ -7,18 +7,20 @@ from astroid import nodes
 
 from xcomlint import limits
 from xcomlint.interp.machine import NEXT, Frame, Machine, OutOfStepsError, Returned
+from xcomlint.interp.objects import recursion
 from xcomlint.interp.objects.long_calls import steps_held_back
 from xcomlint.interp.payload.value_sizes import new_bulk
 from xcomlint.interp.sharing.calls import shared_call
 from xcomlint.interp.special import special_in
 from xcomlint.interp.syntax.annotations import informed
 from xcomlint.interp.values.arguments import Args
+from xcomlint.interp.values.changes import blurred
 from xcomlint.interp.values.joins import is_unknown, join, join_all, walk
 from xcomlint.interp.values.kinds import (
     FOREIGN,
+    NEVER,
     NONE,
     PLAIN,
-    RECURSIVE,
     UNKNOWN,
     Bound,
     Const,
@@ -36,6 +38,7 @@ from xcomlint.interp.values.kinds import (
     Value,
 )
 from xcomlint.model.payload import PayloadKind
+from xcomlint.source.queries import called_name, find_all
 from xcomlint.source.signature import signature_of
 from xcomlint.source.tree import Node, once_per_node
 
@@ -126,6 +129,8 @@ def _bind(it: Machine, function: Function, args: Args) -> dict[str, Value]:
         names[signature.vararg] = it.collect(Items(extra, more, open=more is not None), "tuple")
     for name, annotation in signature.annotations if it.in_task else ():
         names[name] = informed(it, names[name], annotation, function.scope)
+    for name in recursion.changing_parameters(function.node) if it.in_task else ():
+        names[name] = blurred(names[name])
     return names
 
 
@@ -138,7 +143,7 @@ def call(it: Machine, function: Function, args: Args) -> Value:
     ):
         it.recorder.give_up()  # what happens here depends on who called
     if earlier and it.in_task:
-        return RECURSIVE  # the call in progress already shows what the function does
+        return recursion.result_of(args)
     # Recursion under conditions that we cannot decide would have no end.
     if (earlier and it.region.beyond(earlier.region)) or too_deep:
         it.host.not_followed(function.name, args.node)
@@ -200,8 +205,20 @@ def _run(it: Machine, function: Function, args: Args) -> Returned:
     finally:
         it.frame, it.region, it.guessing = it.callers.pop(), region, guessing
     values = [value for _, value in frame.returns]
-    result = frame.yielded or join_all([*values, NONE] if falls_through else values, PLAIN)
+    nothing = NEVER if it.in_task and _is_written_to_fail(node) else PLAIN
+    result = frame.yielded or join_all([*values, NONE] if falls_through else values, nothing)
     return Returned(result, frame.returns)
+
+
+@once_per_node
+def _is_written_to_fail(function: Node) -> bool:
+    """As `fail(message)` is. A method that a subclass should replace is not."""
+    if type(function) is nodes.Lambda or not function.body or find_all(function, nodes.Return):
+        return False
+    last = function.body[-1]
+    if type(last) is nodes.Raise:
+        return not called_name(last.exc).startswith("NotImplemented")
+    return type(last) is nodes.Expr and not find_all(function, nodes.Raise)  # as `sys.exit(1)`
 
 
 def _running_call(it: Machine, function: Function) -> Frame | None:

@@ -11,6 +11,7 @@ from xcomlint.interp.machine import Machine
 from xcomlint.interp.payload.value_sizes import extended, new_bulk
 from xcomlint.interp.special import Special
 from xcomlint.interp.values.bulk import Bulk
+from xcomlint.interp.values.changes import is_main_path, left_behind, overwritten
 from xcomlint.interp.values.joins import (
     NO_KEY,
     from_key,
@@ -140,7 +141,7 @@ def store(it: Machine, mapping: Map, index: Value, value: Value) -> None:
             if _is_accumulator(each):
                 start_group(mapping, each)
     elif regions:
-        _maybe_store(mapping, key, value)
+        _maybe_store(mapping, key, overwritten(it, mapping.entries.get(key), value, regions))
     else:
         mapping.entries[key] = value
         mapping.maybe.discard(key)
@@ -163,7 +164,7 @@ def start_group(mapping: Map, group: Value) -> None:
 def _maybe_store(mapping: Map, key: Hashable, value: Value) -> None:
     if key not in mapping.entries:
         mapping.maybe.add(key)
-    mapping.entries[key] = join(mapping.entries.get(key), value)
+    mapping.entries[key] = value
 
 
 def update(it: Machine, mapping: Map, other: Value, node: Node) -> None:
@@ -194,7 +195,7 @@ def update(it: Machine, mapping: Map, other: Value, node: Node) -> None:
     else:
         for key, value in list(other.entries.items()):
             if key in other.maybe:
-                _maybe_store(mapping, key, value)
+                _maybe_store(mapping, key, join(mapping.entries.get(key), value))
             else:
                 store(it, mapping, from_key(key, it.region), value)
     if other.rest:
@@ -209,8 +210,10 @@ def remove(it: Machine, mapping: Map, index: Value) -> None:
     if key is NO_KEY:
         mapping.maybe.update(mapping.entries)
     elif key in mapping.entries:
-        if it.region.beyond(mapping.region):
+        if regions := it.region.beyond(mapping.region):
             mapping.maybe.add(key)
+            if is_main_path(regions):
+                mapping.entries[key] = left_behind(mapping.entries[key])
         else:
             del mapping.entries[key]
             mapping.maybe.discard(key)

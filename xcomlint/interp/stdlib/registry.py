@@ -19,6 +19,7 @@ from xcomlint.interp.values.arguments import Args, Builtin
 from xcomlint.interp.values.copies import deep_copy
 from xcomlint.interp.values.joins import join_all, known_int, known_text
 from xcomlint.interp.values.kinds import (
+    NEVER,
     NONE,
     PLAIN,
     UNKNOWN,
@@ -188,7 +189,7 @@ def _shift(op: str) -> Implementation:
 
 def _exit(it: Machine, args: Args) -> Value:
     it.host.raised(args.node)
-    return NONE
+    return NEVER if it.in_task else NONE
 
 
 def _shuffle(it: Machine, args: Args) -> Value:

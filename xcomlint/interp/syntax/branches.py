@@ -1,13 +1,11 @@
-"""`if`, `match` and `try`. Paths that cannot be told apart all run, and their variables merge."""
+"""`if` and `match`. Paths that cannot be told apart all run, and their variables merge."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 
 from astroid import nodes
 
-from xcomlint.interp.machine import NEXT, RAISE, Machine
+from xcomlint.interp.machine import NEXT, Machine
 from xcomlint.interp.objects.operators import compare
-from xcomlint.interp.syntax.annotations import annotation_name
 from xcomlint.interp.syntax.narrowing import narrowed
 from xcomlint.interp.syntax.ruled_out import is_watched, note_undecided, remaining
 from xcomlint.interp.values.joins import any_holds, constant, join, join_all, options, verdict
@@ -18,8 +16,6 @@ from xcomlint.source.tree import Node, once_per_node
 
 Names = dict[str, Value]
 Path = Callable[[], int]
-
-_IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
 
 
 def merged(paths: Sequence[Names]) -> Names:
@@ -43,6 +39,8 @@ def either(it: Machine, node: Node, paths: Sequence[Path]) -> int:
             outcome |= ending
             if ending & NEXT:
                 survivors.append(scope.names)
+            else:
+                it.frame.note_way_out(ending, scope.names)
     finally:
         it.region = outer
     scope.names = merged(survivors) if survivors else before
@@ -131,80 +129,3 @@ def _fits(it: Machine, pattern: Node, subject: Value) -> Value:
     if isinstance(pattern, nodes.MatchAs):
         return _fits(it, pattern.pattern, subject) if pattern.pattern else verdict(True)
     return PLAIN
-
-
-def run_try(it: Machine, node: Node) -> int:
-    scope, outer = it.frame.scope, it.region
-    before, errors_before = dict(scope.names), it.possible_errors
-    it.step(node, len(before) // 100)
-    with it.guarding():
-        outcome = _run_guarded(it, node)
-    it.region = outer
-    paths: list[Path] = [_handler(it, each, before) for each in node.handlers]
-    if not (
-        it.in_task or outcome & RAISE or _may_raise(it, node, it.possible_errors > errors_before)
-    ):
-        paths = []
-    if paths:
-        outcome &= ~RAISE
-    if outcome & NEXT:
-        outcome &= ~NEXT
-        paths.insert(0, lambda: it.run_block(node.orelse))
-    if paths and not it.in_task and all(map(_reraises, node.handlers)):
-        paths = paths[:1]  # if a handler runs, the whole file fails
-    if paths:
-        outcome |= paths[0]() if len(paths) == 1 and not outcome else either(it, node, paths)
-    ending = it.run_block(node.finalbody)
-    return (outcome if ending & NEXT else 0) | (ending & ~NEXT)
-
-
-def _run_guarded(it: Machine, node: Node) -> int:
-    """Once something may have raised, the rest of the block may not run."""
-    if it.in_task:
-        it.region = Region(it.region, node, conditional=False)
-    if it.in_task or all(map(_reraises, node.handlers)):
-        return it.run_block(node.body)
-    errors_before = it.possible_errors
-    for position, statement in enumerate(node.body, 1):
-        outcome = it.run_block([statement])
-        may_have_raised = it.possible_errors > errors_before and not _only_import_errors(node)
-        if not outcome & NEXT:
-            return outcome
-        if outcome != NEXT or may_have_raised:
-            return outcome & ~NEXT | it.maybe(node, partial(it.run_block, node.body[position:]))
-    return NEXT
-
-
-def _handler(it: Machine, handler: Node, before: Names) -> Path:
-    def run() -> int:
-        scope = it.frame.scope
-        scope.names = merged([scope.names, before])
-        if handler.name:
-            it.assign(handler.name, it.small(handler, "exception"))
-        return it.maybe(handler, lambda: it.run_block(handler.body))
-
-    return run
-
-
-def _reraises(handler: Node) -> bool:
-    return isinstance(handler.body[-1], nodes.Raise)
-
-
-def _only_import_errors(node: Node) -> bool:
-    caught = [
-        each for handler in node.handlers for each in getattr(handler.type, "elts", [handler.type])
-    ]
-    return all(annotation_name(each) in _IMPORT_ERRORS for each in caught)
-
-
-def _may_raise(it: Machine, node: Node, any_possible: bool) -> bool:
-    """Imports of the framework, the standard library and the project are taken to succeed."""
-    names = it.frame.scope.names
-    for statement in node.body:
-        for name, alias in (
-            statement.names if isinstance(statement, (nodes.Import, nodes.ImportFrom)) else ()
-        ):
-            value = names.get(alias or name.partition(".")[0])
-            if type(value) is External and not it.host.is_installed(value.name):
-                return True
-    return any_possible and not _only_import_errors(node)

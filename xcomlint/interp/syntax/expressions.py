@@ -257,12 +257,15 @@ def _conditional(it: Machine, node: Node) -> Value:
         return evaluate(it, node.body if holds else node.orelse)
 
     def arm(expression: Node, when: bool) -> Value:
-        is_variable = it.in_task and type(expression) is nodes.Name
-        if is_variable and (left := remaining(it, node.test, when).get(expression.name)):
-            return left
-        return it.maybe(
+        names = it.frame.scope.names
+        left = remaining(it, node.test, when) if it.in_task else {}
+        whole = {name: names[name] for name in left}
+        names |= left
+        value = it.maybe(
             node.test, lambda: narrowed(it, node, when, lambda: evaluate(it, expression))
         )
+        names |= {name: each for name, each in whole.items() if names[name] is left[name]}
+        return value
 
     return join(arm(node.body, True), arm(node.orelse, False))
 

@@ -10,10 +10,10 @@ from xcomlint.interp.machine import BREAK, CONTINUE, NEXT, RAISE, RETURN, Machin
 from xcomlint.interp.payload.value_sizes import built_bulk
 from xcomlint.interp.syntax.branches import Names, merged
 from xcomlint.interp.syntax.narrowing import stops_early
-from xcomlint.interp.values.joins import is_none, join, join_all, options
+from xcomlint.interp.values.changes import blurred
+from xcomlint.interp.values.joins import join_all, options
 from xcomlint.interp.values.kinds import FORGOTTEN, Const, Data, Items, Str, Unknown, Value
 from xcomlint.interp.values.regions import Region
-from xcomlint.model.names import HOLE
 from xcomlint.source.queries import find_all
 from xcomlint.source.tree import Node, once_per_node
 
@@ -52,10 +52,10 @@ class _Loop:
         for _ in range(limits.LOOP_PASSES if it.in_task else 1):
             _blur_assigned(scope.names, self.node)
             before, outer, it.region = dict(scope.names), it.region, region
-            goes_on = self.turn(body)
+            flags_set, goes_on = it.flags_set, self.turn(body)
             it.region = outer
             scope.names = merged([dict(before), scope.names]) if goes_on else before
-            if not self._next_turn_differs(before, scope.names):
+            if it.flags_set == flags_set and not self._next_turn_differs(before, scope.names):
                 return
 
     def _next_turn_differs(self, before: Names, after: Names) -> bool:
@@ -91,11 +91,7 @@ def _sorts(value: Value) -> set[Hashable]:
 def _blur_assigned(names: dict[str, Value], loop: Node) -> None:
     """Forget the constants that the loop assigns, since they differ on later turns."""
     for name in _assigned_names(loop) & names.keys():
-        value = names[name]
-        if type(value) is Str:
-            names[name] = join(value, Str(value.text + HOLE, value.origin, value.embedded))
-        elif all(type(each) is Const for each in options(value)):
-            names[name] = join_all([*filter(is_none, options(value)), FORGOTTEN])
+        names[name] = blurred(names[name])
 
 
 @once_per_node

@@ -11,15 +11,18 @@ from xcomlint.interp.objects.operators import binary, method_for
 from xcomlint.interp.payload import data_access
 from xcomlint.interp.payload.call_sizes import loop_bulk
 from xcomlint.interp.stdlib import containers
-from xcomlint.interp.syntax import branches, loops, with_blocks
+from xcomlint.interp.syntax import branches, loops, try_blocks, with_blocks
 from xcomlint.interp.syntax.annotations import informed
 from xcomlint.interp.syntax.ruled_out import remaining
 from xcomlint.interp.values.arguments import Args
-from xcomlint.interp.values.joins import join, join_all, options, present
+from xcomlint.interp.values.changes import blurred, overwritten
+from xcomlint.interp.values.joins import join_all, options, present
 from xcomlint.interp.values.kinds import (
+    NEVER,
     NONE,
     PLAIN,
     Class,
+    Const,
     Data,
     Instance,
     Items,
@@ -47,6 +50,7 @@ def run_block(it: Machine, statements: list[Node]) -> int:
                 return exits
             if outcome & (RETURN | BREAK | CONTINUE):
                 it.region = Region(it.region, statement)
+                it.region.main_path = it.in_task and not outcome & (BREAK | CONTINUE)
     it.region = outer
     return exits | NEXT
 
@@ -69,10 +73,12 @@ def _bind(it: Machine, name: str, value: Value) -> None:
     scope = it.frame.outer_names.get(name)
     if scope is None:
         it.frame.scope.names[name] = value
+        # A flag such as `stage = "load"` is there to tell a handler how far the code got.
+        if it.frame.ways_out and type(value) in (Const, Str):
+            it.frame.note_way_out(RAISE, {name: value})
     else:
-        certain = not it.region.beyond(scope.region)
         earlier = it.recorder.read(scope, name)
-        scope.names[name] = value if certain else join(earlier, value)
+        scope.names[name] = overwritten(it, earlier, value, it.region.beyond(scope.region))
 
 
 def _unpack(it: Machine, target: Node, value: Value) -> None:
@@ -110,7 +116,18 @@ def _spread(it: Machine, target: Node, items: Items) -> list[Value]:
 def _assignment(it: Machine, node: Node) -> None:
     value = it.evaluate(node.value)
     for target in node.targets:
-        assign(it, target, value)
+        assign(
+            it, target, _computed(it, target, value) if type(node.value) is nodes.BinOp else value
+        )
+
+
+def _computed(it: Machine, target: Node, value: Value) -> Value:
+    """A loop forgets the counters among its variables, but cannot see those in a field."""
+    is_variable = type(target) is nodes.AssignName and target.name not in it.frame.outer_names
+    is_number = type(options(value)[0]) is Const
+    if is_variable or not (is_number or type(target.parent) is nodes.AugAssign):
+        return value
+    return blurred(value) if any(region.repeats for region in it.region.outwards()) else value
 
 
 def _annotated(it: Machine, node: Node) -> None:
@@ -133,15 +150,15 @@ def _augmented(it: Machine, node: Node) -> None:
         if op == "+" and (bulk := loop_bulk(it)) and _is_text(current):
             # Text that grows in a loop over data is as large as a list of its pieces.
             operand = Str(HOLE, None, (it.collect(Items([], operand, True, bulk)),))
-        assign(it, node.target, binary(it, op, current, operand, node))
+        assign(it, node.target, _computed(it, node.target, binary(it, op, current, operand, node)))
 
 
 def _is_text(value: Value) -> bool:
     return any(type(each) is Str for each in options(value))
 
 
-def _expression(it: Machine, node: Node) -> None:
-    it.evaluate(node.value)
+def _expression(it: Machine, node: Node) -> int:
+    return RAISE if it.evaluate(node.value) is NEVER else NEXT
 
 
 def _return(it: Machine, node: Node) -> int:
@@ -226,8 +243,8 @@ _STATEMENTS: dict[type, Callable[[Machine, Node], int | None]] = {
     nodes.ImportFrom: modules.run_import_from,
     nodes.If: branches.run_if,
     nodes.Match: branches.run_match,
-    nodes.Try: branches.run_try,
-    nodes.TryStar: branches.run_try,
+    nodes.Try: try_blocks.run_try,
+    nodes.TryStar: try_blocks.run_try,
     nodes.For: loops.run_for,
     nodes.AsyncFor: loops.run_for,
     nodes.While: loops.run_while,

@@ -1,8 +1,12 @@
 """`with`: the block runs between the two halves of each context manager."""
 
-from xcomlint.interp.machine import Machine, WaitingBlock
+from collections.abc import Callable
+
+from xcomlint.interp.machine import NEXT, Machine, WaitingBlock
 from xcomlint.interp.objects.managers import enter, leave
+from xcomlint.interp.syntax.branches import merged
 from xcomlint.interp.values.kinds import Value
+from xcomlint.source.queries import called_name
 from xcomlint.source.tree import Node
 
 
@@ -34,6 +38,16 @@ def run_with(it: Machine, node: Node, position: int = 0) -> int:
         return outcomes[0]
     value = enter(it, manager, expression)
     try:
+        if it.in_task and called_name(expression) in it.catalog.words.swallowing_managers:
+            return _run_or_fail(it, lambda: run_inside(value))
         return run_inside(value)
     finally:
         leave(it, manager, expression)
+
+
+def _run_or_fail(it: Machine, run: Callable[[], int]) -> int:
+    """An error may end the block anywhere, and the code after it then goes on."""
+    before = dict(it.frame.scope.names)
+    outcome = run()
+    it.frame.scope.names = merged([it.frame.scope.names, before])
+    return outcome | NEXT

@@ -35,6 +35,7 @@ class Reason(Enum):
     LIBRARY = auto()  # a well-known library made it: it is no task, and its methods make none
     FORGOTTEN = auto()  # it is one of the values that were seen, no longer told apart
     RECURSION = auto()  # a call in progress gives it, so it is like what its other paths give
+    NO_RETURN = auto()  # the call that would give it always raises
     MANY_NUMBERS = auto()  # it is one of too many numbers, flags or bytes to list
     MANY_OBJECTS = auto()  # likewise, of containers, functions or objects
 
@@ -50,6 +51,7 @@ UNKNOWN = Unknown(Reason.UNSEEN)
 PLAIN = Unknown(Reason.LIBRARY)
 FORGOTTEN = Unknown(Reason.FORGOTTEN)
 RECURSIVE = Unknown(Reason.RECURSION)
+NEVER = Unknown(Reason.NO_RETURN)
 
 
 class Const(Value):

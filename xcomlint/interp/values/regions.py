@@ -9,7 +9,17 @@ from xcomlint.source.tree import Node
 class Region:
     """Code that may not run, or may run many times, within the code around it."""
 
-    __slots__ = ("bulk", "conditional", "depth", "few", "node", "parent", "repeats", "turns")
+    __slots__ = (
+        "bulk",
+        "conditional",
+        "depth",
+        "few",
+        "main_path",
+        "node",
+        "parent",
+        "repeats",
+        "turns",
+    )
 
     def __init__(
         self,
@@ -29,6 +39,7 @@ class Region:
         # A loop with few turns, or a branch such as `if len(found) < 10` that few turns take.
         self.few = few
         self.bulk = bulk  # it runs once for each item of this data
+        self.main_path = False  # only a `return` or an error keeps a task's code from it
         self.turns = 0  # it surely runs so many times
 
     def beyond(self, origin: Region) -> list[Region]:
