@@ -67,6 +67,9 @@ class Words(NamedTuple):
     harmless_methods: WordList
     harmless_dag_methods: WordList
     record_methods: WordList
+    converting_bases: WordList
+    validators: WordList
+    settings_bases: WordList
     empty_bases: WordList
     harmless_decorators: WordList
     followed_decorators: WordList

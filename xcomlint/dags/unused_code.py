@@ -99,7 +99,7 @@ def _maker(it: Machine, node: Node, value: Value) -> Maker | None:
 
 def _callable(it: Machine, value: Value) -> Value:
     """A method is given an instance about which nothing is known."""
-    if type(value) is not Function or value.owner is None or value.style == "property":
+    if type(value) is not Function or value.owner is None or value.style.endswith("property"):
         return value
     return bind_method(it, value, Instance(value.owner, it.region, value.node), value.node)
 

@@ -4,7 +4,7 @@ from xcomlint.dags.build.tasks import TaskValue
 from xcomlint.dags.faults.xcom_calls import check_call
 from xcomlint.dags.state import native
 from xcomlint.dags.world import World
-from xcomlint.dags.xcom.value_types import kinds_of
+from xcomlint.dags.xcom.value_types import kinds_of, plain_form
 from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import key_of, known_text, options, parts, present, walk
 from xcomlint.interp.values.kinds import NONE, Const, Data, Map, Seq, Str, Value
@@ -85,7 +85,8 @@ def _is_survey(ids: Value) -> bool:
 def _names(value: Value) -> list[str | None]:
     if value is NONE:
         return [None]
-    names = [each.text if type(each) is Str else HOLE for each in present(value)]
+    texts = (plain_form(each) or each for each in present(value))
+    names = [each.text if type(each) is Str else HOLE for each in texts]
     return [HOLE] if HOLE in names else list(dict.fromkeys(names))
 
 

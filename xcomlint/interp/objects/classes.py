@@ -1,24 +1,28 @@
 """The project's classes and their instances."""
 
-from astroid import nodes
+import copy
 
 from xcomlint.interp.machine import Frame, Machine
+from xcomlint.interp.objects import fields
 from xcomlint.interp.objects.functions import call_unseen
 from xcomlint.interp.special import Special
 from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.changes import overwritten
-from xcomlint.interp.values.joins import join
+from xcomlint.interp.values.joins import join, known_text
 from xcomlint.interp.values.kinds import (
     NONE,
     PLAIN,
     UNKNOWN,
     Bound,
     Class,
+    Const,
     External,
     Function,
     Instance,
     Items,
+    Map,
     Scope,
+    Seq,
     Str,
     Value,
 )
@@ -47,10 +51,7 @@ def define(it: Machine, node: Node) -> Class:
     finally:
         it.frame = outer
     cls.names = scope.names
-    annotated = [each.target for each in node.body if isinstance(each, nodes.AnnAssign)]
-    cls.fields = list(
-        dict.fromkeys(cls.fields + [each.name for each in annotated if hasattr(each, "name")])
-    )
+    cls.fields = list(dict.fromkeys([*cls.fields, *fields.annotations_in(node)]))
     for value in cls.names.values():
         for function in (value, value.inner) if type(value) is Function else ():
             if function is not None and function.owner is None:
@@ -58,6 +59,9 @@ def define(it: Machine, node: Node) -> Class:
                 function.owner = cls
     if inherits(cls, "Enum"):
         _make_members(it, cls)
+    if hook := look_up(it, cls, "__init_subclass__", after=cls):
+        given = {each.arg: it.evaluate(each.value) for each in node.keywords if each.arg}
+        it.call(hook, Args(node, [cls], given))
     return cls
 
 
@@ -106,8 +110,13 @@ def bind(it: Machine, found: Value, owner: Instance | Class, node: Node) -> Valu
         return Bound(found, [owner.cls if isinstance(owner, Instance) else owner], {})
     if type(owner) is Class:
         return found
-    if found.style == "property":
-        return it.call(found, Args(node, [owner]))
+    if found.style.endswith("property"):
+        value = it.call(found, Args(node, [owner]))
+        # The next access must see what the code adds to it. A record's attributes are its fields.
+        is_kept = found.style == "cached_property" and isinstance(value, (Seq, Map))
+        if is_kept and type(owner) is Instance and not owner.cls.fields:
+            owner.attributes[found.name] = value
+        return value
     return Bound(found, [owner], {})
 
 
@@ -151,12 +160,8 @@ def initialise_base(it: Machine, instance: Instance, base: Value, args: Args) ->
 
 def _fill_fields(it: Machine, instance: Instance, args: Args) -> None:
     """Act as the `__init__` of a dataclass, NamedTuple or pydantic model."""
-    given = dict(zip(instance.cls.fields, args.positional, strict=False)) | args.keywords
-    unseen = args.more_keywords or args.more_positional
-    for name in instance.cls.fields:
-        default = look_up(it, instance.cls, name)
-        fallback = join(default, unseen) if unseen else default or PLAIN
-        instance.attributes[name] = given.get(name, fallback)
+    defaults = {name: look_up(it, instance.cls, name) for name in instance.cls.fields}
+    instance.attributes.update(fields.filled(it, instance.cls, defaults, args))
     if method := find(instance.cls, "__post_init__"):
         it.call(bind(it, method, instance, args.node), Args(args.node))
 
@@ -167,6 +172,9 @@ def own_attribute(it: Machine, instance: Instance, name: str, node: Node) -> Val
         return instance.attributes[name]
     if name == "__class__":
         return instance.cls
+    if name == "__dict__":
+        instance.hand_out()
+        return Attributes(instance)
     found = look_up(it, instance.cls, name)
     return bind(it, found, instance, node) if found else None
 
@@ -199,7 +207,52 @@ def set_attribute(it: Machine, instance: Instance, name: str, value: Value, node
 
 def _default_of(it: Machine, cls: Class, name: str) -> Value | None:
     found = look_up(it, cls, name)
-    return None if type(found) is Function else found
+    return None if isinstance(found, (Function, fields.Declared)) else found
+
+
+def set_unknown_attributes(it: Machine, instance: Instance) -> None:
+    """The code sets attributes whose names we cannot tell, so no constant is sure any longer."""
+    instance.hand_out()
+    if isinstance(instance.native, Special):  # the host reads its objects' attributes
+        return
+    shared = (name for each in instance.cls.lineage for name in each.names if name[0] != "_")
+    for name in dict.fromkeys([*instance.attributes, *shared]):
+        earlier = instance.attributes.get(name) or _default_of(it, instance.cls, name)
+        if isinstance(earlier, (Str, Const)):
+            instance.attributes[name] = join(earlier, PLAIN)
+
+
+def copy_of(it: Machine, instance: Instance) -> Instance:
+    """The host's objects and the members of an Enum stay themselves."""
+    if isinstance(instance.native, Special) or inherits(instance.cls, "Enum"):
+        return instance
+    clone = copy.copy(instance)
+    clone.region, clone.attributes = it.region, dict(instance.attributes)
+    return clone
+
+
+class Attributes(Special):
+    """The `__dict__` of an instance, as far as code stores through it."""
+
+    def __init__(self, instance: Instance) -> None:
+        self.instance = instance
+
+    def set_item(self, it: Machine, index: Value, value: Value, node: Node) -> None:
+        if name := known_text(index):
+            regions = it.region.beyond(self.instance.region)
+            attributes = self.instance.attributes
+            attributes[name] = overwritten(it, attributes.get(name), value, regions)
+        else:
+            set_unknown_attributes(it, self.instance)
+
+    def call_method(self, it: Machine, name: str, args: Args) -> Value:
+        given = it.call(it.external("builtins.dict"), args) if name == "update" else None
+        if type(given) is Map:
+            for key, value in given.entries.items():
+                self.set_item(it, Str(str(key)), value, args.node)
+            if given.rest or given.maybe:
+                set_unknown_attributes(it, self.instance)
+        return PLAIN
 
 
 class Super(Special):

@@ -98,7 +98,7 @@ def apply_decorator(it: Machine, decorator: Value, value: Value, node: Node) -> 
 
 
 def _style_by_name(name: str) -> str | None:
-    return "property" if name.endswith("cached_property") else None
+    return "cached_property" if name.endswith("cached_property") else None
 
 
 def parameters(function: Function) -> list[str]:

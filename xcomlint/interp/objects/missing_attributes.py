@@ -14,7 +14,6 @@ def of_instance(it: Machine, instance: Instance, name: str, node: Node) -> Value
     cls = instance.cls
     if not classes.find(cls, "__getattr__"):
         return None
-    instance.handed_out |= name == "__dict__"
     # A library's base class may have the attribute, and only those of a dict are known.
     if cls.foreign_bases and (type(instance.native) is not Map or hasattr(dict, name)):
         return None

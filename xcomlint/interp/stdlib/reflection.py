@@ -38,7 +38,7 @@ def _setattr(it: Machine, args: Args) -> Value:
     if name := known_text(args.get(1)):
         access.set_attribute(it, args.first, name, args.get(2) or PLAIN, args.node)
     elif type(args.first) is Instance:
-        args.first.hand_out()
+        classes.set_unknown_attributes(it, args.first)
     return NONE
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from xcomlint import limits
 from xcomlint.interp.machine import Implementation, Machine
-from xcomlint.interp.objects import modules
+from xcomlint.interp.objects import classes, fields, modules
 from xcomlint.interp.objects.managers import ExitStack
 from xcomlint.interp.payload.call_sizes import is_few
 from xcomlint.interp.payload.value_sizes import bounded, bulk_of
@@ -128,11 +128,6 @@ def _default_dict(it: Machine, args: Args) -> Value:
     return mapping
 
 
-def _field(it: Machine, args: Args) -> Value:
-    factory = args.keywords.get("default_factory")
-    return it.call(factory, Args(args.node)) if factory else args.get(None, "default") or PLAIN
-
-
 def _as_dict(it: Machine, args: Args) -> Value:
     value = args.first
     return Map(dict(value.attributes.items()), it.region) if type(value) is Instance else value
@@ -140,13 +135,24 @@ def _as_dict(it: Machine, args: Args) -> Value:
 
 def _copy(it: Machine, args: Args) -> Value:
     value = args.first
+    if type(value) is Instance:
+        return classes.copy_of(it, value)
     return (
         it.call_method(value, "copy", Args(args.node)) if isinstance(value, (Seq, Map)) else value
     )
 
 
 def _deep_copy(it: Machine, args: Args) -> Value:
-    made = deep_copy(it, args.first)
+    clones: dict[Value, Value] = {}
+
+    def cloned(value: Value) -> Value:
+        if type(value) is Instance and value not in clones:
+            clone = clones[value] = classes.copy_of(it, value)
+            for name, each in () if clone is value else value.attributes.items():
+                clone.attributes[name] = deep_copy(it, each, None, cloned)
+        return clones.get(value, value)
+
+    made = deep_copy(it, args.first, None, cloned)
     if it.watcher:
         it.watcher.copied(args.first, made)
     return made
@@ -210,7 +216,7 @@ STDLIB: dict[str, Implementation] = {
     "itertools.islice": _islice,
     "collections.defaultdict": _default_dict,
     "collections.OrderedDict": BUILTINS["builtins.dict"],
-    "dataclasses.field": _field,
+    "dataclasses.field": fields.declare,
     "dataclasses.asdict": _as_dict,
     "contextlib.ExitStack": lambda it, args: ExitStack(),
     "copy.copy": _copy,

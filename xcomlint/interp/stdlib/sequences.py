@@ -62,13 +62,13 @@ def call_method(it: Machine, seq: Seq, name: str, args: Args) -> Value:
     if name in ("append", "add"):
         append(it, seq, args.first)
     elif name in ("extend", "update"):
-        extend(it, seq, it.iterate(args.first, args.node))
+        _extend_by_all(it, seq, args)
     elif name == "insert" and len(args.positional) == 2:
         _insert(it, seq, known_int(args.first) if certain else None, args.positional[1])
     elif name == "copy":
         return it.collect(iterate(it, seq), seq.kind)
     elif name == "union":
-        return combined(it, seq, args.first, args.node)
+        return _extend_by_all(it, it.collect(iterate(it, seq), seq.kind), args)
     elif name in _SET_OPERATORS:
         only = args.first if len(args.positional) == 1 else PLAIN
         return thinned(it, seq, _SET_OPERATORS[name], only)
@@ -87,6 +87,15 @@ def call_method(it: Machine, seq: Seq, name: str, args: Args) -> Value:
     else:
         return PLAIN
     return NONE
+
+
+def _extend_by_all(it: Machine, seq: Seq, args: Args) -> Seq:
+    for other in args.positional:
+        extend(it, seq, it.iterate(other, args.node))
+    if more := args.more_positional:
+        items = it.iterate(more, args.node)
+        it.maybe(args.node, lambda: extend(it, seq, items))
+    return seq
 
 
 def _insert(it: Machine, seq: Seq, position: int | None, value: Value) -> None:

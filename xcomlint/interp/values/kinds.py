@@ -263,7 +263,7 @@ class Function(Value):
         self.module = module
         self.defaults = defaults
         self.owner: Class | None = None
-        self.style = "method"  # or staticmethod, classmethod, property
+        self.style = "method"  # or staticmethod, classmethod, property, cached_property
         self.setter: Value | None = None  # of a property
         self.inner: Function | None = None  # the function that this one decorates
         self.wrapper: Node = None  # a decorator that stands between it and its callers
