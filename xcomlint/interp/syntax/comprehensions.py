@@ -7,7 +7,7 @@ from astroid import nodes
 from xcomlint.interp.machine import NEXT, Machine
 from xcomlint.interp.stdlib import containers
 from xcomlint.interp.syntax import loops
-from xcomlint.interp.syntax.narrowing import holds_a_few_times
+from xcomlint.interp.syntax.few_turns import holds_a_few_times
 from xcomlint.interp.syntax.ruled_out import remaining
 from xcomlint.interp.values.kinds import Map, Scope, Seq, Value
 from xcomlint.source.tree import Node

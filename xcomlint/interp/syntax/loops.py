@@ -9,12 +9,14 @@ from xcomlint import limits
 from xcomlint.interp.machine import BREAK, CONTINUE, NEXT, RAISE, RETURN, Machine
 from xcomlint.interp.payload.value_sizes import built_bulk
 from xcomlint.interp.syntax.branches import Names, merged
-from xcomlint.interp.syntax.narrowing import stops_early
+from xcomlint.interp.syntax.few_turns import stops_early
+from xcomlint.interp.syntax.lengths import measured
+from xcomlint.interp.values.bulk import Bulk
 from xcomlint.interp.values.changes import blurred
 from xcomlint.interp.values.joins import join_all, options
 from xcomlint.interp.values.kinds import FORGOTTEN, Const, Data, Items, Str, Unknown, Value
 from xcomlint.interp.values.regions import Region
-from xcomlint.source.queries import find_all
+from xcomlint.source.queries import dotted_name, find_all
 from xcomlint.source.tree import Node, once_per_node
 
 
@@ -171,8 +173,22 @@ def run_while(it: Machine, node: Node) -> int:
             if not loop.turn(lambda: it.run_block(node.body)):
                 return loop.finish(False, node.orelse)
         if holds is not False:
-            loop.any_turns(tested_turn, Region(it.region, node, repeats=True))
+            loop.any_turns(
+                tested_turn, Region(it.region, node, repeats=True, bulk=_walked(it, node))
+            )
         endless = isinstance(node.test, nodes.Const) and bool(node.test.value)
         return loop.finish(not endless, node.orelse) or RAISE
     finally:
         it.region = outer
+
+
+def _walked(it: Machine, loop: Node) -> Bulk | None:
+    """The data that `while position < len(rows)` goes through, an item a turn."""
+    test = loop.test
+    if not it.in_task or type(test) is not nodes.Compare or test.ops[0][0] != "<":
+        return None
+    steps = (e for e in find_all(loop, nodes.AugAssign) if getattr(e.value, "value", None) == 1)
+    if dotted_name(test.left) not in [[getattr(each.target, "name", "")] for each in steps]:
+        return None
+    rows = it.frame.scope.names.get(getattr(measured(test.ops[0][1]), "name", ""))
+    return None if stops_early(it, loop) else getattr(rows, "bulk", None)

@@ -8,9 +8,10 @@ from astroid import nodes
 from xcomlint.catalog.words import Words
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.payload.value_sizes import bounded, source_bulk
-from xcomlint.interp.values.joins import known_int
-from xcomlint.interp.values.kinds import Data
-from xcomlint.source.queries import called_names, dotted_name
+from xcomlint.interp.syntax.few_turns import holds_a_few_times
+from xcomlint.interp.syntax.lengths import is_short, measured
+from xcomlint.interp.syntax.status_tests import on_success, status_in
+from xcomlint.interp.values.kinds import Value
 from xcomlint.source.tree import Node, once_per_node
 
 T = TypeVar("T")
@@ -22,12 +23,8 @@ def narrowed(it: Machine, branch: Node, when: bool, action: Callable[[], T]) -> 
     if not it.in_task:
         return action()
     scope = it.frame.scope
-    it.region.few = when and holds_a_few_times(it, branch.test)
-    wide = {}
-    for name, bounds in _shown_small(it, branch.test, when):
-        value = scope.names.get(name)
-        if value and source_bulk(value) and all(_is_short(it, each) for each in bounds):
-            wide[name] = value
+    it.region.few = holds_a_few_times(it, branch.test, when)
+    wide = _with_bulk(it, branch.test, when)
     if not wide:
         return action()
     narrow = {name: bounded(it, value, branch) for name, value in wide.items()}
@@ -37,6 +34,22 @@ def narrowed(it: Machine, branch: Node, when: bool, action: Callable[[], T]) -> 
         if scope.names.get(name) is value and not _rebinds(branch, name):
             scope.names[name] = wide[name]
     return result
+
+
+def narrow_for_good(it: Machine, test: Node) -> None:
+    """After an `assert`."""
+    wide = _with_bulk(it, test, True) if not it.guarded else {}
+    it.frame.scope.names |= {name: bounded(it, value, test) for name, value in wide.items()}
+
+
+def _with_bulk(it: Machine, test: Node, when: bool) -> dict[str, Value]:
+    """The variables that hold bulk, and that this outcome shows to be small."""
+    wide = {}
+    for name, bounds in _shown_small(it, test, when):
+        value = it.frame.scope.names.get(name)
+        if value and source_bulk(value) and all(is_short(it, each) for each in bounds):
+            wide[name] = value
+    return wide
 
 
 def _is_only_way_on(it: Machine, branch: Node, when: bool) -> bool:
@@ -80,67 +93,15 @@ def _small_when(words: Words, test: Node, when: bool) -> list[_Small]:
     if isinstance(test, nodes.Attribute) and test.attrname in words.success_flags:
         return [(_variable(test.expr), [])] * (not when)  # the body of a failed request
     if not isinstance(test, nodes.Compare):
-        return [(_variable(_measured(test) or test), [])] * (not when)
+        return [(_variable(measured(test) or test), [])] * (not when)
     op, right = test.ops[0]
     if isinstance(right, nodes.Const) and right.value is None:
         return [(_variable(test.left), [])] * (when == (op in ("is", "==")))
-    if getattr(test.left, "attrname", "") in words.status_codes:
-        return [(_variable(test.left.expr), [])] * (_on_success(op, right) == (not when))
-    return [(_variable(_measured(test.left)), [right])] * (when == (op in ("==", "<", "<=")))
-
-
-def _on_success(op: str, right: Node) -> bool | None:
-    """How a comparison of a status code comes out for 200, the code of a response with data."""
-    codes = [getattr(each, "value", None) for each in getattr(right, "elts", [right])]
-    if set(map(type, codes)) != {int}:
-        return None
-    code = codes[0] or 0
-    by_order = {"<": code > 200, "<=": code >= 200, ">": code < 200, ">=": code <= 200}
-    return by_order.get(op, (200 in codes) == (op in ("==", "in", "is")))
+    if status := status_in(words, test):
+        return [(_variable(status.expr), [])] * (on_success(test, status) == (not when))
+    return [(_variable(measured(test.left)), [right])] * (when == (op in ("==", "<", "<=")))
 
 
 def _variable(node: Node) -> str:
     """A test of a field, as in `if body["error"] is None`, shows nothing about the whole."""
     return str(node.name) if type(node) is nodes.Name else ""
-
-
-def _measured(node: Node) -> Node:
-    """What a call of `len` is given."""
-    is_len = isinstance(node, nodes.Call) and _variable(node.func) == "len" and node.args
-    return node.args[0] if is_len else None
-
-
-def _is_short(it: Machine, bound: Node) -> bool:
-    number = known_int(it.evaluate(bound)) if type(bound) in (nodes.Const, nodes.Name) else None
-    return number is not None and number <= it.max_items
-
-
-def holds_a_few_times(it: Machine, test: Node) -> bool:
-    """As `len(found) < 10` does, or `position < 10` for the counter of `enumerate`."""
-    if not it.in_task or type(test) is not nodes.Compare or test.ops[0][0] not in ("<", "<="):
-        return False
-    left = it.evaluate(test.left) if type(test.left) is nodes.Name else None
-    counts = type(left) is Data and left.table.name == "position"
-    name = dotted_name(_measured(test.left)) if type(test.parent) is nodes.If else []
-    grows = name and [*name, "append"] in called_names(test.parent)
-    return bool(counts or grows) and _is_short(it, test.ops[0][1])
-
-
-def stops_early(it: Machine, loop: Node) -> bool:
-    """Whether a loop breaks off after a few items, as with `if len(found) >= 10: break`."""
-    return any(_is_short(it, bound) for bound in _break_bounds(loop))
-
-
-@once_per_node
-def _break_bounds(loop: Node) -> list[Node]:
-    pending, bounds = list(getattr(loop, "body", ())), []
-    for statement in pending:
-        if type(statement) is nodes.If:
-            pending += statement.body
-            test = statement.test
-            if type(test) is nodes.Compare and type(statement.body[-1]) is nodes.Break:
-                op, bound = test.ops[0]
-                counts = _measured(test.left) or type(test.left) is nodes.Name
-                is_zero = type(bound) is nodes.Const and not bound.value
-                bounds += [bound] * bool(op in (">", ">=", "==") and counts and not is_zero)
-    return bounds

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from astroid import nodes
 
 from xcomlint.interp.machine import Machine
+from xcomlint.interp.syntax.annotations import named_by
 from xcomlint.interp.syntax.kept_errors import is_exception, outcome_for_exception, without_errors
 from xcomlint.interp.values.joins import join_all
-from xcomlint.interp.values.kinds import Const, Map, OneOf, Seq, Str, Value
+from xcomlint.interp.values.kinds import PLAIN, Const, Data, External, Map, OneOf, Seq, Str, Value
 from xcomlint.source.queries import called_name, find_all, nodes_in
 from xcomlint.source.tree import Node, once_per_node
 
@@ -33,9 +34,20 @@ def remaining(it: Machine, test: Node, when: bool) -> dict[str, Value]:
                 left[name] = join_all(kept)
             if name in _asked_about(part):
                 note_undecided(it, (each for each in kept if outcomes[each] is None))
+        elif type(value) is Data and not holds and _tests_for_its_type(it, part, value):
+            left[name] = PLAIN  # the code is taken to run, as the type may have been a guess
         elif type(value) is Str and name in _asked_about(part):
             note_undecided(it, [value] if _outcome(it, part, name, value) is None else [])
     return left
+
+
+def _tests_for_its_type(it: Machine, test: Node, data: Data) -> bool:
+    if called_name(test) != "isinstance" or len(getattr(test, "args", ())) != 2:
+        return False
+    types = (named_by(it, e, it.frame.scope) for e in getattr(test.args[1], "elts", test.args[1:]))
+    return any(
+        type(each) is External and it.catalog.named(each.name) is data.table for each in types
+    )
 
 
 def note_undecided(it: Machine, values: Iterable[Value]) -> None:
@@ -55,18 +67,19 @@ def _conclusions(test: Node) -> dict[bool, list[tuple[Node, bool, str]]]:
     return {
         when: [
             (part, holds, name)
-            for part, holds in _settled(test, when)
+            for part, holds in settled(test, when)
             for name in dict.fromkeys(_can_be_tried(part) + _asked_about(part))
         ]
         for when in (True, False)
     }
 
 
-def _settled(test: Node, when: bool) -> list[tuple[Node, bool]]:
+def settled(test: Node, when: bool) -> list[tuple[Node, bool]]:
+    """The parts of a test whose outcomes follow from its own."""
     if type(test) is nodes.UnaryOp and test.op == "not":
-        return _settled(test.operand, not when)
+        return settled(test.operand, not when)
     if type(test) is nodes.BoolOp and (test.op == "and") == when:
-        return [part for each in test.values for part in _settled(each, when)]
+        return [part for each in test.values for part in settled(each, when)]
     return [(test, when)]
 
 

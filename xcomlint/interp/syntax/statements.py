@@ -13,6 +13,8 @@ from xcomlint.interp.payload.call_sizes import loop_bulk
 from xcomlint.interp.stdlib import containers
 from xcomlint.interp.syntax import branches, loops, try_blocks, with_blocks
 from xcomlint.interp.syntax.annotations import informed
+from xcomlint.interp.syntax.few_turns import holds_a_few_times
+from xcomlint.interp.syntax.narrowing import narrow_for_good
 from xcomlint.interp.syntax.ruled_out import remaining
 from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.changes import blurred, overwritten
@@ -51,6 +53,8 @@ def run_block(it: Machine, statements: list[Node]) -> int:
             if outcome & (RETURN | BREAK | CONTINUE):
                 it.region = Region(it.region, statement)
                 it.region.main_path = it.in_task and not outcome & (BREAK | CONTINUE)
+                if outcome & CONTINUE and type(statement) is nodes.If:
+                    it.region.few = holds_a_few_times(it, statement.test, False)
     it.region = outer
     return exits | NEXT
 
@@ -188,6 +192,7 @@ def _assert(it: Machine, node: Node) -> None:
         it.host.raised(node)
         if it.in_task:
             it.frame.scope.names.update(remaining(it, node.test, True))
+            narrow_for_good(it, node.test)
 
 
 def _delete(it: Machine, node: Node) -> None:
