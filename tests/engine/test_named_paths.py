@@ -172,6 +172,24 @@ def test_a_pull_from_another_dag_may_stand_in_a_template_file(workspace):
     assert workspace.sites("stock.py") == workspace.sites() == [("order.sh", 1, "XCM201")]
 
 
+def test_a_dags_pull_from_another_dag_may_stand_in_a_helper(workspace):
+    helper = "def get(ti):\n    print(ti.xcom_pull(task_ids='cuont', dag_id='stock'))\n"
+    reader = dag_calling("orders", "from readers import get as read")
+    workspace.write({"stock.py": miswired_dag("stock", "count"), "orders.py": reader})
+    workspace.write({"readers.py": helper})
+    assert workspace.sites("orders.py") == workspace.sites() == [("readers.py", 2, "XCM201")]
+
+
+def test_an_included_template_is_checked_through_the_dags_of_its_includer(workspace):
+    reader = (
+        "from airflow import DAG\nfrom airflow.operators.bash import BashOperator\n"
+        "with DAG('orders'):\n    BashOperator(task_id='order', bash_command='order.sh')\n"
+    )
+    workspace.write({"orders.py": reader, "order.sh": "{% include 'part.jinja' %}"})
+    workspace.write({"part.jinja": "echo {{ ti.xcom_pull(task_ids='cuont') }}"})
+    assert workspace.sites("part.jinja") == workspace.sites() == [("part.jinja", 1, "XCM201")]
+
+
 @pytest.mark.parametrize("given", ["", ", dag_id='sales'"])
 def test_a_dag_that_cannot_read_the_named_one_is_not_analysed(workspace, given):
     reader = miswired_dag("orders").replace("'cuont'", f"str('count'){given}")

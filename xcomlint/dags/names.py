@@ -23,9 +23,10 @@ from xcomlint.dags.state import native
 from xcomlint.dags.world import World
 from xcomlint.dags.xcom import storage
 from xcomlint.dags.xcom.returns import PokeResult
+from xcomlint.interp.api import import_module
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.values.arguments import Args, Builtin
-from xcomlint.interp.values.joins import verdict
+from xcomlint.interp.values.joins import known_text, verdict
 from xcomlint.interp.values.kinds import NONE, PLAIN, UNKNOWN, Str, Value
 from xcomlint.model.api_names import STORAGE_MODULE
 from xcomlint.model.names import RETURN_KEY
@@ -133,10 +134,17 @@ class AirflowNames:
             "PokeReturnValue": lambda args: PokeResult(args.get(1, "xcom_value") or NONE),
             "determine_kwargs": lambda args: args.get(2, "kwargs") or PLAIN,
             "result": lambda args: args.first,
+            "import_string": self._imported,
         }
         if name in classes:
             return classes[name]()
         return Builtin(functions[name]) if name in functions else None
+
+    def _imported(self, args: Args) -> Value:
+        module, _, name = (known_text(args.get(0, "dotted_path")) or "").rpartition(".")
+        if not module or module[0] == ".":
+            return UNKNOWN
+        return self.world.it.attribute(import_module(self.world.it, module), name, args.node)
 
     def _result(self, args: Args) -> Value:
         operator = native(args.get(0, "operator"), TaskValue)

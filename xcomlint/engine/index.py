@@ -4,6 +4,7 @@ The answers err on the side of too many: the analysis then shows what a file rea
 """
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Set
 from functools import cached_property
 
@@ -16,6 +17,7 @@ from xcomlint.source.sources import Sources
 
 # A data file may be found by listing a folder, but its reader must still name the format.
 _FORMAT_WORDS = {".yml": b"yaml", ".yaml": b"yaml", ".json": b"json"}
+_INCLUDES = re.compile(rb"\{%[-+\s]*(?:include|import|from|extends)\b")
 
 
 class FileIndex:
@@ -23,6 +25,7 @@ class FileIndex:
         self, files: Iterable[str], folders: Set[str], sources: Sources, disk: RecordingDisk
     ) -> None:
         self._disk = disk
+        self._read = disk.bytes_of
         self._folders = folders
         self.imports = ImportGraph(files, sources)
         self.files = self.imports.files
@@ -43,10 +46,14 @@ class FileIndex:
 
     @cached_property
     def _dags_pulled_from(self) -> dict[str, set[str]]:
-        endings = built_in_words().template_file_endings.patterns
-        paths = [*self.files, *(path for path in self.files_in() if path.endswith(endings))]
+        paths = [*self.files, *self._templates]
         found = ((path, dags_pulled_from(path, self.imports.sources)) for path in paths)
         return {path: named for path, named in found if named}
+
+    @cached_property
+    def _templates(self) -> list[str]:
+        endings = built_in_words().template_file_endings.patterns
+        return [path for path in self.files_in() if path.endswith(endings)]
 
     def files_in(self, is_wanted: Callable[[str], bool] | None = None) -> Iterator[str]:
         """The files, of any type, in the project's folders."""
@@ -57,18 +64,27 @@ class FileIndex:
     def users(self, paths: Iterable[str]) -> set[str]:
         """The files themselves, and the Python files that may reach one of them."""
         found = set(paths)
-        needles = {
-            needle for path in found if not path.endswith(".py") for needle in _needles(path)
-        }
+        needles = self._needles_of([path for path in found if not path.endswith(".py")])
         starts = [*self.containing(needles), *(path for path in found if path.endswith(".py"))]
         # A DAG file that defines no function or class has nothing for a loader to ask for.
         if any(path not in self.direct or self.imports.defines_code(path) for path in starts):
             starts += self.imports.loading_any
         return found.union(self.imports.reaching(starts))
 
+    def _needles_of(self, paths: list[str]) -> set[bytes]:
+        """Code may name only the template that includes one of these files."""
+        needles: set[bytes] = set()
+        while fresh := {needle for path in paths for needle in _needles(path)} - needles:
+            needles |= fresh
+            paths = [path for path in self._including if any(n in self._read(path) for n in fresh)]
+        return needles
+
+    @cached_property
+    def _including(self) -> list[str]:
+        return [path for path in self._templates if _INCLUDES.search(self._read(path))]
+
     def containing(self, needles: Iterable[bytes]) -> set[str]:
-        read = self._disk.bytes_of
-        return {path for needle in needles for path in self.files if needle in read(path)}
+        return {path for needle in needles for path in self.files if needle in self._read(path)}
 
 
 def _needles(path: str) -> Iterator[bytes]:

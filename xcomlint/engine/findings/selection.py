@@ -69,7 +69,13 @@ def _enabled(analysis: Analysis, flow: Flow) -> list[Finding]:
 
 def _concerning_paths(analysis: Analysis, findings: Sequence[Finding]) -> list[Finding]:
     """The findings in a named file, those of its DAGs, and those that it causes elsewhere."""
-    sites = {each.span for each in findings if any(map(analysis.is_named, _places(each)))}
+    own_dags = {dag.span for dag in analysis.flow.dags if dag.path in analysis.named_entries}
+    sites = {
+        each.span
+        for each in findings
+        if any(map(analysis.is_named, _places(each)))
+        or not own_dags.isdisjoint(use.dag for use in each.uses)
+    }
     if any(finding.span not in sites for finding in findings):
         own = (facts for path, facts in analysis.facts.items() if path in analysis.named_entries)
         sites |= _sites(analysis, own)
