@@ -3,6 +3,7 @@
 from string import Template
 
 IMPORTS = """\
+import copy
 import json
 import logging
 import requests as $requests
@@ -57,13 +58,16 @@ VALUES = [
     "f'{given}_a'", "'k' + str(given)", "'{}s'.format(given)", "given == 'first'", "given['id']",
     "given.get('name')", "given.upper()", "isinstance(given, dict)", "open(f'{given}.csv').read()",
     "'config'", "''", "dict(box[0])", "{given: 1}", "given is None", "given + 1", "given or 'k'",
+    "counts",
 ]  # fmt: skip
 STATEMENTS = [
     "box.append(@)", "kept.append(@)", "given = @", "logging.info(@)", "$state.ROWS['x'] = @",
     "$state.remember(@)", "given = $state.gather(@)", "if @: return @", "if not @: raise $Skip",
     "for each in @: box.append(each)", "given = Box(@).value", "Box(box).put(@)", "given = kept",
     "$Variable.set('mode', @)", "if @: raise ValueError", "box = [@]", "given = json.dumps(@)",
-    "while @: given = @",
+    "while @: given = @", "bump(counts)", "if counts['seen']: return @", "swap(counts, @)",
+    "given = counts.pop('seen', @)", "given = copy.deepcopy(Box(@)).value", "if @: fail(given)",
+    "for _ in @: given = bump(counts) or @", "try: given = @\nfinally: box.append(given)",
 ]  # fmt: skip
 XCOM = [
     "$context()['ti'].xcom_push($state.Settings.key, @)",
@@ -76,6 +80,7 @@ CALLS = [
     "given = CALL", "CALL", "for _ in range(3): CALL", "for _ in $pd.read_csv('b').values: CALL",
     "try: given = CALL\nexcept ValueError: pass", "try: CALL\nexcept Exception: pass",
     "if $Variable.get('mode'): given = CALL", "box.append(CALL)",
+    "try: given = 'second'; given = CALL\nexcept KeyError: return given",
 ]  # fmt: skip
 BOX = """
 class Box:
@@ -83,6 +88,13 @@ class Box:
         self.value = value
     def put(self, value):
         self.value.append(value)
+def bump(counts):
+    counts["turns"] += 1
+    counts["seen"] = True
+def swap(counts, value):
+    counts["seen"] = value
+def fail(why):
+    raise ValueError(why)
 """
 STEP = """
 class Step($Base):
@@ -102,7 +114,7 @@ def filled(rng, text):
 
 
 def body(rng, helpers, prefix="", xcom=0.08, indent=4):
-    lines = []
+    lines = ["counts = {'turns': 0, 'seen': False}"]
     for _ in range(rng.randint(2, 5)):
         if helpers and rng.random() < 0.55:
             call = f"{prefix}helper_{rng.randrange(helpers)}(@, {rng.choice(['box', '[]'])})"
@@ -115,7 +127,7 @@ def body(rng, helpers, prefix="", xcom=0.08, indent=4):
 
 def dag_file(rng, number):
     imports = ["import state as $state", rng.choice(AT_IMPORT), "import helpers as $helpers"]
-    lines = [*imports, "from helpers import Box", rng.choice(AT_IMPORT)]
+    lines = [*imports, "from helpers import Box, bump, fail, swap", rng.choice(AT_IMPORT)]
     for name in ("produce", "consume"):
         start = f"def {name}(given=None):\n    box, kept = [], []\n"
         lines.append(start + body(rng, HELPERS, "$helpers.", 0.5))
