@@ -75,6 +75,33 @@ def share_reader(workspace):
     workspace.check("--write-baseline", "baseline.json")
 
 
+def dags_for(regions):
+    return (
+        "import vendor\nfrom airflow import DAG\nfrom readers import read\n"
+        "from airflow.operators.python import PythonOperator\n"
+        f"for region in {regions}:\n"
+        "    with DAG(f'sales_{region}'):\n"
+        "        PythonOperator(task_id='read', python_callable=read)\n"
+    )
+
+
+def test_an_entry_for_an_unknown_id_excuses_the_ids_that_it_turns_out_to_be(workspace):
+    workspace.write({"dags/b.py": dags_for("vendor.REGIONS"), "dags/readers.py": READER})
+    workspace.check("--write-baseline", "baseline.json")
+    workspace.write({"dags/b.py": dags_for(["eu", "us"])})
+    assert workspace.sites(*USE) == []
+    workspace.write({"dags/new.py": dag_calling("stock_eu")})
+    assert [each["dag_id"] for each in workspace.findings(*USE)] == ["stock_eu"]
+
+
+@pytest.mark.parametrize("named", [".", "dags/new.py"])
+def test_an_entry_for_an_id_that_is_still_unknown_excuses_no_other(workspace, named):
+    workspace.write({"dags/b.py": dags_for("vendor.REGIONS"), "dags/readers.py": READER})
+    workspace.check("--write-baseline", "baseline.json")
+    workspace.write({"dags/new.py": dags_for(["asia"])})
+    assert [each["dag_id"] for each in workspace.findings(*USE, named)] == ["sales_asia"]
+
+
 @pytest.mark.parametrize("dag_id", ["a", "c"])
 def test_it_does_not_excuse_a_new_user_of_shared_code(workspace, dag_id):
     share_reader(workspace)

@@ -12,7 +12,7 @@ from xcomlint.engine.findings.baseline_file import Entry, as_text, read_entries
 from xcomlint.engine.findings.identity import Identity, Places, names_of, of_use
 from xcomlint.model.finding import Finding
 from xcomlint.model.grouping import grouped
-from xcomlint.model.names import display
+from xcomlint.model.names import HOLE, display, may_match
 from xcomlint.rules.wording import listed
 
 K = TypeVar("K")
@@ -78,6 +78,7 @@ class Baseline:
         unused = self._match_sites(findings, faults)
         single = [entry for entry in self.entries if not entry.whole_site]
         single = self._pair_moved(faults, _pair(faults, single, lambda each: each))
+        single = [entry for entry in single if not _excuse_now_known(faults, entry.identity)]
         if faults and single:
             # A DAG or task that was renamed takes its entry along. One that is still there,
             # with its fault mended, does not pass its entry to a new one.
@@ -149,6 +150,19 @@ def _pair(
             waiting[key(identity)].pop()
             del found[item]
     return [entry for same in waiting.values() for entry in same]
+
+
+def _excuse_now_known(faults: Faults, entry: Identity) -> bool:
+    """An entry for `load_*` stood for all the tasks whose ids have since become known."""
+    dag, task = (name.replace("*", HOLE) for name in (entry.dag, entry.task))
+    covered = [
+        fault
+        for fault, each in (faults.items() if HOLE in dag + task else ())
+        if _site(each) == _site(entry) and may_match(dag, each.dag) and may_match(task, each.task)
+    ]
+    for fault in covered:
+        del faults[fault]
+    return bool(covered)
 
 
 def _site(identity: Identity) -> Identity:
