@@ -168,6 +168,7 @@ def _as_json_leaves_it(value: Value, *, keeps_tuples: bool, top: tuple[Value, ..
             each.entries = {json_key(key): part for key, part in each.entries.items()}
             each.maybe, each.factory = set(map(json_key, each.maybe)), None
         elif type(each) is Seq:
+            each.names = ()
             loses_type = each.kind == "tuple" and not (keeps_tuples or each in top)
             each.kind = "list" if loses_type or each.kind == "sequence" else each.kind
         elif type(each) is Data and each.packed and is_json_text(each):

@@ -1,7 +1,7 @@
 """Attributes, subscripts and iteration, for every kind of value."""
 
 from xcomlint.interp.machine import Machine
-from xcomlint.interp.objects import classes, missing_attributes, modules
+from xcomlint.interp.objects import classes, instances, missing_attributes, modules
 from xcomlint.interp.payload import data_access, library
 from xcomlint.interp.special import Special
 from xcomlint.interp.stdlib import containers, mappings, sequences, strings
@@ -11,6 +11,7 @@ from xcomlint.interp.values.kinds import (
     PLAIN,
     UNKNOWN,
     Class,
+    Const,
     Data,
     External,
     Function,
@@ -34,6 +35,9 @@ def attribute(it: Machine, value: Value, name: str, node: Node) -> Value:
     if type(value) is Module:
         return modules.attribute(it, value, name, node)
     if type(value) is Instance:
+        if name == "__dict__":
+            value.hand_out()
+            return instances.Attributes(value)
         own = classes.own_attribute(it, value, name, node)
         own = own or missing_attributes.of_instance(it, value, name, node)
         return own or attribute(it, classes.native_of(it, value), name, node)
@@ -52,6 +56,8 @@ def attribute(it: Machine, value: Value, name: str, node: Node) -> Value:
             return attribute(it, (value.foreign_bases or [PLAIN])[0], name, node)
     if isinstance(value, (Function, Class)) and name in ("__name__", "__qualname__"):
         return Str(it.recorder.ask(_name_of, value))
+    if type(value) is Seq and name in value.names:
+        return sequences.item(it, value, Const(value.names.index(name)), node)
     if isinstance(value, (Str, Seq, Map)):
         return Builtin(lambda args: it.call_method(value, name, args), value)
     return value if isinstance(value, Unknown) else PLAIN
@@ -64,7 +70,7 @@ def _name_of(definition: Function | Class) -> str:
 def set_attribute(it: Machine, target: Value, name: str, value: Value, node: Node) -> None:
     for each in present(target):
         if type(each) is Instance:
-            classes.set_attribute(it, each, name, value, node)
+            instances.set_attribute(it, each, name, value, node)
         elif isinstance(each, Special):
             each.set_attribute(it, name, value, node)
         elif type(each) is Function and name == "__name__":

@@ -1,7 +1,7 @@
 """Python's built-in functions on objects, types and namespaces."""
 
 from xcomlint.interp.machine import Implementation, Machine
-from xcomlint.interp.objects import access, classes
+from xcomlint.interp.objects import access, classes, instances
 from xcomlint.interp.objects.modules import global_named
 from xcomlint.interp.special import Special
 from xcomlint.interp.stdlib.type_tests import is_instance
@@ -38,7 +38,7 @@ def _setattr(it: Machine, args: Args) -> Value:
     if name := known_text(args.get(1)):
         access.set_attribute(it, args.first, name, args.get(2) or PLAIN, args.node)
     elif type(args.first) is Instance:
-        classes.set_unknown_attributes(it, args.first)
+        instances.set_unknown_attributes(it, args.first)
     return NONE
 
 

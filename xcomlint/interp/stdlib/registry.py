@@ -9,11 +9,11 @@ from collections.abc import Callable
 
 from xcomlint import limits
 from xcomlint.interp.machine import Implementation, Machine
-from xcomlint.interp.objects import classes, fields, modules
+from xcomlint.interp.objects import fields, instances, modules
 from xcomlint.interp.objects.managers import ExitStack
 from xcomlint.interp.payload.call_sizes import is_few
 from xcomlint.interp.payload.value_sizes import bounded, bulk_of
-from xcomlint.interp.stdlib import containers, mappings
+from xcomlint.interp.stdlib import containers, mappings, named_tuples
 from xcomlint.interp.stdlib.builtins import BUILTINS, for_each
 from xcomlint.interp.values.arguments import Args, Builtin
 from xcomlint.interp.values.copies import deep_copy
@@ -136,7 +136,7 @@ def _as_dict(it: Machine, args: Args) -> Value:
 def _copy(it: Machine, args: Args) -> Value:
     value = args.first
     if type(value) is Instance:
-        return classes.copy_of(it, value)
+        return instances.copy_of(it, value)
     return (
         it.call_method(value, "copy", Args(args.node)) if isinstance(value, (Seq, Map)) else value
     )
@@ -147,7 +147,7 @@ def _deep_copy(it: Machine, args: Args) -> Value:
 
     def cloned(value: Value) -> Value:
         if type(value) is Instance and value not in clones:
-            clone = clones[value] = classes.copy_of(it, value)
+            clone = clones[value] = instances.copy_of(it, value)
             for name, each in () if clone is value else value.attributes.items():
                 clone.attributes[name] = deep_copy(it, each, None, cloned)
         return clones.get(value, value)
@@ -214,6 +214,7 @@ STDLIB: dict[str, Implementation] = {
     "itertools.pairwise": _pairwise,
     "itertools.groupby": _group_by,
     "itertools.islice": _islice,
+    "collections.namedtuple": named_tuples.define,
     "collections.defaultdict": _default_dict,
     "collections.OrderedDict": BUILTINS["builtins.dict"],
     "dataclasses.field": fields.declare,

@@ -67,6 +67,10 @@ def call_method(it: Machine, seq: Seq, name: str, args: Args) -> Value:
         _insert(it, seq, known_int(args.first) if certain else None, args.positional[1])
     elif name == "copy":
         return it.collect(iterate(it, seq), seq.kind)
+    elif name == "_asdict" and seq.names:
+        return Map(dict(zip(seq.names, seq.items, strict=False)), it.region)
+    elif name in seq.names:
+        return it.call(it.attribute(seq, name, args.node), args)
     elif name == "union":
         return _extend_by_all(it, it.collect(iterate(it, seq), seq.kind), args)
     elif name in _SET_OPERATORS:

@@ -111,7 +111,7 @@ class Str(Value):
 class Seq(Value):
     """A list, tuple, set or generator: certain items, then any number like `rest`."""
 
-    __slots__ = ("bulk", "items", "kind", "least", "node", "open", "region", "rest")
+    __slots__ = ("bulk", "items", "kind", "least", "names", "node", "open", "region", "rest")
 
     def __init__(self, kind: str, items: list[Value], region: Region, node: Node = None) -> None:
         self.kind = kind
@@ -119,6 +119,7 @@ class Seq(Value):
         self.region = region  # where it was made
         self.node = node
         self.rest: Value | None = None
+        self.names: tuple[str, ...] = ()  # of the items of a `namedtuple`
         self.least = 0  # there are surely so many of `rest`
         self.open = False  # there may be more than a few of `rest`
         self.bulk: Bulk | None = None  # their number is that of this data

@@ -1,0 +1,79 @@
+"""Changing and copying the instances of the project's classes."""
+
+import copy
+
+from xcomlint.interp.machine import Machine
+from xcomlint.interp.objects import fields
+from xcomlint.interp.objects.classes import find, inherits, look_up
+from xcomlint.interp.special import Special
+from xcomlint.interp.values.arguments import Args
+from xcomlint.interp.values.changes import overwritten
+from xcomlint.interp.values.joins import join, known_text
+from xcomlint.interp.values.kinds import PLAIN, Class, Const, Function, Instance, Map, Str, Value
+from xcomlint.source.tree import Node
+
+
+def set_attribute(it: Machine, instance: Instance, name: str, value: Value, node: Node) -> None:
+    if it.in_task and (method := find(instance.cls, "__setattr__")):
+        it.call(method, Args(node, [instance, Str(name), value]))
+    found = find(instance.cls, name)
+    if type(found) is Function and found.setter:
+        it.call(found.setter, Args(node, [instance, value]))
+        if not isinstance(instance.native, Special):  # the host reads its objects' attributes
+            return
+    if regions := it.region.beyond(instance.region):
+        earlier = instance.attributes.get(name) or _default_of(it, instance.cls, name)
+        value = overwritten(it, earlier, value, regions)
+    instance.attributes[name] = value
+    if isinstance(instance.native, Special):
+        instance.native.set_attribute(it, name, value, node)
+
+
+def _default_of(it: Machine, cls: Class, name: str) -> Value | None:
+    found = look_up(it, cls, name)
+    return None if isinstance(found, (Function, fields.Declared)) else found
+
+
+def set_unknown_attributes(it: Machine, instance: Instance) -> None:
+    """The code sets attributes whose names we cannot tell, so no constant is sure any longer."""
+    instance.hand_out()
+    if isinstance(instance.native, Special):  # the host reads its objects' attributes
+        return
+    shared = (name for each in instance.cls.lineage for name in each.names if name[0] != "_")
+    for name in dict.fromkeys([*instance.attributes, *shared]):
+        earlier = instance.attributes.get(name) or _default_of(it, instance.cls, name)
+        if isinstance(earlier, (Str, Const)):
+            instance.attributes[name] = join(earlier, PLAIN)
+
+
+def copy_of(it: Machine, instance: Instance) -> Instance:
+    """The host's objects and the members of an Enum stay themselves."""
+    if isinstance(instance.native, Special) or inherits(instance.cls, "Enum"):
+        return instance
+    clone = copy.copy(instance)
+    clone.region, clone.attributes = it.region, dict(instance.attributes)
+    return clone
+
+
+class Attributes(Special):
+    """The `__dict__` of an instance, as far as code stores through it."""
+
+    def __init__(self, instance: Instance) -> None:
+        self.instance = instance
+
+    def set_item(self, it: Machine, index: Value, value: Value, node: Node) -> None:
+        if name := known_text(index):
+            regions = it.region.beyond(self.instance.region)
+            attributes = self.instance.attributes
+            attributes[name] = overwritten(it, attributes.get(name), value, regions)
+        else:
+            set_unknown_attributes(it, self.instance)
+
+    def call_method(self, it: Machine, name: str, args: Args) -> Value:
+        given = it.call(it.external("builtins.dict"), args) if name == "update" else None
+        if type(given) is Map:
+            for key, value in given.entries.items():
+                self.set_item(it, Str(str(key)), value, args.node)
+            if given.rest or given.maybe:
+                set_unknown_attributes(it, self.instance)
+        return PLAIN
