@@ -74,7 +74,7 @@ def check_group_call(world: World, callee: Value, args: Args) -> None:
 def _callee(callee: Value, supplied: Sequence[str] = ()) -> _Callee | None:
     """None where a decorator may change what the function takes."""
     bound, fixed = 0, set(supplied)
-    while type(callee) is Bound:
+    while type(callee) is Bound and not callee.more:
         bound, fixed = bound + len(callee.positional), fixed | callee.keywords.keys()
         callee = callee.callee
     if type(callee) is not Function:

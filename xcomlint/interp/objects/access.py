@@ -120,6 +120,8 @@ def set_item(it: Machine, target: Value, index: Value, value: Value, node: Node)
             library.apply_rule(it, rule, each, Args(node, [value]))
         elif type(each) is Instance and classes.find(each.cls, "__setitem__"):
             it.call_method(each, "__setitem__", Args(node, [index, value]))
+        elif type(each) is Instance and isinstance(each.native, (Seq, Map)):
+            store(each.native)
         elif isinstance(each, Special):
             each.set_item(it, index, value, node)
 

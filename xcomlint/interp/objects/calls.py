@@ -45,7 +45,9 @@ def call(it: Machine, callee: Value, args: Args) -> Value:
     if isinstance(callee, Special):
         return callee.call(it, args)
     if type(callee) is Bound:
-        return call(it, callee.callee, args.after(callee.positional, callee.keywords))
+        args = args.after(callee.positional, callee.keywords)
+        args.more_keywords = args.more_keywords or callee.more
+        return call(it, callee.callee, args)
     if type(callee) is Builtin:
         return callee.run(args)
     if type(callee) is Class:

@@ -198,3 +198,17 @@ class Super(Special):
         if find(self.instance.cls, name, self.after):
             return it.call(self.attribute(it, name, args.node), args)
         return it.call_method(native_of(it, self.instance), name, args)
+
+
+class SuperOfClass(Special):
+    """`super()` in a class method."""
+
+    def __init__(self, cls: Class, after: Class | None) -> None:
+        self.cls = cls
+        self.after = after
+
+    def attribute(self, it: Machine, name: str, node: Node) -> Value:
+        if (found := look_up(it, self.cls, name, self.after)) is None:
+            return PLAIN
+        is_implicit = name == "__init_subclass__"  # a class method without the decorator
+        return Bound(found, [self.cls], {}) if is_implicit else bind(it, found, self.cls, node)

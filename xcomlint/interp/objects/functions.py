@@ -13,9 +13,9 @@ from xcomlint.interp.payload.value_sizes import new_bulk
 from xcomlint.interp.sharing.calls import shared_call
 from xcomlint.interp.special import special_in
 from xcomlint.interp.syntax.annotations import informed
-from xcomlint.interp.values.arguments import Args
+from xcomlint.interp.values.arguments import Args, Builtin
 from xcomlint.interp.values.changes import blurred
-from xcomlint.interp.values.joins import is_unknown, join, join_all, walk
+from xcomlint.interp.values.joins import is_unknown, join, join_all, parts, walk
 from xcomlint.interp.values.kinds import (
     FOREIGN,
     NEVER,
@@ -245,6 +245,8 @@ def call_unseen(it: Machine, name: str, args: Args, *, trusted: bool) -> Value:
     given = args.values()
     reached = given if trusted else walk(given, attributes=True)
     it.step(args.node, len(reached) // 10)
+    for value in given:
+        _may_fill(it, value, args.node, trusted)
     for value in () if _LEFT_ALONE.issuperset(map(type, reached)) else reached:
         if not trusted and (special := special_in(value)):
             special.escape(it, name, args.node)
@@ -258,6 +260,14 @@ def call_unseen(it: Machine, name: str, args: Args, *, trusted: bool) -> Value:
         return PLAIN if trusted else UNKNOWN
     bulk = new_bulk(PayloadKind.JSON, f"the records that `{name}` gives", args.node)
     return Data(it.catalog.type(FOREIGN), args.node, bulk._replace(weak=True))
+
+
+def _may_fill(it: Machine, value: Value, node: Node, trusted: bool) -> None:
+    """A library that is given `names.append`, or an empty list, is meant to add to it."""
+    if type(value) is Builtin and isinstance(value.receiver, (Seq, Map)):
+        it.maybe(node, lambda: it.call(value, Args(node, [PLAIN])))
+    elif not trusted and isinstance(value, (Seq, Map)) and not parts(value):
+        value.rest = None if getattr(value, "kind", "") == "tuple" else PLAIN
 
 
 def _call_back(it: Machine, callback: Value, args: Args) -> None:

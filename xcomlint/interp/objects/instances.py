@@ -16,6 +16,9 @@ from xcomlint.source.tree import Node
 def set_attribute(it: Machine, instance: Instance, name: str, value: Value, node: Node) -> None:
     if it.in_task and (method := find(instance.cls, "__setattr__")):
         it.call(method, Args(node, [instance, Str(name), value]))
+    if name == "__dict__":
+        Attributes(instance).call_method(it, "update", Args(node, [value]))
+        return
     found = find(instance.cls, name)
     if type(found) is Function and found.setter:
         it.call(found.setter, Args(node, [instance, value]))
@@ -27,6 +30,11 @@ def set_attribute(it: Machine, instance: Instance, name: str, value: Value, node
     instance.attributes[name] = value
     if isinstance(instance.native, Special):
         instance.native.set_attribute(it, name, value, node)
+
+
+def delete_attribute(it: Machine, instance: Instance, name: str) -> None:
+    if not it.region.beyond(instance.region):
+        instance.attributes.pop(name, None)
 
 
 def _default_of(it: Machine, cls: Class, name: str) -> Value | None:

@@ -7,7 +7,8 @@ from xcomlint import limits
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.sharing.modules import shared_module
 from xcomlint.interp.values.arguments import Args
-from xcomlint.interp.values.kinds import UNKNOWN, External, Module, Str, Value
+from xcomlint.interp.values.joins import known_text
+from xcomlint.interp.values.kinds import UNKNOWN, External, Module, Seq, Str, Value
 from xcomlint.model.facts import Problem
 from xcomlint.source.imports import module_in
 from xcomlint.source.tree import Node, SourceFile, UnusableSourceError
@@ -151,3 +152,18 @@ def run_import_from(it: Machine, node: Node) -> None:
             it.frame.scope.names[alias or name] = it.attribute(module, name, node)
         elif module is not importer and importer not in getattr(module, "stars", ()):
             importer.stars.append(module)
+            if type(module) is Module:
+                it.frame.scope.names |= _exported(it, module)
+
+
+def _exported(it: Machine, module: Module) -> dict[str, Value]:
+    listed = it.recorder.read(module.scope, "__all__")
+    if type(listed) is Seq and listed.rest is None:
+        names = tuple(filter(None, map(known_text, listed.items)))
+    else:
+        names = it.recorder.ask(_public_names, module)
+    return {name: value for name in names if (value := it.recorder.read(module.scope, name))}
+
+
+def _public_names(module: Module) -> tuple[str, ...]:
+    return tuple(name for name in module.scope.names if name[0] != "_")

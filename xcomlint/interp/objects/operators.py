@@ -11,7 +11,7 @@ from xcomlint.interp.payload import library
 from xcomlint.interp.payload.value_sizes import SCALARS_PER_ITEM, built_bulk
 from xcomlint.interp.special import Special, special_in
 from xcomlint.interp.stdlib import sequences, strings
-from xcomlint.interp.stdlib.containers import copy_of, element_of, is_exact, update
+from xcomlint.interp.stdlib.containers import copy_of, element_of, is_exact, key_in, update
 from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import (
     NO_KEY,
@@ -120,7 +120,7 @@ def binary(it: Machine, op: str, left: Value, right: Value, node: Node) -> Value
     if type(left) is Seq:
         if op in "+|":
             return sequences.combined(it, left, right, node)
-        return sequences.thinned(it, left, op, right)
+        return sequences.thinned(it, left, op, right, node)
     if type(right) is Seq and op == "+":
         return sequences.combined(it, it.collect(it.iterate(left, node)), right, node)
     if type(left) is Map and op == "|":
@@ -282,7 +282,7 @@ def _contains(it: Machine, container: Value, member: Value) -> bool | None:
     if type(container) is Str and type(member) is Str and member.known:
         return True if member.text in container.text else False if container.known else None
     if type(container) is Map:
-        key = key_of(member)
+        key = key_in(container, member)
         if key in container.entries and key not in container.maybe:
             return True
         return False if key is not NO_KEY and is_exact(it, container) else None

@@ -27,6 +27,7 @@ from xcomlint.interp.values.kinds import (
     PLAIN,
     Const,
     Data,
+    Instance,
     Items,
     Map,
     OneOf,
@@ -36,6 +37,7 @@ from xcomlint.interp.values.kinds import (
     Value,
 )
 from xcomlint.interp.values.regions import Region
+from xcomlint.model.names import may_match
 from xcomlint.model.payload import PayloadKind
 from xcomlint.model.span import Note
 from xcomlint.source.tree import Node, span_of
@@ -135,16 +137,46 @@ def store(it: Machine, mapping: Map, index: Value, value: Value) -> None:
     if type(index) is Str and index.origin:
         mapping.key_nodes.setdefault(key, index.origin)
     if key is NO_KEY or len(mapping.entries) >= limits.COLLECTION_ITEMS:
-        mapping.rest_key = join(mapping.rest_key, index)
-        grow(mapping, value, regions)
-        for each in options(value):
-            if _is_accumulator(each):
-                start_group(mapping, each)
+        _may_overwrite(it, mapping, index)
+        add_under_any_key(it, mapping, index, value)
     elif regions:
         _maybe_store(mapping, key, overwritten(it, mapping.entries.get(key), value, regions))
     else:
         mapping.entries[key] = value
         mapping.maybe.discard(key)
+
+
+def add_under_any_key(it: Machine, mapping: Map, index: Value, value: Value) -> None:
+    mapping.rest_key = join(mapping.rest_key, index)
+    grow(mapping, value, it.region.beyond(mapping.region))
+    for each in options(value):
+        if _is_accumulator(each):
+            start_group(mapping, each)
+
+
+def _may_overwrite(it: Machine, mapping: Map, index: Value) -> None:
+    """A store under an unknown key may replace any entry that the key fits."""
+    it.step(None, len(mapping.entries) // 20)
+    for key, value in mapping.entries.items():
+        # Tasks and functions stay, as code that adds more of them rarely replaces one.
+        if type(value) in (Const, Str, Seq, Map) and _may_be(index, key):
+            mapping.entries[key] = OneOf((value, PLAIN))
+            it.flags_set += type(value) is Const
+
+
+def _may_be(index: Value, key: Hashable) -> bool:
+    return type(index) is not Str or (isinstance(key, str) and may_match(index.text, key))
+
+
+def key_in(mapping: Map, index: Value) -> Hashable:
+    """As `key_of`. But an object, such as a member of a text Enum, may equal another key."""
+    key = key_of(index)
+    if key in mapping.entries or not mapping.entries:
+        return key
+    if type(key) is not Instance:
+        return NO_KEY if Instance in map(type, mapping.entries) else key
+    is_member = all(type(each) is Instance and each.node is key.node for each in mapping.entries)
+    return key if is_member and key.node is key.cls.node else NO_KEY
 
 
 def _is_accumulator(value: Value) -> bool:
@@ -173,10 +205,8 @@ def update(it: Machine, mapping: Map, other: Value, node: Node) -> None:
         return
     if isinstance(other, Special):
         other = other.handed_to(it, "**", node)
-    if it.in_task and (type(other) is not Map or other.rest):
-        # The unknown entries may overwrite a flag, so its value is no longer sure.
-        flags = {key: each for key, each in mapping.entries.items() if type(each) is Const}
-        mapping.entries |= {key: join(each, PLAIN) for key, each in flags.items()}
+    if type(other) is not Map or other.rest:
+        _may_overwrite(it, mapping, getattr(other, "rest_key", None) or PLAIN)
     if type(other) is not Map:
         mapping.rest_key = join(mapping.rest_key, PLAIN)
         # Data is kept whole, so that the dict is as large as the data.
@@ -217,6 +247,13 @@ def remove(it: Machine, mapping: Map, index: Value) -> None:
         else:
             del mapping.entries[key]
             mapping.maybe.discard(key)
+
+
+def clear(it: Machine, mapping: Map) -> None:
+    for key in list(mapping.entries):
+        remove(it, mapping, from_key(key, it.region))
+    if not it.region.beyond(mapping.region):
+        mapping.rest, mapping.rest_key, mapping.open, mapping.bulk = None, None, False, None
 
 
 def copy_of(it: Machine, mapping: Map) -> Map:

@@ -4,8 +4,11 @@ from collections.abc import Callable
 
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.stdlib.containers import (
+    add_under_any_key,
+    clear,
     copy_of,
     element_of,
+    key_in,
     remove,
     start_group,
     store,
@@ -37,7 +40,7 @@ def iterate(it: Machine, mapping: Map) -> Items:
 
 def look_up(it: Machine, mapping: Map, index: Value, default: Value | None) -> Value:
     """The value under a key; `default` is None where a missing key raises."""
-    key = key_of(index)
+    key = key_in(mapping, index)
     if key in mapping.entries and key not in mapping.maybe:
         return mapping.entries[key]
     it.possible_errors += default is None
@@ -59,9 +62,15 @@ def item(it: Machine, mapping: Map, index: Value, node: Node) -> Value:
 
 def _set_default(it: Machine, mapping: Map, index: Value, default: Value) -> Value:
     key = key_of(index)
-    if key not in mapping.entries:
-        store(it, mapping, index, default)
-        start_group(mapping, default)
+    if key is NO_KEY:
+        add_under_any_key(it, mapping, index, default)
+    elif key not in mapping.entries:
+        store(it, mapping, index, join(mapping.rest, default))
+    elif key in mapping.maybe and not it.region.beyond(mapping.region):
+        store(it, mapping, index, join(mapping.entries[key], default))
+    else:
+        return mapping.entries[key]
+    start_group(mapping, default)
     return mapping.entries.get(key, default)
 
 
@@ -90,7 +99,9 @@ def call_method(it: Machine, mapping: Map, name: str, args: Args) -> Value:
     if name == "update":
         fill(it, mapping, args)
         return NONE
-    if name in ("clear", "popitem"):
+    if name == "clear":
+        clear(it, mapping)
+    elif name == "popitem":
         remove(it, mapping, PLAIN)
     else:
         it.host.lacks_method(mapping, name, args)

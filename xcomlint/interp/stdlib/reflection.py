@@ -12,11 +12,14 @@ from xcomlint.interp.values.kinds import (
     PLAIN,
     UNKNOWN,
     Bound,
+    Class,
+    Const,
     Function,
     Instance,
     Map,
     Module,
     Scope,
+    Str,
     Unknown,
     Value,
 )
@@ -39,6 +42,9 @@ def _setattr(it: Machine, args: Args) -> Value:
         access.set_attribute(it, args.first, name, args.get(2) or PLAIN, args.node)
     elif type(args.first) is Instance:
         instances.set_unknown_attributes(it, args.first)
+    elif type(cls := args.first) is Class:
+        for name in [name for name, each in cls.names.items() if isinstance(each, (Str, Const))]:
+            cls.names[name] = join(it.recorder.read(cls, name), PLAIN)
     return NONE
 
 
@@ -46,6 +52,8 @@ def _super(it: Machine, args: Args) -> Value:
     function, scope = it.frame.function, it.frame.scope
     first = function and function.node.args.args[:1]
     instance = args.get(1) or (scope.names.get(first[0].name) if first else None)
+    if function and type(instance) is Class:
+        return classes.SuperOfClass(instance, function.owner)
     if function is None or type(instance) is not Instance:
         return PLAIN
     return classes.Super(instance, function.owner)
@@ -89,6 +97,7 @@ _BY_NAME: dict[str, Implementation] = {
     "type": lambda it, args: args.first.cls if type(args.first) is Instance else PLAIN,
     "getattr": _getattr,
     "setattr": _setattr,
+    "object.__setattr__": _setattr,
     "super": _super,
     "globals": lambda it, args: _Namespace(it.frame.module.scope, it.frame.module),
     "locals": _vars,

@@ -47,7 +47,9 @@ _SIMPLE_PATTERN = re.compile(r"(\[[^\]]+\]|\\.|[^\\\[(])\+?")
 
 
 def _partial(it: Machine, args: Args) -> Value:
-    return Bound(args.first, args.positional[1:], args.keywords)
+    bound = Bound(args.first, args.positional[1:], args.keywords)
+    bound.more = args.more_keywords or args.more_positional
+    return bound
 
 
 def _wraps(it: Machine, args: Args) -> Value:
@@ -198,10 +200,14 @@ def _exit(it: Machine, args: Args) -> Value:
     return NEVER if it.in_task else NONE
 
 
-def _shuffle(it: Machine, args: Args) -> Value:
-    if type(args.first) is Seq:
-        containers.blur(args.first)
-    return NONE
+def _reorder(it: Machine, args: Args) -> Value:
+    """As `random.shuffle(items)`, `heapq.heappush(items, item)` and `heappop` do."""
+    if type(items := args.first) is not Seq:
+        return PLAIN
+    for item in args.positional[1:2]:
+        containers.append(it, items, item)
+    containers.blur(items)
+    return containers.element_of(items)
 
 
 STDLIB: dict[str, Implementation] = {
@@ -230,6 +236,7 @@ STDLIB: dict[str, Implementation] = {
     "operator.rshift": _shift(">>"),
     "operator.lshift": _shift("<<"),
     **dict.fromkeys(("sys.exit", "builtins.exit", "builtins.quit"), _exit),
-    "random.shuffle": _shuffle,
+    **dict.fromkeys(("random.shuffle", "bisect.insort", "bisect.insort_left"), _reorder),
+    **{f"heapq.heap{verb}": _reorder for verb in ("ify", "push", "pop", "pushpop", "replace")},
     "typing.cast": lambda it, args: args.get(1) or PLAIN,
 }

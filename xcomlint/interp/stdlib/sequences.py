@@ -52,9 +52,15 @@ def set_item(it: Machine, seq: Seq, index: Value, value: Value) -> None:
         and abs(position) < len(seq.items)
     ):
         seq.items[position] = value
+    elif _is_whole(index) and type(value) is Seq and not regions:
+        seq.items, seq.rest, seq.open, seq.bulk, seq.least = iterate(it, value)
     else:
         blur(seq)
         grow(seq, element_of(value) if type(index) is Slice and type(value) is Seq else value, [])
+
+
+def _is_whole(index: Value) -> bool:
+    return type(index) is Slice and index.lower is index.upper is index.step is NONE
 
 
 def call_method(it: Machine, seq: Seq, name: str, args: Args) -> Value:
@@ -75,7 +81,9 @@ def call_method(it: Machine, seq: Seq, name: str, args: Args) -> Value:
         return _extend_by_all(it, it.collect(iterate(it, seq), seq.kind), args)
     elif name in _SET_OPERATORS:
         only = args.first if len(args.positional) == 1 else PLAIN
-        return thinned(it, seq, _SET_OPERATORS[name], only)
+        return thinned(it, seq, _SET_OPERATORS[name], only, args.node)
+    elif name.removesuffix("_update") in _SET_OPERATORS:
+        blur(_extend_by_all(it, seq, args) if name.startswith("symmetric") else seq)
     elif name in ("issubset", "issuperset", "isdisjoint"):
         ours, theirs = members(it, seq), members(it, args.first)
         return verdict(None if ours is None or theirs is None else getattr(ours, name)(theirs))
@@ -171,8 +179,9 @@ def members(it: Machine, value: Value) -> set[Hashable] | None:
     return keys if all(isinstance(key, (str, int)) for key in keys) else None
 
 
-def thinned(it: Machine, seq: Seq, op: str, other: Value) -> Seq:
+def thinned(it: Machine, seq: Seq, op: str, other: Value, node: Node) -> Seq:
     """The items that a set operator leaves, or some of them if that cannot be told."""
+    seq = combined(it, seq, other, node) if op == "^" else seq
     theirs = members(it, other) if op in ("-", "&") else None
     if theirs is not None and members(it, seq) is not None:
         return it.new_list((e for e in seq.items if (key_of(e) in theirs) == (op == "&")), "set")

@@ -131,6 +131,7 @@ def over(
                 return loop.finish(False, orelse)
         if rest := items.rest:
             region = Region(it.region, node, repeats=True, few=not items.open, bulk=items.bulk)
+            region.main_path = it.in_task  # what it does to one item, it does to all
             if items.least and not find_all(node, nodes.Break, nodes.Return):
                 region.turns = items.least
             loop.any_turns(lambda: body(rest), region)

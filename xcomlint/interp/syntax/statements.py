@@ -6,12 +6,12 @@ from contextlib import nullcontext
 from astroid import nodes
 
 from xcomlint.interp.machine import BREAK, CONTINUE, NEXT, RAISE, RETURN, Machine
-from xcomlint.interp.objects import access, classes, functions, modules
+from xcomlint.interp.objects import access, classes, functions, instances, modules
 from xcomlint.interp.objects.operators import binary, method_for
 from xcomlint.interp.payload import data_access
 from xcomlint.interp.payload.call_sizes import loop_bulk
 from xcomlint.interp.stdlib import containers
-from xcomlint.interp.syntax import branches, loops, try_blocks, with_blocks
+from xcomlint.interp.syntax import branches, loops, match_blocks, try_blocks, with_blocks
 from xcomlint.interp.syntax.annotations import informed
 from xcomlint.interp.syntax.few_turns import holds_a_few_times
 from xcomlint.interp.syntax.narrowing import narrow_for_good
@@ -60,9 +60,9 @@ def run_block(it: Machine, statements: list[Node]) -> int:
 
 
 def assign(it: Machine, target: Node, value: Value) -> None:
-    if type(target) is nodes.AssignName:
+    if type(target) is nodes.AssignName or type(target) is nodes.Name:
         _bind(it, target.name, value)
-    elif type(target) is nodes.AssignAttr:
+    elif type(target) is nodes.AssignAttr or type(target) is nodes.Attribute:
         access.set_attribute(it, it.evaluate(target.expr), target.attrname, value, target)
     elif type(target) is nodes.Subscript:
         container, index = it.evaluate(target.value), it.evaluate(target.slice)
@@ -197,11 +197,13 @@ def _assert(it: Machine, node: Node) -> None:
 
 def _delete(it: Machine, node: Node) -> None:
     for target in node.targets:
+        if type(target) is nodes.DelAttr and type(owner := it.evaluate(target.expr)) is Instance:
+            instances.delete_attribute(it, owner, target.attrname)
         if type(target) is not nodes.Subscript:
             continue
         container, index = it.evaluate(target.value), it.evaluate(target.slice)
-        if type(index) is Slice and index.upper is NONE and type(target.value) is nodes.Name:
-            _bind(it, target.value.name, it.item(container, Slice(NONE, index.lower, NONE), target))
+        if type(index) is Slice and index.upper is NONE:
+            assign(it, target.value, it.item(container, Slice(NONE, index.lower, NONE), target))
         else:
             it.call_method(
                 container, "pop", Args(node, [index if type(index) is not Slice else PLAIN])
@@ -247,7 +249,7 @@ _STATEMENTS: dict[type, Callable[[Machine, Node], int | None]] = {
     nodes.Import: modules.run_import,
     nodes.ImportFrom: modules.run_import_from,
     nodes.If: branches.run_if,
-    nodes.Match: branches.run_match,
+    nodes.Match: match_blocks.run_match,
     nodes.Try: try_blocks.run_try,
     nodes.TryStar: try_blocks.run_try,
     nodes.For: loops.run_for,

@@ -20,9 +20,7 @@ def overwritten(it: Machine, earlier: Value | None, value: Value, regions: list[
     """A field after a store. `regions` lie between the store and where its holder was made."""
     if earlier is None or not regions:
         return value
-    if is_main_path(regions):
-        return join(left_behind(earlier), value)
-    after = join(earlier, value)
+    after = join(left_behind(earlier) if is_main_path(regions) else earlier, value)
     was_constant = all(type(each) is Const for each in options(earlier))
     if was_constant and len(options(after)) > len(options(earlier)):
         it.flags_set += any(region.repeats for region in regions)

@@ -278,12 +278,13 @@ class Function(Value):
 class Bound(Value):
     """A bound method, or a `functools.partial`."""
 
-    __slots__ = ("callee", "keywords", "positional")
+    __slots__ = ("callee", "keywords", "more", "positional")
 
     def __init__(self, callee: Value, positional: list[Value], keywords: dict[str, Value]) -> None:
         self.callee = callee
         self.positional = positional
         self.keywords = keywords
+        self.more: Value | None = None  # from a `*` or `**` of unknown length
 
 
 class Class(Value):
