@@ -57,6 +57,7 @@ class Words(NamedTuple):
     data_arguments: WordList
     oriented_methods: WordList
     frame_orientations: WordList
+    data_fields: WordList
     empty_flags: WordList
     success_flags: WordList
     status_codes: WordList

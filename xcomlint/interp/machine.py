@@ -56,13 +56,6 @@ class WaitingBlock(NamedTuple):
     run: Callable[[Value], None]
 
 
-class WaysOut(NamedTuple):
-    """The variables with which a task's code may leave the running `try`, and how it leaves."""
-
-    scope: Scope
-    taken: list[tuple[int, dict[str, Value]]]
-
-
 class Frame:
     """One running function or module."""
 
@@ -75,8 +68,8 @@ class Frame:
         "region",
         "returns",
         "scope",
+        "try_flags",
         "waiting_block",
-        "ways_out",
         "yielded",
     )
 
@@ -91,11 +84,7 @@ class Frame:
         self.at_yield: Callable[[Value], None] | None = None  # runs that of the caller
         self.outer_names: dict[str, Scope] = {}  # declared global or nonlocal
         self.loop_exits: list[tuple[int, dict[str, Value]]] = []  # the variables at each jump
-        self.ways_out: WaysOut | None = None
-
-    def note_way_out(self, ending: int, names: dict[str, Value]) -> None:
-        if self.ways_out and self.ways_out.scope is self.scope:
-            self.ways_out.taken.append((ending, names))
+        self.try_flags: list[dict[str, Value]] = []  # all that each open `try` saw them hold
 
 
 class Machine(ABC):
@@ -145,7 +134,7 @@ class Machine(ABC):
         self.steps_left = limits.PARSE_STEPS
         self.in_task = False  # following a task's code, not the top level of a file
         self.possible_errors = 0  # the operations so far that might have raised
-        self.flags_set = 0  # the stores in a loop so far that changed a constant field
+        self.changed_constants = 0  # in fields so far; a loop that changes one needs another turn
         self.guessing = 0  # above zero while trying one option of several
         self.guarded = 0  # above zero inside a `try`
         self.watcher: Watcher | None = None
@@ -216,7 +205,7 @@ class Machine(ABC):
     def apart(self, module: Module) -> Iterator[None]:
         """Run at a module's top level, whatever conditions and `try` blocks are open."""
         saved = self.frame, self.region, self.in_task, self.guessing, self.guarded
-        counts = self.possible_errors, self.flags_set
+        counts = self.possible_errors, self.changed_constants
         self.callers.append(self.frame)
         self.frame, self.region = Frame(module.scope, module), self.outermost
         self.in_task, self.guessing, self.guarded = False, 0, 0
@@ -225,7 +214,7 @@ class Machine(ABC):
         finally:
             self.callers.pop()
             self.frame, self.region, self.in_task, self.guessing, self.guarded = saved
-            self.possible_errors, self.flags_set = counts
+            self.possible_errors, self.changed_constants = counts
 
     @contextmanager
     def back_in_caller(self, region: Region, guarded: int) -> Iterator[None]:

@@ -17,7 +17,7 @@ _OPTION = rf"(?!dag_id)\w++\s*+=\s*+{_VALUE}"
 _MAY_NAME_DAG = re.compile(
     rf"xcom_pull(?!\(\s*+(?:(?:{_OPTION}|{_VALUE})(?:,\s*+{_OPTION})*+,?\s*+)?\))"
 )
-"""Any mention but a call with simple arguments, of which none is the id of a DAG."""
+"""Any mention but a simple call: not `xcom_pull("a", key="k")`, but `xcom_pull("a", dag_id=D)`."""
 
 
 def dags_pulled_from(path: str, sources: Sources) -> set[str]:
@@ -33,8 +33,9 @@ def dags_pulled_from(path: str, sources: Sources) -> set[str]:
 
 @once_per_node
 def _ids_in(tree: Node) -> set[str]:
-    names = find_all(tree, nodes.Name, nodes.Attribute)
-    if any(dotted_name(each)[-1] in _CLASSES for each in names):
+    names = [dotted_name(each)[-1] for each in find_all(tree, nodes.Name, nodes.Attribute)]
+    names += [name for each in find_all(tree, nodes.ImportFrom) for name, _ in each.names]
+    if any(name in _CLASSES for name in names):
         return {HOLE}
     if any(map(_MAY_NAME_DAG.search, _texts_in(tree))):  # in a template
         return {HOLE}

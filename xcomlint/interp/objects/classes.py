@@ -54,10 +54,19 @@ def define(it: Machine, node: Node) -> Class:
                 function.owner = cls
     if inherits(cls, "Enum"):
         _make_members(it, cls)
+    _announce(it, cls, node)
+    return cls
+
+
+def _announce(it: Machine, cls: Class, node: Node) -> None:
+    """Run the hooks by which a base class or a metaclass keeps a list of its classes."""
     if hook := look_up(it, cls, "__init_subclass__", after=cls):
         given = {each.arg: it.evaluate(each.value) for each in node.keywords if each.arg}
         it.call(hook, Args(node, [cls], given))
-    return cls
+    for name, first in (("__new__", PLAIN), ("__init__", cls)):
+        if hook := cls.metaclass and look_up(it, cls.metaclass, name):
+            body = Map(dict(cls.names.items()), it.region)
+            it.call(hook, Args(node, [first, Str(node.name), PLAIN, body]))
 
 
 def inherits(cls: Class, suffix: str) -> bool:

@@ -1,5 +1,6 @@
 """The fields of a dataclass, a NamedTuple or a pydantic model, and how a call fills them."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from astroid import nodes
@@ -10,9 +11,19 @@ from xcomlint.interp.syntax.annotations import annotation_name
 from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.copies import deep_copy
 from xcomlint.interp.values.joins import join, join_all, options
-from xcomlint.interp.values.kinds import PLAIN, Class, Const, External, Instance, Str, Value
+from xcomlint.interp.values.kinds import (
+    FALSE,
+    PLAIN,
+    TRUE,
+    Class,
+    Const,
+    External,
+    Instance,
+    Str,
+    Value,
+)
 from xcomlint.source.annotations import unquoted
-from xcomlint.source.queries import called_names, dotted_name, find_all
+from xcomlint.source.queries import called_name, decorators_of, find_all
 from xcomlint.source.tree import Node, once_per_node
 
 
@@ -36,8 +47,8 @@ class Declared(Special):
 def declare(it: Machine, args: Args) -> Value:
     given = args.keywords
     default, factory = given.get("default", PLAIN), given.get("default_factory")
-    left_out = "init" in given and it.truth(given["init"], args.node) is False
-    by_position = not (left_out or "kw_only" in given)
+    left_out = it.truth(given.get("init", TRUE), args.node) is False
+    by_position = not (left_out or it.truth(given.get("kw_only", FALSE), args.node))
     return default if by_position and not factory else Declared(default, factory, by_position)
 
 
@@ -63,29 +74,28 @@ def filled(
     unseen = args.more_keywords or args.more_positional or from_outside
     for name, default in defaults.items():
         if (value := given.get(name)) is None:
-            made = default and _new_default(it, default, args.node)
+            made = default and _new_default(it, default, args.node, copied=converts)
             value = join(made, unseen) if unseen else made or PLAIN
         elif converts:
             value = _converted(it, cls, name, value)
         yield name, value
 
 
-def _new_default(it: Machine, default: Value, node: Node) -> Value:
-    """Each instance gets a list or dict of its own."""
+def _new_default(it: Machine, default: Value, node: Node, *, copied: bool) -> Value:
     if type(default) is not Declared:
-        return deep_copy(it, default)
+        return deep_copy(it, default) if copied else default
     return it.call(default.factory, Args(node)) if default.factory else default.default
 
 
 def _converted(it: Machine, cls: Class, name: str, value: Value) -> Value:
-    """A validator may change any constant, and text becomes the type of its field."""
-    classes = [each.node for each in cls.lineage]
-    called = (each[-1] for node in classes for each in called_names(node))
-    if any(each in it.catalog.words.validators for each in called):
+    """A validator may change any constant, and text becomes a number where one is wanted."""
+    classes, words = [each.node for each in cls.lineage], it.catalog.words
+    validators = (each for node in classes for each in _decorated(node).items())
+    if any(decorator in words.validators and name in names for decorator, names in validators):
         changed: tuple[type, ...] = Str, Const
     else:
         annotation = next(filter(None, (annotations_in(node).get(name) for node in classes)))
-        changed = () if _admits_text(annotation) else (Str,)
+        changed = (Str,) if _wants_a_number(annotation) else ()
     return join_all(_unknown(each) if type(each) in changed else each for each in options(value))
 
 
@@ -95,6 +105,26 @@ def _unknown(constant: Value) -> Value:
 
 
 @once_per_node
-def _admits_text(annotation: Node) -> bool:
-    names = find_all(unquoted(annotation), nodes.Name, nodes.Attribute)
-    return any(dotted_name(each)[-1] in ("str", "Literal", "Any") for each in names)
+def _decorated(cls: Node) -> dict[str, set[object]]:
+    """By decorator: the names that it is given, or else that its methods assign to."""
+    names: dict[str, set[object]] = defaultdict(set)
+    for method in find_all(cls, nodes.FunctionDef):
+        targets = (target for each in find_all(method, nodes.Assign) for target in each.targets)
+        assigned = {
+            getattr(e, "attrname", None) or _text(getattr(e, "slice", None)) for e in targets
+        }
+        for decorator in decorators_of(method):
+            given = set(map(_text, getattr(decorator, "args", ())))
+            every = annotations_in(cls) if "*" in given else ()
+            names[called_name(decorator)].update(given or assigned, every)
+    return names
+
+
+def _text(node: Node) -> object:
+    return node.value if type(node) is nodes.Const else None
+
+
+@once_per_node
+def _wants_a_number(annotation: Node) -> bool:
+    names = {each.name for each in find_all(unquoted(annotation), nodes.Name)}
+    return "str" not in names and not names.isdisjoint(("int", "float", "bool"))

@@ -38,7 +38,7 @@ from xcomlint.interp.values.kinds import (
     Value,
 )
 from xcomlint.model.payload import PayloadKind
-from xcomlint.source.queries import called_name, find_all
+from xcomlint.source.queries import find_all, reads_of
 from xcomlint.source.signature import signature_of
 from xcomlint.source.tree import Node, once_per_node
 
@@ -143,7 +143,7 @@ def call(it: Machine, function: Function, args: Args) -> Value:
     ):
         it.recorder.give_up()  # what happens here depends on who called
     if earlier and it.in_task:
-        return recursion.result_of(args)
+        return recursion.result_of(node, args)
     # Recursion under conditions that we cannot decide would have no end.
     if (earlier and it.region.beyond(earlier.region)) or too_deep:
         it.host.not_followed(function.name, args.node)
@@ -205,20 +205,24 @@ def _run(it: Machine, function: Function, args: Args) -> Returned:
     finally:
         it.frame, it.region, it.guessing = it.callers.pop(), region, guessing
     values = [value for _, value in frame.returns]
-    nothing = NEVER if it.in_task and _is_written_to_fail(node) else PLAIN
+    is_bare = it.in_task and not function.wrapper  # a decorator may catch the error
+    nothing = NEVER if is_bare and _is_written_to_fail(node) else PLAIN
     result = frame.yielded or join_all([*values, NONE] if falls_through else values, nothing)
     return Returned(result, frame.returns)
 
 
 @once_per_node
 def _is_written_to_fail(function: Node) -> bool:
-    """As `fail(message)` is. A method that a subclass should replace is not."""
+    """Of a function that did not return: whether that is so for any arguments."""
     if type(function) is nodes.Lambda or not function.body or find_all(function, nodes.Return):
         return False
     last = function.body[-1]
-    if type(last) is nodes.Raise:
-        return not called_name(last.exc).startswith("NotImplemented")
-    return type(last) is nodes.Expr and not find_all(function, nodes.Raise)  # as `sys.exit(1)`
+    if type(last) is not nodes.Raise:  # then it ends in a call such as `sys.exit(1)`
+        return type(last) is nodes.Expr and not find_all(function, nodes.Raise)
+    # A method that raises without a look at its arguments is there to be replaced.
+    given = signature_of(function).names[1:]
+    is_method = type(function.parent) is nodes.ClassDef
+    return not is_method or any(reads_of(function, name) for name in given)
 
 
 def _running_call(it: Machine, function: Function) -> Frame | None:

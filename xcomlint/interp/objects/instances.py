@@ -3,13 +3,13 @@
 import copy
 
 from xcomlint.interp.machine import Machine
-from xcomlint.interp.objects import fields
 from xcomlint.interp.objects.classes import find, inherits, look_up
+from xcomlint.interp.objects.fields import Declared
 from xcomlint.interp.special import Special
 from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.changes import overwritten
 from xcomlint.interp.values.joins import join, known_text
-from xcomlint.interp.values.kinds import PLAIN, Class, Const, Function, Instance, Map, Str, Value
+from xcomlint.interp.values.kinds import PLAIN, Const, Function, Instance, Map, Str, Value
 from xcomlint.source.tree import Node
 
 
@@ -24,10 +24,7 @@ def set_attribute(it: Machine, instance: Instance, name: str, value: Value, node
         it.call(found.setter, Args(node, [instance, value]))
         if not isinstance(instance.native, Special):  # the host reads its objects' attributes
             return
-    if regions := it.region.beyond(instance.region):
-        earlier = instance.attributes.get(name) or _default_of(it, instance.cls, name)
-        value = overwritten(it, earlier, value, regions)
-    instance.attributes[name] = value
+    value = _store(it, instance, name, value)
     if isinstance(instance.native, Special):
         instance.native.set_attribute(it, name, value, node)
 
@@ -37,9 +34,18 @@ def delete_attribute(it: Machine, instance: Instance, name: str) -> None:
         instance.attributes.pop(name, None)
 
 
-def _default_of(it: Machine, cls: Class, name: str) -> Value | None:
-    found = look_up(it, cls, name)
-    return None if isinstance(found, (Function, fields.Declared)) else found
+def _store(it: Machine, instance: Instance, name: str, value: Value) -> Value:
+    earlier = _held(it, instance, name) if it.region is not instance.region else None
+    instance.attributes[name] = value = overwritten(it, instance, earlier, value)
+    return value
+
+
+def _held(it: Machine, instance: Instance, name: str) -> Value | None:
+    """The value of an attribute, which until it is set is its class's."""
+    found = instance.attributes.get(name)
+    if found is None and isinstance(found := look_up(it, instance.cls, name), (Function, Declared)):
+        return None
+    return found
 
 
 def set_unknown_attributes(it: Machine, instance: Instance) -> None:
@@ -49,7 +55,7 @@ def set_unknown_attributes(it: Machine, instance: Instance) -> None:
         return
     shared = (name for each in instance.cls.lineage for name in each.names if name[0] != "_")
     for name in dict.fromkeys([*instance.attributes, *shared]):
-        earlier = instance.attributes.get(name) or _default_of(it, instance.cls, name)
+        earlier = _held(it, instance, name)
         if isinstance(earlier, (Str, Const)):
             instance.attributes[name] = join(earlier, PLAIN)
 
@@ -71,9 +77,7 @@ class Attributes(Special):
 
     def set_item(self, it: Machine, index: Value, value: Value, node: Node) -> None:
         if name := known_text(index):
-            regions = it.region.beyond(self.instance.region)
-            attributes = self.instance.attributes
-            attributes[name] = overwritten(it, attributes.get(name), value, regions)
+            _store(it, self.instance, name, value)
         else:
             set_unknown_attributes(it, self.instance)
 

@@ -25,10 +25,13 @@ def enter(it: Machine, manager: Value, node: Node) -> Value:
     return manager
 
 
-def leave(it: Machine, manager: Value, node: Node) -> None:
+def leave(it: Machine, manager: Value, node: Node) -> bool:
+    """Say whether the `__exit__` of a project class may swallow an error."""
     manager = join_all(present(manager))
-    if _has_method(manager, "__exit__"):
-        it.call_method(manager, "__exit__", Args(node, [PLAIN] * 3))
+    if not _has_method(manager, "__exit__"):
+        return False
+    result = it.call_method(manager, "__exit__", Args(node, [PLAIN] * 3))
+    return special_in(manager) is None and it.truth(result, node) is not False
 
 
 def _has_method(manager: Value, name: str) -> bool:

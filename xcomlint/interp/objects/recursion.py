@@ -5,30 +5,41 @@ from astroid import nodes
 from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import walk
 from xcomlint.interp.values.kinds import RECURSIVE, Map, Value
-from xcomlint.source.queries import argument, called_name, find_all
+from xcomlint.source.queries import argument, calls, find_all
 from xcomlint.source.signature import signature_of
 from xcomlint.source.tree import Node, once_per_node
 
 
-def result_of(args: Args) -> Value:
+def result_of(function: Node, args: Args) -> Value:
     """A deeper call is not followed, and may add to the dicts that it gets."""
-    for value in walk(args.values()):
+    for value in walk(args.values()) if _stores_items(function) else ():
         if type(value) is Map:
             value.handed_out = True
     return RECURSIVE
 
 
 @once_per_node
+def _stores_items(function: Node) -> bool:
+    targets = (target for each in find_all(function, nodes.Assign) for target in each.targets)
+    return nodes.Subscript in map(type, targets) or calls(function, "update", "setdefault")
+
+
+@once_per_node
 def changing_parameters(function: Node) -> set[str]:
-    """Those to which it gives something else when it calls itself, as in `attempt + 1`."""
-    signature, changing = signature_of(function), set()
-    for call in find_all(function, nodes.Call):
-        if called_name(call) != function.name:
-            continue
-        first = type(call.func) is nodes.Attribute  # a method is not given its `self`
-        positions = {name: at for at, name in enumerate(signature.by_position[first:])}
-        for name in signature.names:
-            given = argument(call, name, positions.get(name))
-            if type(given) in (nodes.BinOp, nodes.Const):
-                changing.add(name)
-    return changing
+    """Those that it computes anew when it calls itself, as in `attempt + 1`."""
+    names = signature_of(function).by_position
+    is_method = type(function.parent) is nodes.ClassDef
+    receiver, given = (names[:1], names[1:]) if is_method else ([], names)
+    return {
+        name
+        for call in find_all(function, nodes.Call)
+        if _spelling(call.func) == [*receiver, function.name]
+        for name in signature_of(function).names
+        if type(argument(call, name, given.index(name) if name in given else None)) is nodes.BinOp
+    }
+
+
+def _spelling(callee: Node) -> list[str]:
+    if type(callee) is nodes.Attribute:
+        return [getattr(callee.expr, "name", ""), callee.attrname]
+    return [getattr(callee, "name", "")]

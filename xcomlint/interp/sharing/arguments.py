@@ -16,9 +16,8 @@ from xcomlint.interp.values.joins import ANY_TEXT
 from xcomlint.interp.values.kinds import Const, Str, Unknown, Value
 from xcomlint.interp.values.regions import Region
 
-Distance = tuple[bool, bool, int, int]
-"""From a region to the call: whether it is the call's own, whether all between is a main path,
-the loops between, and their sure turns."""
+Distance = tuple[bool, int, int]
+"""From a region to the call: whether it is the call's own, the loops between, their sure turns."""
 
 _LOOP_FACTS = attrgetter("node", "repeats", "few", "bulk", "turns")
 _STANDS_FOR_ITSELF = ByKind(
@@ -56,10 +55,9 @@ class Description:
         self._sources: dict[Hashable, int] = {}  # where the watched ones come from, likewise
         self._homes: dict[Region, int] = {}  # the open regions that made them, numbered as met
         self._distances: dict[Region, Distance] = {}  # of each open region
-        is_main, loops, turns = True, 0, 1
+        loops, turns = 0, 1
         for region in it.region.outwards():
-            self._distances[region] = region is it.region, is_main, loops, turns
-            is_main &= region.main_path
+            self._distances[region] = region is it.region, loops, turns
             turns *= region.turns
             if region.repeats or region.few or type(region.node) is nodes.While:
                 loops += 1

@@ -53,7 +53,7 @@ class Recording:
         self.first_depth = self.depth = depth
         self.steps = 0  # without those of the shared modules that it imported
         self.answers: dict[Call, Answer] = {}
-        self.possible_errors = self.flags_set = 0
+        self.possible_errors = self.changed_constants = 0
         self.effects: list[Call] = []
         self.built: dict[Str, list[Str]] = {}  # each string that it joined, with the pieces
         self.uses_context = False  # the values that the host gives to any code that asks

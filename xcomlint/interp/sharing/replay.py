@@ -18,7 +18,7 @@ def record(it: Machine, action: Callable[[], T]) -> tuple[T, Recording | None]:
     """
     recorder, host_state = it.recorder, it.host.state()
     outer, steps_before = recorder.current, it.steps_left + it.import_steps
-    errors_before, flags_before = it.possible_errors, it.flags_set
+    errors_before, changed_before = it.possible_errors, it.changed_constants
     recording = recorder.current = Recording(len(it.callers))
     try:
         result = action()
@@ -31,7 +31,7 @@ def record(it: Machine, action: Callable[[], T]) -> tuple[T, Recording | None]:
     recorder.current = outer
     recording.steps = steps_before - (it.steps_left + it.import_steps)
     recording.possible_errors = it.possible_errors - errors_before
-    recording.flags_set = it.flags_set - flags_before
+    recording.changed_constants = it.changed_constants - changed_before
     return result, recording
 
 
@@ -56,7 +56,7 @@ def replay(it: Machine, recording: Recording, now: Callable[[Value], Value] | No
     """
     it.steps_left -= recording.steps
     it.possible_errors += recording.possible_errors
-    it.flags_set += recording.flags_set
+    it.changed_constants += recording.changed_constants
     for node, count in recording.called.items():
         it.called[node] = it.called.get(node, 0) + count
     effects = recording.effects

@@ -11,7 +11,7 @@ from xcomlint.interp.machine import Machine
 from xcomlint.interp.payload.value_sizes import extended, new_bulk
 from xcomlint.interp.special import Special
 from xcomlint.interp.values.bulk import Bulk
-from xcomlint.interp.values.changes import is_main_path, left_behind, overwritten
+from xcomlint.interp.values.changes import left_behind, overwritten
 from xcomlint.interp.values.joins import (
     NO_KEY,
     from_key,
@@ -140,7 +140,7 @@ def store(it: Machine, mapping: Map, index: Value, value: Value) -> None:
         _may_overwrite(it, mapping, index)
         add_under_any_key(it, mapping, index, value)
     elif regions:
-        _maybe_store(mapping, key, overwritten(it, mapping.entries.get(key), value, regions))
+        _maybe_store(mapping, key, overwritten(it, mapping, mapping.entries.get(key), value))
     else:
         mapping.entries[key] = value
         mapping.maybe.discard(key)
@@ -161,7 +161,7 @@ def _may_overwrite(it: Machine, mapping: Map, index: Value) -> None:
         # Tasks and functions stay, as code that adds more of them rarely replaces one.
         if type(value) in (Const, Str, Seq, Map) and _may_be(index, key):
             mapping.entries[key] = OneOf((value, PLAIN))
-            it.flags_set += type(value) is Const
+            it.changed_constants += type(value) is Const
 
 
 def _may_be(index: Value, key: Hashable) -> bool:
@@ -240,10 +240,9 @@ def remove(it: Machine, mapping: Map, index: Value) -> None:
     if key is NO_KEY:
         mapping.maybe.update(mapping.entries)
     elif key in mapping.entries:
-        if regions := it.region.beyond(mapping.region):
+        if it.region.beyond(mapping.region):
             mapping.maybe.add(key)
-            if is_main_path(regions):
-                mapping.entries[key] = left_behind(mapping.entries[key])
+            mapping.entries[key] = left_behind(it, mapping, mapping.entries[key])
         else:
             del mapping.entries[key]
             mapping.maybe.discard(key)

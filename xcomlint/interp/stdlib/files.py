@@ -13,7 +13,7 @@ from xcomlint.interp.special import Special
 from xcomlint.interp.stdlib.paths import PATH_FUNCTIONS, locate
 from xcomlint.interp.values.arguments import Args
 from xcomlint.interp.values.joins import constant, known_text
-from xcomlint.interp.values.kinds import PLAIN, Items, Map, Str, Value
+from xcomlint.interp.values.kinds import PLAIN, External, Items, Map, Str, Value
 from xcomlint.source.tree import Node
 
 
@@ -70,6 +70,8 @@ def _parser(parse: Callable[[str], object]) -> Implementation:
     def run(it: Machine, args: Args) -> Value | None:
         if (text := known_text(args.get(0, "stream", "fp", "s"))) is None:
             return None
+        if not _parses_as_usual(args):
+            return PLAIN
         try:
             return _value_of(it, parse(text), args.node, [limits.COLLECTION_ITEMS * 5])
         except (ValueError, RecursionError):
@@ -77,6 +79,13 @@ def _parser(parse: Callable[[str], object]) -> Implementation:
             return PLAIN
 
     return run
+
+
+def _parses_as_usual(args: Args) -> bool:
+    """A hook may change any value, and YAML's `BaseLoader` leaves each as text."""
+    loader = args.get(1, "Loader")
+    keeps_text = type(loader) is External and loader.name.endswith("BaseLoader")
+    return not keeps_text and args.get(None, "object_hook", "cls") is None
 
 
 def _value_of(it: Machine, parsed: object, node: Node, budget: list[int]) -> Value:

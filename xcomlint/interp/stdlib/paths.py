@@ -125,7 +125,7 @@ def _names(it: Machine, folder: str, pattern: str, prefix: str = "") -> Value:
 
 def _glob(it: Machine, args: Args) -> Value:
     folder, pattern = posixpath.split(_text(it, args))
-    return _names(it, folder, pattern, folder)
+    return _names(it, folder, HOLE if pattern == "**" else pattern, folder)
 
 
 def _text(it: Machine, args: Args) -> str:

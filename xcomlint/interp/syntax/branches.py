@@ -38,8 +38,6 @@ def either(it: Machine, node: Node, paths: Sequence[Path]) -> int:
             outcome |= ending
             if ending & NEXT:
                 survivors.append(scope.names)
-            else:
-                it.frame.note_way_out(ending, scope.names)
     finally:
         it.region = outer
     scope.names = merged(survivors) if survivors else before

@@ -3,7 +3,7 @@
 from astroid import nodes
 
 from xcomlint.interp.machine import Machine
-from xcomlint.interp.syntax.lengths import is_short, measured
+from xcomlint.interp.syntax.lengths import is_short, measured, steps_of
 from xcomlint.interp.syntax.ruled_out import settled
 from xcomlint.interp.values.kinds import Data
 from xcomlint.source.queries import called_names, dotted_name, find_all
@@ -55,24 +55,23 @@ def _break_bounds(loop: Node) -> list[Node]:
     for statement in pending:
         if type(statement) is nodes.If:
             pending += statement.body
-            test, leaves = statement.test, type(statement.body[-1]) in (nodes.Break, nodes.Return)
-            if type(test) is nodes.Compare and leaves and _counts_items(test.left, loop):
+            test, ending = statement.test, statement.body[-1]
+            leaves = type(test) is nodes.Compare and type(ending) in (nodes.Break, nodes.Return)
+            if leaves and _counts_items(test.left, loop, ending):
                 op, bound = test.ops[0]
                 is_zero = type(bound) is nodes.Const and not bound.value
                 bounds += [bound] * (op in (">", ">=", "==") and not is_zero)
     return bounds
 
 
-def _counts_items(count: Node, loop: Node) -> bool:
+def _counts_items(count: Node, loop: Node, ending: Node) -> bool:
     """Not if it counts something else, such as errors, while the loop gathers all along."""
     name = dotted_name(measured(count) or count)
-    if not name or (type(count) is nodes.Attribute):
+    if not name or type(count) is nodes.Attribute:
         return False
     appends = [c for c in find_all(loop, nodes.Call) if dotted_name(c.func)[-1:] == ["append"]]
-    steps = [
-        each
-        for each in find_all(loop, nodes.AugAssign)
-        if [getattr(each.target, "name", "")] == name
-    ]
-    steps += [call.statement() for call in appends if dotted_name(call.func)[:-1] == name]
-    return not steps or all(any(step.parent.parent_of(c) for step in steps) for c in appends)
+    if any(dotted_name(call.func)[:-1] == name for call in appends):
+        return True
+    if not (steps := steps_of(count, loop)):
+        return type(ending) is nodes.Break  # as on the counter of `enumerate`
+    return not appends or any(step.parent.parent_of(call) for step in steps for call in appends)

@@ -10,13 +10,13 @@ from xcomlint.interp.machine import BREAK, CONTINUE, NEXT, RAISE, RETURN, Machin
 from xcomlint.interp.payload.value_sizes import built_bulk
 from xcomlint.interp.syntax.branches import Names, merged
 from xcomlint.interp.syntax.few_turns import stops_early
-from xcomlint.interp.syntax.lengths import measured
+from xcomlint.interp.syntax.lengths import measured, steps_of
 from xcomlint.interp.values.bulk import Bulk
 from xcomlint.interp.values.changes import blurred
 from xcomlint.interp.values.joins import join_all, options
 from xcomlint.interp.values.kinds import FORGOTTEN, Const, Data, Items, Str, Unknown, Value
 from xcomlint.interp.values.regions import Region
-from xcomlint.source.queries import dotted_name, find_all
+from xcomlint.source.queries import find_all
 from xcomlint.source.tree import Node, once_per_node
 
 
@@ -54,10 +54,10 @@ class _Loop:
         for _ in range(limits.LOOP_PASSES if it.in_task else 1):
             _blur_assigned(scope.names, self.node)
             before, outer, it.region = dict(scope.names), it.region, region
-            flags_set, goes_on = it.flags_set, self.turn(body)
+            changed, goes_on = it.changed_constants, self.turn(body)
             it.region = outer
             scope.names = merged([dict(before), scope.names]) if goes_on else before
-            if it.flags_set == flags_set and not self._next_turn_differs(before, scope.names):
+            if it.changed_constants == changed and not self._next_turn_differs(before, scope.names):
                 return
 
     def _next_turn_differs(self, before: Names, after: Names) -> bool:
@@ -188,8 +188,7 @@ def _walked(it: Machine, loop: Node) -> Bulk | None:
     test = loop.test
     if not it.in_task or type(test) is not nodes.Compare or test.ops[0][0] != "<":
         return None
-    steps = (e for e in find_all(loop, nodes.AugAssign) if getattr(e.value, "value", None) == 1)
-    if dotted_name(test.left) not in [[getattr(each.target, "name", "")] for each in steps]:
+    if 1 not in (getattr(step.value, "value", None) for step in steps_of(test.left, loop)):
         return None
     rows = it.frame.scope.names.get(getattr(measured(test.ops[0][1]), "name", ""))
     return None if stops_early(it, loop) else getattr(rows, "bulk", None)

@@ -75,6 +75,7 @@ def _shown_small(it: Machine, test: Node, when: bool) -> list[_Small]:
 
 @once_per_node
 def _answers(test: Node) -> dict[bool, list[_Small]]:
+    """Kept on the node, and filled by whoever has the catalogue."""
     return {}
 
 
@@ -89,19 +90,21 @@ def _small_when(words: Words, test: Node, when: bool) -> list[_Small]:
         common = (name for name in bounds[0] if all(name in some for some in bounds))
         return [(name, [one for some in bounds for one in some[name]]) for name in common]
     if isinstance(test, nodes.Attribute) and test.attrname in words.empty_flags:
-        return [(_variable(test.expr), [])] * when
+        return [(_variable(words, test.expr), [])] * when
     if isinstance(test, nodes.Attribute) and test.attrname in words.success_flags:
-        return [(_variable(test.expr), [])] * (not when)  # the body of a failed request
+        return [(_variable(words, test.expr), [])] * (not when)  # the body of a failed request
     if not isinstance(test, nodes.Compare):
-        return [(_variable(measured(test) or test), [])] * (not when)
+        return [(_variable(words, measured(test) or test), [])] * (not when)
     op, right = test.ops[0]
     if isinstance(right, nodes.Const) and right.value is None:
-        return [(_variable(test.left), [])] * (when == (op in ("is", "==")))
+        return [(_variable(words, test.left), [])] * (when == (op in ("is", "==")))
     if status := status_in(words, test):
-        return [(_variable(status.expr), [])] * (on_success(test, status) == (not when))
-    return [(_variable(measured(test.left)), [right])] * (when == (op in ("==", "<", "<=")))
+        return [(_variable(words, status.expr), [])] * (on_success(test, status) == (not when))
+    return [(_variable(words, measured(test.left)), [right])] * (when == (op in ("==", "<", "<=")))
 
 
-def _variable(node: Node) -> str:
-    """A test of a field, as in `if body["error"] is None`, shows nothing about the whole."""
+def _variable(words: Words, node: Node) -> str:
+    """A test of `body["results"]` speaks for `body`. One of `body["error"]` does not."""
+    if type(node) is nodes.Subscript and str(getattr(node.slice, "value", "")) in words.data_fields:
+        return _variable(words, node.value)
     return str(node.name) if type(node) is nodes.Name else ""

@@ -17,8 +17,8 @@ from xcomlint.interp.syntax.few_turns import holds_a_few_times
 from xcomlint.interp.syntax.narrowing import narrow_for_good
 from xcomlint.interp.syntax.ruled_out import remaining
 from xcomlint.interp.values.arguments import Args
-from xcomlint.interp.values.changes import blurred, overwritten
-from xcomlint.interp.values.joins import join_all, options, present
+from xcomlint.interp.values.changes import blurred, is_flag, overwritten
+from xcomlint.interp.values.joins import join, join_all, options, present
 from xcomlint.interp.values.kinds import (
     NEVER,
     NONE,
@@ -77,12 +77,11 @@ def _bind(it: Machine, name: str, value: Value) -> None:
     scope = it.frame.outer_names.get(name)
     if scope is None:
         it.frame.scope.names[name] = value
-        # A flag such as `stage = "load"` is there to tell a handler how far the code got.
-        if it.frame.ways_out and type(value) in (Const, Str):
-            it.frame.note_way_out(RAISE, {name: value})
+        for flags in it.frame.try_flags:
+            if name in flags:
+                flags[name] = join(flags[name], value if is_flag(value) else PLAIN)
     else:
-        earlier = it.recorder.read(scope, name)
-        scope.names[name] = overwritten(it, earlier, value, it.region.beyond(scope.region))
+        scope.names[name] = overwritten(it, scope, it.recorder.read(scope, name), value)
 
 
 def _unpack(it: Machine, target: Node, value: Value) -> None:
@@ -120,18 +119,17 @@ def _spread(it: Machine, target: Node, items: Items) -> list[Value]:
 def _assignment(it: Machine, node: Node) -> None:
     value = it.evaluate(node.value)
     for target in node.targets:
-        assign(
-            it, target, _computed(it, target, value) if type(node.value) is nodes.BinOp else value
-        )
+        counts = type(node.value) is nodes.BinOp and type(options(value)[0]) is Const
+        assign(it, target, _stepped(it, target, value, node.value.right) if counts else value)
 
 
-def _computed(it: Machine, target: Node, value: Value) -> Value:
+def _stepped(it: Machine, target: Node, value: Value, amount: Node) -> Value:
     """A loop forgets the counters among its variables, but cannot see those in a field."""
     is_variable = type(target) is nodes.AssignName and target.name not in it.frame.outer_names
-    is_number = type(options(value)[0]) is Const
-    if is_variable or not (is_number or type(target.parent) is nodes.AugAssign):
+    if is_variable or not any(region.repeats for region in it.region.outwards()):
         return value
-    return blurred(value) if any(region.repeats for region in it.region.outwards()) else value
+    is_count = type(getattr(amount, "value", None)) is int and type(options(value)[0]) is Const
+    return it.small(target, "scalar_number") if is_count else blurred(value)
 
 
 def _annotated(it: Machine, node: Node) -> None:
@@ -154,7 +152,8 @@ def _augmented(it: Machine, node: Node) -> None:
         if op == "+" and (bulk := loop_bulk(it)) and _is_text(current):
             # Text that grows in a loop over data is as large as a list of its pieces.
             operand = Str(HOLE, None, (it.collect(Items([], operand, True, bulk)),))
-        assign(it, node.target, _computed(it, node.target, binary(it, op, current, operand, node)))
+        value = binary(it, op, current, operand, node)
+        assign(it, node.target, _stepped(it, node.target, value, node.value))
 
 
 def _is_text(value: Value) -> bool:

@@ -4,49 +4,57 @@ from functools import partial
 
 from astroid import nodes
 
-from xcomlint.interp.machine import NEXT, RAISE, Machine, WaysOut
+from xcomlint.interp.machine import NEXT, RAISE, Machine
 from xcomlint.interp.syntax.annotations import annotation_name
 from xcomlint.interp.syntax.branches import Names, Path, either, merged
+from xcomlint.interp.values.changes import is_flag
+from xcomlint.interp.values.joins import join
 from xcomlint.interp.values.kinds import External
 from xcomlint.interp.values.regions import Region
-from xcomlint.source.tree import Node
+from xcomlint.source.queries import find_all
+from xcomlint.source.tree import Node, once_per_node
 
 _IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
 
 
 def run_try(it: Machine, node: Node) -> int:
-    frame, outer_ways = it.frame, it.frame.ways_out
-    before, ways = dict(frame.scope.names), WaysOut(frame.scope, [])
-    frame.ways_out = ways if it.in_task else None
+    frame, before = it.frame, dict(it.frame.scope.names)
+    flags = {name: before[name] for name in _tested_at_end(node) if it.in_task and name in before}
+    frame.try_flags.append(flags)
     try:
-        outcome = _run_with_handlers(it, node, before, ways)
+        outcome = _run_with_handlers(it, node, before, flags)
     finally:
-        frame.ways_out = outer_ways
-    for way in ways.taken:
-        frame.note_way_out(*way)
-    others = [before, *(names for _, names in ways.taken)] if it.in_task else []
-    ending = _run_finally(it, node, others) if node.finalbody else NEXT
+        frame.try_flags.pop()
+    ending = _run_finally(it, node, flags) if node.finalbody else NEXT
     return (outcome if ending & NEXT else 0) | (ending & ~NEXT)
 
 
-def _run_finally(it: Machine, node: Node, others: list[Names]) -> int:
-    """It sees the variables of all paths, but only those of the paths that go on come out of it."""
+@once_per_node
+def _tested_at_end(node: Node) -> list[str]:
+    """The variables by which `except` and `finally` may tell how far the code got."""
+    ends = (*node.handlers, *node.finalbody)
+    tests = (each.test for end in ends for each in find_all(end, nodes.If, nodes.IfExp))
+    return [name.name for test in tests for name in find_all(test, nodes.Name)]
+
+
+def _run_finally(it: Machine, node: Node, flags: Names) -> int:
+    """It sees the flags of all paths, but only those of the paths that go on come out of it."""
     scope = it.frame.scope
-    going_on = scope.names
-    scope.names = dict(given := merged([dict(going_on), *others]))
+    own = {name: scope.names[name] for name in flags if is_flag(scope.names[name])}
+    given = {name: join(value, flags[name]) for name, value in own.items()}
+    scope.names |= given
     ending = it.run_block(node.finalbody)
-    scope.names |= {n: value for n, value in going_on.items() if scope.names[n] is given[n]}
+    scope.names |= {name: value for name, value in own.items() if scope.names[name] is given[name]}
     return ending
 
 
-def _run_with_handlers(it: Machine, node: Node, before: Names, ways: WaysOut) -> int:
+def _run_with_handlers(it: Machine, node: Node, before: Names, flags: Names) -> int:
     outer, errors_before = it.region, it.possible_errors
     it.step(node, len(before) // 100)
     with it.guarding():
         outcome = _run_guarded(it, node)
     it.region = outer
-    at_errors = [before, *(names for ending, names in ways.taken if ending & RAISE)]
-    paths: list[Path] = [_handler(it, each, at_errors) for each in node.handlers]
+    paths: list[Path] = [_handler(it, each, [before, dict(flags)]) for each in node.handlers]
     if not (
         it.in_task or outcome & RAISE or _may_raise(it, node, it.possible_errors > errors_before)
     ):
@@ -67,7 +75,7 @@ def _run_guarded(it: Machine, node: Node) -> int:
     """Once something may have raised, the rest of the block may not run."""
     if it.in_task:
         it.region = Region(it.region, node, conditional=False)
-        it.region.main_path = True
+        it.region.main_path = all(map(_reraises, node.handlers))
     if it.in_task or all(map(_reraises, node.handlers)):
         return it.run_block(node.body)
     errors_before = it.possible_errors

@@ -1,7 +1,5 @@
 """`with`: the block runs between the two halves of each context manager."""
 
-from collections.abc import Callable
-
 from xcomlint.interp.machine import NEXT, Machine, WaitingBlock
 from xcomlint.interp.objects.managers import enter, leave
 from xcomlint.interp.syntax.branches import merged
@@ -36,18 +34,13 @@ def run_with(it: Machine, node: Node, position: int = 0) -> int:
     frame.waiting_block = None
     if outcomes:
         return outcomes[0]
-    value = enter(it, manager, expression)
+    value, before = enter(it, manager, expression), dict(frame.scope.names)
     try:
-        if it.in_task and called_name(expression) in it.catalog.words.swallowing_managers:
-            return _run_or_fail(it, lambda: run_inside(value))
-        return run_inside(value)
+        outcome = run_inside(value)
     finally:
-        leave(it, manager, expression)
-
-
-def _run_or_fail(it: Machine, run: Callable[[], int]) -> int:
-    """An error may end the block anywhere, and the code after it then goes on."""
-    before = dict(it.frame.scope.names)
-    outcome = run()
-    it.frame.scope.names = merged([it.frame.scope.names, before])
-    return outcome | NEXT
+        may_swallow = leave(it, manager, expression)
+    may_swallow |= called_name(expression) in it.catalog.words.swallowing_managers
+    if may_swallow and not outcome & NEXT:  # after an error, the code behind the block goes on
+        frame.scope.names = merged([frame.scope.names, before])
+        outcome |= NEXT
+    return outcome

@@ -1,10 +1,16 @@
 """What a variable or a field holds after a change that may not happen, or may happen often."""
 
 from xcomlint.interp.machine import Machine
-from xcomlint.interp.values.joins import is_none, join, join_all, options
-from xcomlint.interp.values.kinds import FORGOTTEN, Const, Str, Value
-from xcomlint.interp.values.regions import Region
+from xcomlint.interp.values.joins import is_none, join, join_all, options, walk
+from xcomlint.interp.values.kinds import FORGOTTEN, Const, Data, Instance, Map, Scope, Str, Value
 from xcomlint.model.names import HOLE
+from xcomlint.source.signature import signature_of
+
+Holder = Map | Instance | Scope
+
+
+def is_flag(value: Value) -> bool:
+    return all(type(each) in (Const, Str) for each in options(value))
 
 
 def blurred(value: Value) -> Value:
@@ -16,21 +22,41 @@ def blurred(value: Value) -> Value:
     return value
 
 
-def overwritten(it: Machine, earlier: Value | None, value: Value, regions: list[Region]) -> Value:
-    """A field after a store. `regions` lie between the store and where its holder was made."""
-    if earlier is None or not regions:
+def overwritten(it: Machine, holder: Holder, earlier: Value | None, value: Value) -> Value:
+    """A field after a store."""
+    if earlier is None or not (regions := it.region.beyond(holder.region)):
         return value
-    after = join(left_behind(earlier) if is_main_path(regions) else earlier, value)
+    after = join(left_behind(it, holder, earlier), value)
     was_constant = all(type(each) is Const for each in options(earlier))
-    if was_constant and len(options(after)) > len(options(earlier)):
-        it.flags_set += any(region.repeats for region in regions)
+    gained = was_constant and len(options(after)) > len(options(earlier))
+    if gained and any(region.repeats for region in regions):
+        it.changed_constants += 1
     return after
 
 
-def is_main_path(regions: list[Region]) -> bool:
-    return all(region.main_path for region in regions)
+def left_behind(it: Machine, holder: Holder, earlier: Value) -> Value:
+    """What counts of a field that is replaced or removed under a condition.
+
+    Its data does not, if every path that goes on to use the holder makes the change.
+    """
+    if not any(map(_holds_data, options(earlier))):
+        return earlier
+    it.recorder.give_up()  # the answer depends on the code around the call
+    regions, frame = it.region.beyond(holder.region), it.frame
+    if (
+        frame.function is None
+        or type(holder) is Scope
+        or not all(region.main_path for region in regions)
+    ):
+        return earlier
+    given = filter(None, map(frame.scope.names.get, signature_of(frame.function.node).names))
+    if holder in walk([*given, *(value for _, value in frame.returns)], attributes=True):
+        return earlier  # the caller has it on the paths that return early, too
+    return join_all(FORGOTTEN if _holds_data(each) else each for each in options(earlier))
 
 
-def left_behind(earlier: Value) -> Value:
-    """What only a path that left early still has. A flag is kept, as such a path may test it."""
-    return join_all(each if type(each) is Const else FORGOTTEN for each in options(earlier))
+def _holds_data(value: Value) -> bool:
+    return any(
+        getattr(each, "bulk", None) or (type(each) is Data and each.table.facts.shape == "object")
+        for each in walk([value])
+    )
