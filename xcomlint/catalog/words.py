@@ -70,6 +70,8 @@ class Words(NamedTuple):
     record_methods: WordList
     converting_bases: WordList
     validators: WordList
+    parsed_types: WordList
+    lasting_keys: WordList
     settings_bases: WordList
     empty_bases: WordList
     harmless_decorators: WordList

@@ -36,6 +36,9 @@ NEXT, RETURN, BREAK, CONTINUE, RAISE = 1, 2, 4, 8, 16
 
 T = TypeVar("T")
 
+Flags = dict[str, Value | None]
+"""The variables that an `except` or `finally` tests, with all the values that they have held."""
+
 
 class OutOfStepsError(Exception):
     def __init__(self, node: Node) -> None:
@@ -84,7 +87,7 @@ class Frame:
         self.at_yield: Callable[[Value], None] | None = None  # runs that of the caller
         self.outer_names: dict[str, Scope] = {}  # declared global or nonlocal
         self.loop_exits: list[tuple[int, dict[str, Value]]] = []  # the variables at each jump
-        self.try_flags: list[dict[str, Value]] = []  # all that each open `try` saw them hold
+        self.try_flags: list[Flags] = []  # of each open `try`
 
 
 class Machine(ABC):

@@ -60,13 +60,13 @@ def define(it: Machine, node: Node) -> Class:
 
 def _announce(it: Machine, cls: Class, node: Node) -> None:
     """Run the hooks by which a base class or a metaclass keeps a list of its classes."""
+    given = {each.arg: it.evaluate(each.value) for each in node.keywords if each.arg}
     if hook := look_up(it, cls, "__init_subclass__", after=cls):
-        given = {each.arg: it.evaluate(each.value) for each in node.keywords if each.arg}
-        it.call(hook, Args(node, [cls], given))
+        it.call(hook, Args(node, [cls], dict(given)))
     for name, first in (("__new__", PLAIN), ("__init__", cls)):
         if hook := cls.metaclass and look_up(it, cls.metaclass, name):
             body = Map(dict(cls.names.items()), it.region)
-            it.call(hook, Args(node, [first, Str(node.name), PLAIN, body]))
+            it.call(hook, Args(node, [first, Str(node.name), PLAIN, body], dict(given)))
 
 
 def inherits(cls: Class, suffix: str) -> bool:

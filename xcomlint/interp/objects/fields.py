@@ -1,6 +1,5 @@
 """The fields of a dataclass, a NamedTuple or a pydantic model, and how a call fills them."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from astroid import nodes
@@ -23,7 +22,7 @@ from xcomlint.interp.values.kinds import (
     Value,
 )
 from xcomlint.source.annotations import unquoted
-from xcomlint.source.queries import called_name, decorators_of, find_all
+from xcomlint.source.queries import called_name, dotted_name, find_all
 from xcomlint.source.tree import Node, once_per_node
 
 
@@ -88,14 +87,23 @@ def _new_default(it: Machine, default: Value, node: Node, *, copied: bool) -> Va
 
 
 def _converted(it: Machine, cls: Class, name: str, value: Value) -> Value:
-    """A validator may change any constant, and text becomes a number where one is wanted."""
+    """Text becomes the type of its field, and a validator may change it or its own field's flag."""
     classes, words = [each.node for each in cls.lineage], it.catalog.words
-    validators = (each for node in classes for each in _decorated(node).items())
-    if any(decorator in words.validators and name in names for decorator, names in validators):
-        changed: tuple[type, ...] = Str, Const
-    else:
-        annotation = next(filter(None, (annotations_in(node).get(name) for node in classes)))
-        changed = (Str,) if _wants_a_number(annotation) else ()
+    validated = [
+        _named_fields(each)
+        for node in classes
+        for each in _calls_and_decorators(node)
+        if called_name(each) in words.validators
+    ]
+    annotation = next(filter(None, (annotations_in(node).get(name) for node in classes)))
+    types = [
+        dotted_name(e)[-1] for e in find_all(unquoted(annotation), nodes.Name, nodes.Attribute)
+    ]
+    changed: tuple[type, ...] = ()
+    if any(name in names for names in validated):
+        changed = Str, Const
+    elif [] in validated or ("str" not in types and any(e in words.parsed_types for e in types)):
+        changed = (Str,)
     return join_all(_unknown(each) if type(each) in changed else each for each in options(value))
 
 
@@ -105,26 +113,13 @@ def _unknown(constant: Value) -> Value:
 
 
 @once_per_node
-def _decorated(cls: Node) -> dict[str, set[object]]:
-    """By decorator: the names that it is given, or else that its methods assign to."""
-    names: dict[str, set[object]] = defaultdict(set)
-    for method in find_all(cls, nodes.FunctionDef):
-        targets = (target for each in find_all(method, nodes.Assign) for target in each.targets)
-        assigned = {
-            getattr(e, "attrname", None) or _text(getattr(e, "slice", None)) for e in targets
-        }
-        for decorator in decorators_of(method):
-            given = set(map(_text, getattr(decorator, "args", ())))
-            every = annotations_in(cls) if "*" in given else ()
-            names[called_name(decorator)].update(given or assigned, every)
-    return names
+def _calls_and_decorators(cls: Node) -> list[Node]:
+    decorators = (each for group in find_all(cls, nodes.Decorators) for each in group.nodes)
+    return [*find_all(cls, nodes.Call), *decorators]
 
 
-def _text(node: Node) -> object:
-    return node.value if type(node) is nodes.Const else None
-
-
-@once_per_node
-def _wants_a_number(annotation: Node) -> bool:
-    names = {each.name for each in find_all(unquoted(annotation), nodes.Name)}
-    return "str" not in names and not names.isdisjoint(("int", "float", "bool"))
+def _named_fields(validator: Node) -> list[object]:
+    """None at all if it may be for any field."""
+    given = validator.args if type(validator) is nodes.Call else []
+    names = [each.value if type(each) is nodes.Const else "*" for each in given]
+    return [] if "*" in names else names

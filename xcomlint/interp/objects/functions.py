@@ -270,8 +270,8 @@ def _may_fill(it: Machine, value: Value, node: Node, trusted: bool) -> None:
     """A library that is given `names.append`, or an empty list, is meant to add to it."""
     if type(value) is Builtin and isinstance(value.receiver, (Seq, Map)):
         it.maybe(node, lambda: it.call(value, Args(node, [PLAIN])))
-    elif not trusted and isinstance(value, (Seq, Map)) and not parts(value):
-        value.rest = None if getattr(value, "kind", "") == "tuple" else PLAIN
+    elif type(value) is Map or (type(value) is Seq and value.kind != "tuple"):
+        value.rest = value.rest if trusted or parts(value) else PLAIN
 
 
 def _call_back(it: Machine, callback: Value, args: Args) -> None:

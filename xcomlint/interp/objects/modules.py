@@ -7,7 +7,7 @@ from xcomlint import limits
 from xcomlint.interp.machine import Machine
 from xcomlint.interp.sharing.modules import shared_module
 from xcomlint.interp.values.arguments import Args
-from xcomlint.interp.values.joins import known_text
+from xcomlint.interp.values.joins import join, known_text, parts
 from xcomlint.interp.values.kinds import UNKNOWN, External, Module, Seq, Str, Value
 from xcomlint.model.facts import Problem
 from xcomlint.source.imports import module_in
@@ -157,12 +157,15 @@ def run_import_from(it: Machine, node: Node) -> None:
 
 
 def _exported(it: Machine, module: Module) -> dict[str, Value]:
+    """Where `__all__` cannot be read, each name may as well keep the value that it had."""
     listed = it.recorder.read(module.scope, "__all__")
-    if type(listed) is Seq and listed.rest is None:
-        names = tuple(filter(None, map(known_text, listed.items)))
-    else:
-        names = it.recorder.ask(_public_names, module)
-    return {name: value for name in names if (value := it.recorder.read(module.scope, name))}
+    is_exact = type(listed) is Seq and listed.rest is None
+    names = list(map(known_text, parts(listed))) if listed and is_exact else [None]
+    is_sure = listed is None or None not in names
+    wanted = it.recorder.ask(_public_names, module) if None in names else filter(None, names)
+    values = ((name, it.recorder.read(module.scope, name)) for name in wanted)
+    own = {} if is_sure else it.frame.scope.names
+    return {name: join(own.get(name), value) for name, value in values if value}
 
 
 def _public_names(module: Module) -> tuple[str, ...]:

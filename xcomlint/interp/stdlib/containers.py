@@ -158,8 +158,9 @@ def _may_overwrite(it: Machine, mapping: Map, index: Value) -> None:
     """A store under an unknown key may replace any entry that the key fits."""
     it.step(None, len(mapping.entries) // 20)
     for key, value in mapping.entries.items():
-        # Tasks and functions stay, as code that adds more of them rarely replaces one.
-        if type(value) in (Const, Str, Seq, Map) and _may_be(index, key):
+        # Code that adds more tasks, functions or options rarely replaces a task or its id.
+        stays = isinstance(key, str) and key in it.catalog.words.lasting_keys
+        if type(value) in (Const, Str, Seq, Map) and not stays and _may_be(index, key):
             mapping.entries[key] = OneOf((value, PLAIN))
             it.changed_constants += type(value) is Const
 
@@ -175,8 +176,9 @@ def key_in(mapping: Map, index: Value) -> Hashable:
         return key
     if type(key) is not Instance:
         return NO_KEY if Instance in map(type, mapping.entries) else key
-    is_member = all(type(each) is Instance and each.node is key.node for each in mapping.entries)
-    return key if is_member and key.node is key.cls.node else NO_KEY
+    # The members of one Enum, which its class statement makes, equal only themselves.
+    are_members = (type(e) is Instance and e.node is key.cls.node for e in (key, *mapping.entries))
+    return key if all(are_members) else NO_KEY
 
 
 def _is_accumulator(value: Value) -> bool:

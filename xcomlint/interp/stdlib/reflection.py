@@ -52,11 +52,11 @@ def _super(it: Machine, args: Args) -> Value:
     function, scope = it.frame.function, it.frame.scope
     first = function and function.node.args.args[:1]
     instance = args.get(1) or (scope.names.get(first[0].name) if first else None)
-    if function and type(instance) is Class:
-        return classes.SuperOfClass(instance, function.owner)
-    if function is None or type(instance) is not Instance:
-        return PLAIN
-    return classes.Super(instance, function.owner)
+    owner = function.owner if function else None
+    after = args.first if type(args.first) is Class else owner
+    if type(instance) is Class:
+        return classes.SuperOfClass(instance, after)
+    return classes.Super(instance, after) if type(instance) is Instance else PLAIN
 
 
 class _Namespace(Special):

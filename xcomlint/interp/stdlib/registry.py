@@ -200,14 +200,17 @@ def _exit(it: Machine, args: Args) -> Value:
     return NEVER if it.in_task else NONE
 
 
-def _reorder(it: Machine, args: Args) -> Value:
-    """As `random.shuffle(items)`, `heapq.heappush(items, item)` and `heappop` do."""
-    if type(items := args.first) is not Seq:
-        return PLAIN
-    for item in args.positional[1:2]:
-        containers.append(it, items, item)
-    containers.blur(items)
-    return containers.element_of(items)
+def _shuffle(it: Machine, args: Args) -> Value:
+    if type(args.first) is Seq:
+        containers.blur(args.first)
+    return PLAIN
+
+
+def _add_in_order(it: Machine, args: Args) -> Value:
+    """A heap or a sorted list is mostly kept to its top few, so it does not grow with a loop."""
+    if type(args.first) is Seq:
+        containers.grow(args.first, args.get(1) or PLAIN, [])
+    return _shuffle(it, args)
 
 
 STDLIB: dict[str, Implementation] = {
@@ -236,7 +239,8 @@ STDLIB: dict[str, Implementation] = {
     "operator.rshift": _shift(">>"),
     "operator.lshift": _shift("<<"),
     **dict.fromkeys(("sys.exit", "builtins.exit", "builtins.quit"), _exit),
-    **dict.fromkeys(("random.shuffle", "bisect.insort", "bisect.insort_left"), _reorder),
-    **{f"heapq.heap{verb}": _reorder for verb in ("ify", "push", "pop", "pushpop", "replace")},
+    **dict.fromkeys(("random.shuffle", "heapq.heapify", "heapq.heappop"), _shuffle),
+    **dict.fromkeys(("heapq.heappush", "heapq.heappushpop", "heapq.heapreplace"), _add_in_order),
+    **{f"bisect.insort{side}": _add_in_order for side in ("", "_left", "_right")},
     "typing.cast": lambda it, args: args.get(1) or PLAIN,
 }

@@ -53,7 +53,8 @@ def set_item(it: Machine, seq: Seq, index: Value, value: Value) -> None:
     ):
         seq.items[position] = value
     elif _is_whole(index) and type(value) is Seq and not regions:
-        seq.items, seq.rest, seq.open, seq.bulk, seq.least = iterate(it, value)
+        seq.items, seq.rest, seq.least = list(value.items), value.rest, value.least
+        seq.open, seq.bulk = value.open, value.bulk
     else:
         blur(seq)
         grow(seq, element_of(value) if type(index) is Slice and type(value) is Seq else value, [])

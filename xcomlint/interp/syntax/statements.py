@@ -196,13 +196,19 @@ def _assert(it: Machine, node: Node) -> None:
 
 def _delete(it: Machine, node: Node) -> None:
     for target in node.targets:
+        if type(target) is nodes.DelName and it.frame.function is None:
+            it.frame.scope.names.pop(target.name, None)  # so that `import *` leaves it out
         if type(target) is nodes.DelAttr and type(owner := it.evaluate(target.expr)) is Instance:
             instances.delete_attribute(it, owner, target.attrname)
         if type(target) is not nodes.Subscript:
             continue
         container, index = it.evaluate(target.value), it.evaluate(target.slice)
         if type(index) is Slice and index.upper is NONE:
-            assign(it, target.value, it.item(container, Slice(NONE, index.lower, NONE), target))
+            kept = it.item(container, Slice(NONE, index.lower, NONE), target)
+            if type(container) is Seq and type(target.value) is not nodes.Name:
+                access.set_item(it, container, Slice(NONE, NONE, NONE), kept, target)
+            else:
+                assign(it, target.value, kept)
         else:
             it.call_method(
                 container, "pop", Args(node, [index if type(index) is not Slice else PLAIN])

@@ -4,7 +4,7 @@ from functools import partial
 
 from astroid import nodes
 
-from xcomlint.interp.machine import NEXT, RAISE, Machine
+from xcomlint.interp.machine import NEXT, RAISE, Flags, Machine
 from xcomlint.interp.syntax.annotations import annotation_name
 from xcomlint.interp.syntax.branches import Names, Path, either, merged
 from xcomlint.interp.values.changes import is_flag
@@ -19,7 +19,7 @@ _IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
 
 def run_try(it: Machine, node: Node) -> int:
     frame, before = it.frame, dict(it.frame.scope.names)
-    flags = {name: before[name] for name in _tested_at_end(node) if it.in_task and name in before}
+    flags = {name: before.get(name) for name in _tested_at_end(node) if it.in_task}
     frame.try_flags.append(flags)
     try:
         outcome = _run_with_handlers(it, node, before, flags)
@@ -37,24 +37,25 @@ def _tested_at_end(node: Node) -> list[str]:
     return [name.name for test in tests for name in find_all(test, nodes.Name)]
 
 
-def _run_finally(it: Machine, node: Node, flags: Names) -> int:
+def _run_finally(it: Machine, node: Node, flags: Flags) -> int:
     """It sees the flags of all paths, but only those of the paths that go on come out of it."""
     scope = it.frame.scope
-    own = {name: scope.names[name] for name in flags if is_flag(scope.names[name])}
-    given = {name: join(value, flags[name]) for name, value in own.items()}
+    own = {name: value for name in flags if (value := scope.names.get(name)) and is_flag(value)}
+    given = {name: join(flags[name], value) for name, value in own.items()}
     scope.names |= given
     ending = it.run_block(node.finalbody)
     scope.names |= {name: value for name, value in own.items() if scope.names[name] is given[name]}
     return ending
 
 
-def _run_with_handlers(it: Machine, node: Node, before: Names, flags: Names) -> int:
+def _run_with_handlers(it: Machine, node: Node, before: Names, flags: Flags) -> int:
     outer, errors_before = it.region, it.possible_errors
     it.step(node, len(before) // 100)
     with it.guarding():
         outcome = _run_guarded(it, node)
     it.region = outer
-    paths: list[Path] = [_handler(it, each, [before, dict(flags)]) for each in node.handlers]
+    seen = {name: value for name, value in flags.items() if value}
+    paths: list[Path] = [_handler(it, each, [before, seen]) for each in node.handlers]
     if not (
         it.in_task or outcome & RAISE or _may_raise(it, node, it.possible_errors > errors_before)
     ):

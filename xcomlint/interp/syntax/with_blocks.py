@@ -3,6 +3,7 @@
 from xcomlint.interp.machine import NEXT, Machine, WaitingBlock
 from xcomlint.interp.objects.managers import enter, leave
 from xcomlint.interp.syntax.branches import merged
+from xcomlint.interp.values.changes import is_flag
 from xcomlint.interp.values.kinds import Value
 from xcomlint.source.queries import called_name
 from xcomlint.source.tree import Node
@@ -40,7 +41,9 @@ def run_with(it: Machine, node: Node, position: int = 0) -> int:
     finally:
         may_swallow = leave(it, manager, expression)
     may_swallow |= called_name(expression) in it.catalog.words.swallowing_managers
-    if may_swallow and not outcome & NEXT:  # after an error, the code behind the block goes on
-        frame.scope.names = merged([frame.scope.names, before])
-        outcome |= NEXT
-    return outcome
+    if not may_swallow:
+        return outcome
+    # After an error the code behind the block goes on, with the flags as they were before it.
+    kept = {name: each for name, each in before.items() if is_flag(each) or not outcome & NEXT}
+    frame.scope.names = merged([frame.scope.names, kept])
+    return outcome | NEXT

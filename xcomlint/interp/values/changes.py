@@ -1,7 +1,7 @@
 """What a variable or a field holds after a change that may not happen, or may happen often."""
 
 from xcomlint.interp.machine import Machine
-from xcomlint.interp.values.joins import is_none, join, join_all, options, walk
+from xcomlint.interp.values.joins import is_none, is_unknown, join, join_all, options, walk
 from xcomlint.interp.values.kinds import FORGOTTEN, Const, Data, Instance, Map, Scope, Str, Value
 from xcomlint.model.names import HOLE
 from xcomlint.source.signature import signature_of
@@ -26,7 +26,8 @@ def overwritten(it: Machine, holder: Holder, earlier: Value | None, value: Value
     """A field after a store."""
     if earlier is None or not (regions := it.region.beyond(holder.region)):
         return value
-    after = join(left_behind(it, holder, earlier), value)
+    may_be_the_same = any(map(is_unknown, options(value)))  # as after `rows = clean(rows)`
+    after = join(earlier if may_be_the_same else left_behind(it, holder, earlier), value)
     was_constant = all(type(each) is Const for each in options(earlier))
     gained = was_constant and len(options(after)) > len(options(earlier))
     if gained and any(region.repeats for region in regions):
@@ -49,6 +50,8 @@ def left_behind(it: Machine, holder: Holder, earlier: Value) -> Value:
         or not all(region.main_path for region in regions)
     ):
         return earlier
+    if any(region.repeats for region in regions) and holder.region in it.region.outwards():
+        return earlier  # it is no item of the loop, which may have no turn
     given = filter(None, map(frame.scope.names.get, signature_of(frame.function.node).names))
     if holder in walk([*given, *(value for _, value in frame.returns)], attributes=True):
         return earlier  # the caller has it on the paths that return early, too

@@ -39,7 +39,7 @@ class Region:
         # A loop with few turns, or a branch such as `if len(found) < 10` that few turns take.
         self.few = few
         self.bulk = bulk  # it runs once for each item of this data
-        self.main_path = False  # in a task: only an early end, or an empty loop, skips it
+        self.main_path = False  # in a task: only an early end skips it, or it is a `for` loop
         self.turns = 0  # it surely runs so many times
 
     def beyond(self, origin: Region) -> list[Region]:
