@@ -119,8 +119,8 @@ def _spread(it: Machine, target: Node, items: Items) -> list[Value]:
 def _assignment(it: Machine, node: Node) -> None:
     value = it.evaluate(node.value)
     for target in node.targets:
-        counts = type(node.value) is nodes.BinOp and type(options(value)[0]) is Const
-        assign(it, target, _stepped(it, target, value, node.value.right) if counts else value)
+        is_sum = type(node.value) is nodes.BinOp and type(options(value)[0]) is Const
+        assign(it, target, _stepped(it, target, value, node.value.right) if is_sum else value)
 
 
 def _stepped(it: Machine, target: Node, value: Value, amount: Node) -> Value:
