@@ -19,7 +19,9 @@ def described(node):
         is_node = isinstance(value, nodes.NodeNG)
         return (type(value), value.lineno, value.col_offset) if is_node else value
 
-    own = {"locals", "globals", "source_file", "position"}
+    own = {"locals", "globals", "source_file"}
+    if isinstance(node, (nodes.FunctionDef, nodes.ClassDef)):
+        own.add("position")  # astroid leaves it empty without the file's text
     return type(node), {name: plain(each) for name, each in vars(node).items() if name not in own}
 
 

@@ -9,6 +9,10 @@ from xcomlint.engine.buffer import Session
 from xcomlint.engine.findings import selection
 from xcomlint.engine.run import analyse_paths
 
+RUNS_SCRIPT = (
+    "from airflow import DAG\nfrom airflow.operators.bash import BashOperator\n"
+    "with DAG('orders'):\n    BashOperator(task_id='order', bash_command='order.sh')\n"
+)
 HEAVY_EXTRA = """
 import pandas as pd
 with DAG("extra"):
@@ -163,11 +167,7 @@ def test_a_template_may_compute_the_id_of_another_dag(workspace, command):
 
 
 def test_a_pull_from_another_dag_may_stand_in_a_template_file(workspace):
-    reader = (
-        "from airflow import DAG\nfrom airflow.operators.bash import BashOperator\n"
-        "with DAG('orders'):\n    BashOperator(task_id='order', bash_command='order.sh')\n"
-    )
-    workspace.write({"stock.py": miswired_dag("stock", "count"), "orders.py": reader})
+    workspace.write({"stock.py": miswired_dag("stock", "count"), "orders.py": RUNS_SCRIPT})
     workspace.write({"order.sh": "echo {{ ti.xcom_pull(task_ids='cuont', dag_id='stock') }}"})
     assert workspace.sites("stock.py") == workspace.sites() == [("order.sh", 1, "XCM201")]
 
@@ -181,11 +181,7 @@ def test_a_dags_pull_from_another_dag_may_stand_in_a_helper(workspace):
 
 
 def test_an_included_template_is_checked_through_the_dags_of_its_includer(workspace):
-    reader = (
-        "from airflow import DAG\nfrom airflow.operators.bash import BashOperator\n"
-        "with DAG('orders'):\n    BashOperator(task_id='order', bash_command='order.sh')\n"
-    )
-    workspace.write({"orders.py": reader, "order.sh": "{% include 'part.jinja' %}"})
+    workspace.write({"orders.py": RUNS_SCRIPT, "order.sh": "{% include 'part.jinja' %}"})
     workspace.write({"part.jinja": "echo {{ ti.xcom_pull(task_ids='cuont') }}"})
     assert workspace.sites("part.jinja") == workspace.sites() == [("part.jinja", 1, "XCM201")]
 

@@ -11,7 +11,6 @@ from xcomlint.fix.code.syntax import (
     has_unpacking,
     last_name,
     node_at,
-    text_pattern,
 )
 from xcomlint.fix.code.templates import address_of
 from xcomlint.fix.edits import Action, Edit
@@ -21,7 +20,7 @@ from xcomlint.model.finding import Finding
 from xcomlint.model.index import PullUse
 from xcomlint.model.names import RETURN_KEY
 from xcomlint.model.repairs import only_pusher_id, prefixed_id
-from xcomlint.source.queries import argument
+from xcomlint.source.queries import argument, text_pattern
 from xcomlint.source.written_calls import written_pulls
 
 

@@ -6,7 +6,7 @@ from astroid import nodes
 
 from xcomlint.model.api_names import PULLS
 from xcomlint.model.names import HOLE
-from xcomlint.source.queries import argument, dotted_name, find_all
+from xcomlint.source.queries import argument, dotted_name, find_all, joined_pieces, text_pattern
 from xcomlint.source.sources import Sources
 from xcomlint.source.tree import Node, once_per_node
 
@@ -46,23 +46,7 @@ def _ids_in(tree: Node) -> set[str]:
 def _texts_in(tree: Node) -> list[str]:
     """Each string, with the pieces that `+` and f-strings join."""
     pieces = find_all(tree, nodes.Const, nodes.JoinedStr, nodes.BinOp)
-    return [_text_of(each) for each in pieces if not _parts_of(each.parent)]
-
-
-def _text_of(whole: Node) -> str:
-    pending, texts = [whole], []
-    while pending:
-        pending += reversed(parts := _parts_of(node := pending.pop()))
-        if not parts:
-            is_text = type(node) is nodes.Const and type(node.value) is str
-            texts.append(node.value if is_text else HOLE)
-    return "".join(texts)
-
-
-def _parts_of(node: Node) -> list[Node]:
-    if type(node) is nodes.BinOp and node.op == "+":
-        return [node.left, node.right]
-    return node.values if type(node) is nodes.JoinedStr else []
+    return [text_pattern(each) for each in pieces if not joined_pieces(each.parent)]
 
 
 def _id_given_to(method: Node) -> str | None:

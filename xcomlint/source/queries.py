@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from astroid import nodes
 
+from xcomlint.model.names import HOLE
 from xcomlint.source.tree import Node, file_of, once_per_node
 
 _LEAVES = frozenset({nodes.Name, nodes.Const, nodes.AssignName})
@@ -107,3 +108,23 @@ def argument(call: Node, name: str, position: int | None = None) -> Node | None:
         if keyword.arg == name:
             return keyword.value
     return call.args[position] if position is not None and position < len(call.args) else None
+
+
+def text_pattern(whole: Node) -> str:
+    """The string that an expression gives, as far as its own text shows."""
+    pending, texts = [whole], []
+    while pending:  # a chain of `+` may be too long for recursion
+        node = pending.pop()
+        if (pieces := joined_pieces(node)) is not None:
+            pending += reversed(pieces)
+        else:
+            is_text = type(node) is nodes.Const and type(node.value) is str
+            texts.append(node.value if is_text else HOLE)
+    return "".join(texts)
+
+
+def joined_pieces(node: Node) -> list[Node] | None:
+    """Those of a `+` or an f-string."""
+    if type(node) is nodes.BinOp and node.op == "+":
+        return [node.left, node.right]
+    return node.values if type(node) is nodes.JoinedStr else None

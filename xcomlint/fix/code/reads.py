@@ -20,13 +20,19 @@ from xcomlint.fix.code.syntax import (
     owner_of,
     sole_value,
     strings_in,
-    text_pattern,
     uses_of,
 )
 from xcomlint.fix.code.templates import address_of
 from xcomlint.model.api_names import PULLS, TI_NAMES
 from xcomlint.model.names import HOLE, RETURN_KEY, may_match
-from xcomlint.source.queries import argument, called_name, called_names, calls, find_all
+from xcomlint.source.queries import (
+    argument,
+    called_name,
+    called_names,
+    calls,
+    find_all,
+    text_pattern,
+)
 from xcomlint.source.tree import Node, once_per_node
 from xcomlint.source.written_calls import written_pulls
 

@@ -7,7 +7,6 @@ from astroid import nodes
 
 from xcomlint.catalog.load import built_in_words
 from xcomlint.model.api_names import STORAGE_MODULE
-from xcomlint.model.names import HOLE
 from xcomlint.model.span import Span
 from xcomlint.source.queries import argument, called_name, callee_of, dotted_name, find_all
 from xcomlint.source.tree import Node, file_of, once_per_node, span_of
@@ -180,16 +179,6 @@ def storage_name(node: Node) -> str:
     """`load` for `xcom_storage.load` or a call of it, else empty."""
     names = dotted_name(callee_of(node))
     return names[-1] if names[-2:-1] == [STORAGE_MODULE] else ""
-
-
-def text_pattern(node: Node) -> str:
-    """The string that an expression gives, as far as its own text shows."""
-    if type(node) is nodes.JoinedStr:
-        return "".join(map(text_pattern, node.values))
-    if type(node) is nodes.BinOp and node.op == "+":
-        return text_pattern(node.left) + text_pattern(node.right)
-    text = constant(node)
-    return text if isinstance(text, str) else HOLE
 
 
 def contains(outer: Span, inner: Span) -> bool:

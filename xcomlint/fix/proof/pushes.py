@@ -13,7 +13,6 @@ from xcomlint.fix.code.syntax import (
     last_name,
     node_at,
     storage_name,
-    text_pattern,
 )
 from xcomlint.fix.edits import Action, DeclinedError, Edit, refusal
 from xcomlint.fix.proof.callers import plain_calls, tasks_reaching
@@ -29,7 +28,7 @@ from xcomlint.model.index import PullUse, PushUse, TaskUse, output_keys
 from xcomlint.model.names import HOLE, RETURN_KEY, is_known
 from xcomlint.model.payload import PayloadKind, Shape
 from xcomlint.model.span import Span
-from xcomlint.source.queries import argument, find_all
+from xcomlint.source.queries import argument, find_all, text_pattern
 from xcomlint.source.tree import Node, span_of
 
 

@@ -7,13 +7,14 @@ import libcst as cst
 from astroid import nodes as syntax
 from libcst.metadata import PositionProvider
 
-from xcomlint.fix.code.syntax import DEFS, ancestors, text_pattern
+from xcomlint.fix.code.syntax import DEFS, ancestors
 from xcomlint.fix.edits import Action, DeclinedError, Edit, keys_code
 from xcomlint.fix.rewrite import expressions, statements, strings
 from xcomlint.fix.rewrite.layout import Break, broken, line_breaks
 from xcomlint.model.api_names import STORAGE_MODULE
 from xcomlint.model.grouping import grouped
 from xcomlint.model.span import Span
+from xcomlint.source.queries import text_pattern
 from xcomlint.source.tree import Node, span_of
 
 _BY_HAND = "make the change by hand, or let a formatter such as `ruff format` go over the file"

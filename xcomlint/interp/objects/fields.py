@@ -71,12 +71,13 @@ def filled(
     converts = any(name in words.converting_bases for name in bases)
     from_outside = PLAIN if any(name in words.settings_bases for name in bases) else None
     unseen = args.more_keywords or args.more_positional or from_outside
+    validated = _validated(it, cls) if converts else []
     for name, default in defaults.items():
         if (value := given.get(name)) is None:
             made = default and _new_default(it, default, args.node, copied=converts)
             value = join(made, unseen) if unseen else made or PLAIN
         elif converts:
-            value = _converted(it, cls, name, value)
+            value = _converted(it, cls, name, value, validated)
         yield name, value
 
 
@@ -86,15 +87,21 @@ def _new_default(it: Machine, default: Value, node: Node, *, copied: bool) -> Va
     return it.call(default.factory, Args(node)) if default.factory else default.default
 
 
-def _converted(it: Machine, cls: Class, name: str, value: Value) -> Value:
+def _validated(it: Machine, cls: Class) -> list[list[object]]:
+    """For each validator, the fields that it names."""
+    return [
+        _named_fields(each)
+        for ancestor in cls.lineage
+        for each in _calls_and_decorators(ancestor.node)
+        if called_name(each) in it.catalog.words.validators
+    ]
+
+
+def _converted(
+    it: Machine, cls: Class, name: str, value: Value, validated: list[list[object]]
+) -> Value:
     """Text becomes the type of its field, and a validator may change it or its own field's flag."""
     classes, words = [each.node for each in cls.lineage], it.catalog.words
-    validated = [
-        _named_fields(each)
-        for node in classes
-        for each in _calls_and_decorators(node)
-        if called_name(each) in words.validators
-    ]
     annotation = next(filter(None, (annotations_in(node).get(name) for node in classes)))
     types = [
         dotted_name(e)[-1] for e in find_all(unquoted(annotation), nodes.Name, nodes.Attribute)

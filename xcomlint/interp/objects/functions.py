@@ -14,7 +14,7 @@ from xcomlint.interp.sharing.calls import shared_call
 from xcomlint.interp.special import special_in
 from xcomlint.interp.syntax.annotations import informed
 from xcomlint.interp.values.arguments import Args, Builtin
-from xcomlint.interp.values.changes import blurred
+from xcomlint.interp.values.changes import blurred, hand_out_dicts
 from xcomlint.interp.values.joins import is_unknown, join, join_all, parts, walk
 from xcomlint.interp.values.kinds import (
     FOREIGN,
@@ -205,9 +205,11 @@ def _run(it: Machine, function: Function, args: Args) -> Returned:
     finally:
         it.frame, it.region, it.guessing = it.callers.pop(), region, guessing
     values = [value for _, value in frame.returns]
-    is_bare = it.in_task and not function.wrapper  # a decorator may catch the error
-    nothing = NEVER if is_bare and _is_written_to_fail(node) else PLAIN
-    result = frame.yielded or join_all([*values, NONE] if falls_through else values, nothing)
+    if falls_through:
+        values.append(NONE)
+    # A decorator may catch the error.
+    fails = not values and it.in_task and not function.wrapper and _is_written_to_fail(node)
+    result = frame.yielded or (NEVER if fails else join_all(values, PLAIN))
     return Returned(result, frame.returns)
 
 
@@ -280,7 +282,5 @@ def _call_back(it: Machine, callback: Value, args: Args) -> None:
     passed = Args(args.node, args.positional[position:] if position else ())
     passed.keywords = {key: value for key, value in args.keywords.items() if value is not callback}
     passed.more_positional = PLAIN
-    for value in walk(args.values()):  # they may reach it in other ways, as `Thread(args=)` does
-        if type(value) is Map:
-            value.handed_out = True
+    hand_out_dicts(args.values())  # they may reach it in other ways, as `Thread(args=)` does
     it.maybe(args.node, lambda: it.call(callback, passed))

@@ -3,8 +3,8 @@
 from astroid import nodes
 
 from xcomlint.interp.values.arguments import Args
-from xcomlint.interp.values.joins import walk
-from xcomlint.interp.values.kinds import RECURSIVE, Map, Value
+from xcomlint.interp.values.changes import hand_out_dicts
+from xcomlint.interp.values.kinds import RECURSIVE, Value
 from xcomlint.source.queries import argument, calls, find_all
 from xcomlint.source.signature import signature_of
 from xcomlint.source.tree import Node, once_per_node
@@ -12,9 +12,8 @@ from xcomlint.source.tree import Node, once_per_node
 
 def result_of(function: Node, args: Args) -> Value:
     """A deeper call is not followed, and may add to the dicts that it gets."""
-    for value in walk(args.values()) if _stores_items(function) else ():
-        if type(value) is Map:
-            value.handed_out = True
+    if _stores_items(function):
+        hand_out_dicts(args.values())
     return RECURSIVE
 
 

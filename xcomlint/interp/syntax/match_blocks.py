@@ -8,7 +8,15 @@ from xcomlint.interp.stdlib.containers import is_exact
 from xcomlint.interp.stdlib.type_tests import is_instance
 from xcomlint.interp.syntax.branches import Path, either
 from xcomlint.interp.syntax.ruled_out import is_watched, note_undecided, remaining
-from xcomlint.interp.values.joins import agreed, any_holds, constant, join_all, options, verdict
+from xcomlint.interp.values.joins import (
+    agreed,
+    all_hold,
+    any_holds,
+    constant,
+    join_all,
+    options,
+    verdict,
+)
 from xcomlint.interp.values.kinds import PLAIN, Const, Seq, Str, Value
 from xcomlint.source.queries import find_all, reads_of
 from xcomlint.source.tree import Node
@@ -101,4 +109,4 @@ def _items_fit(it: Machine, patterns: list[Node], subject: Seq) -> bool | None:
         agreed({it.truth(_fits(it, pattern, option), pattern) for option in options(item)})
         for pattern, item in zip(patterns, subject.items, strict=True)
     }
-    return False if False in each else agreed(each | {True})
+    return all_hold(each)

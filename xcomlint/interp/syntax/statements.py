@@ -118,8 +118,8 @@ def _spread(it: Machine, target: Node, items: Items) -> list[Value]:
 
 def _assignment(it: Machine, node: Node) -> None:
     value = it.evaluate(node.value)
+    is_sum = type(node.value) is nodes.BinOp and type(options(value)[0]) is Const
     for target in node.targets:
-        is_sum = type(node.value) is nodes.BinOp and type(options(value)[0]) is Const
         assign(it, target, _stepped(it, target, value, node.value.right) if is_sum else value)
 
 

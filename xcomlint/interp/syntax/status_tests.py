@@ -5,6 +5,7 @@ from http import HTTPStatus
 from astroid import nodes
 
 from xcomlint.catalog.words import Words
+from xcomlint.interp.values.joins import all_hold
 from xcomlint.source.tree import Node
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
@@ -24,7 +25,7 @@ def on_success(test: Node, status: Node) -> bool | None:
         else:
             outcomes.add(_holds(_MIRRORED.get(op, op), left) if right is status else None)
         left = right
-    return False if False in outcomes else None if None in outcomes else True
+    return all_hold(outcomes)
 
 
 def _holds(op: str, other: Node) -> bool | None:

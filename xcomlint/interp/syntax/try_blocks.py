@@ -19,7 +19,7 @@ _IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
 
 def run_try(it: Machine, node: Node) -> int:
     frame, before = it.frame, dict(it.frame.scope.names)
-    flags = {name: before.get(name) for name in _tested_at_end(node) if it.in_task}
+    flags = {name: before.get(name) for name in _tested_at_end(node)} if it.in_task else {}
     frame.try_flags.append(flags)
     try:
         outcome = _run_with_handlers(it, node, before, flags)

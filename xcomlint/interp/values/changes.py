@@ -22,6 +22,13 @@ def blurred(value: Value) -> Value:
     return value
 
 
+def hand_out_dicts(values: list[Value]) -> None:
+    """Code that is not followed gets these, and may add entries to the dicts among them."""
+    for value in walk(values):
+        if type(value) is Map:
+            value.handed_out = True
+
+
 def overwritten(it: Machine, holder: Holder, earlier: Value | None, value: Value) -> Value:
     """A field after a store."""
     if earlier is None or not (regions := it.region.beyond(holder.region)):

@@ -160,6 +160,12 @@ def any_holds(truths: set[bool | None]) -> bool | None:
     return None if None in truths else False
 
 
+def all_hold(truths: set[bool | None]) -> bool | None:
+    if False in truths:
+        return False
+    return None if None in truths else True
+
+
 def agreed(truths: set[bool | None]) -> bool | None:
     """The answer that every option gives."""
     return next(iter(truths)) if len(truths) == 1 else None

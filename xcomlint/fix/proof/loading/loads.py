@@ -4,7 +4,7 @@ from astroid import nodes
 
 from xcomlint.fix.advice import BACKEND_STEP
 from xcomlint.fix.code.reads import WrittenRead
-from xcomlint.fix.code.syntax import ancestors, last_name, text_pattern, uses_of
+from xcomlint.fix.code.syntax import ancestors, last_name, uses_of
 from xcomlint.fix.edits import Action, DeclinedError, Edit, refusal
 from xcomlint.fix.proof.evidence import Evidence, check_runs_in_worker, named
 from xcomlint.fix.proof.loading.fields import load_field
@@ -16,6 +16,7 @@ from xcomlint.fix.proof.results import ResultUses
 from xcomlint.fix.proof.rows import Holds, Row
 from xcomlint.model.dag import PullVia, Runs
 from xcomlint.model.index import PullUse, TaskUse
+from xcomlint.source.queries import text_pattern
 from xcomlint.source.signature import signature_of
 from xcomlint.source.tree import Node, span_of
 

@@ -19,7 +19,6 @@ from xcomlint.fix.code.syntax import (
     settings_in,
     sole_value,
     strings_in,
-    text_pattern,
 )
 from xcomlint.fix.code.templates import address_of, names_in_template
 from xcomlint.fix.edits import Action, DeclinedError, Edit, refusal
@@ -28,7 +27,7 @@ from xcomlint.fix.proof.rows import Row
 from xcomlint.model.api_names import LOAD_MACRO, STORAGE_MODULE, TI_NAMES
 from xcomlint.model.index import PullUse
 from xcomlint.model.links import Links
-from xcomlint.source.queries import argument, called_name, calls, decorators_of
+from xcomlint.source.queries import argument, called_name, calls, decorators_of, text_pattern
 from xcomlint.source.tree import Node
 from xcomlint.source.written_calls import written_pulls
 
